@@ -1,0 +1,1 @@
+retrace_layer(analysis HOT USES api)

@@ -1,0 +1,1 @@
+retrace_layer(api HOT USES trace)

@@ -1,0 +1,6 @@
+retrace_layer(cli USES report inspect LINKS CLI11::CLI11)
+set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS RETRACE_VERSION="${PROJECT_VERSION}")
+
+add_executable(retrace main.cpp)
+retrace_compile_options(retrace)
+target_link_libraries(retrace PRIVATE retrace_cli)

@@ -1,0 +1,1 @@
+retrace_layer(gl HOT USES api LINKS PkgConfig::retrace_epoxy)

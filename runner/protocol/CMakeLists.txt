@@ -1,0 +1,1 @@
+retrace_layer(protocol USES base)

@@ -1,0 +1,1 @@
+retrace_layer(replay USES catalog store image api protocol)

@@ -1,0 +1,1 @@
+retrace_layer(worker USES probe protocol)

@@ -1,0 +1,3 @@
+if(RETRACE_OWN_TESTS)
+  include(OwnTests.cmake)
+endif()

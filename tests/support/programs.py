@@ -1,0 +1,28 @@
+"""Where the built programs and the corpus are, and how a test runs a program."""
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("RETRACE_BUILD", SOURCE / "build"))
+CORPUS = Path(os.environ.get("RETRACE_CORPUS", SOURCE.parent / "shared" / "corpus")).resolve()
+RETRACE = BUILD / "bin" / "retrace"
+RETRACE_TESTS = BUILD / "bin" / "retrace_tests"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"no corpus at {CORPUS}")
+
+
+def run(*command, status=0, env=None, **options):
+    """Runs a program and asserts its exit status (None: any). `output` is stdout and stderr together."""
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, errors="replace",
+                          env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+                          **{"timeout": 600, **options})
+    done.output = done.stdout + done.stderr
+    assert status is None or done.returncode == status, f"{command} exited with {done.returncode}:\n{done.output}"
+    return done
+
+
+def retrace(*arguments, **options):
+    return run(RETRACE, *arguments, **options)
