@@ -1,0 +1,195 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+namespace retrace {
+namespace {
+
+constexpr int kFirstPassedDescriptor = 3;
+
+Strings environment_with(const Environment& changes) {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// Leads a new process group, and kills it when the other end of `lifeline` closes. Unlike PR_SET_PDEATHSIG, this
+/// reaches grandchildren too, and does not fire when only the thread that started the child ends.
+pid_t start_watchdog(int lifeline) {
+  const pid_t id = ::fork();
+  if (id < 0) fail_with_errno({}, "start a process");
+  if (id == 0) {
+    ::setpgid(0, 0);
+    ::dup2(lifeline, STDIN_FILENO);
+    ::closefrom(STDOUT_FILENO);
+    sigset_t all;
+    ::sigfillset(&all);
+    ::sigprocmask(SIG_BLOCK, &all, nullptr);
+    char byte = 0;
+    while (::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
+    }
+    ::kill(0, SIGKILL);
+    ::_exit(0);
+  }
+  ::setpgid(id, id);
+  return id;
+}
+
+/// Returns an errno value, or 0 with `id` set.
+int spawn_in_group(const Launch& launch, const fs::path& program, const Descriptor& log, pid_t group, pid_t& id) {
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  if (log) {
+    ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDERR_FILENO);
+  }
+  // Copies above the wanted numbers come first, so that placing one descriptor cannot overwrite the next.
+  const int end = kFirstPassedDescriptor + static_cast<int>(launch.descriptors.size());
+  std::vector<Descriptor> copies;
+  for (const int descriptor : launch.descriptors) {
+    const int number = kFirstPassedDescriptor + static_cast<int>(copies.size());
+    copies.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, end));
+    ::posix_spawn_file_actions_adddup2(&actions, copies.back().get(), number);
+  }
+  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, end);
+  if (!launch.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
+
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setpgroup(&attributes, group);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  Strings words = launch.command;
+  Strings variables = environment_with(launch.environment);
+  const int error = ::posix_spawn(&id, program.c_str(), &actions, &attributes, pointers_to(words).data(),
+                                  pointers_to(variables).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+void reap(pid_t id) {
+  while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace
+
+std::string ExitStatus::describe() const {
+  if (signal == 0) return fmt::format("exited with status {}", code);
+  const char* name = ::sigabbrev_np(signal);
+  if (name == nullptr) return fmt::format("was ended by signal {}", signal);
+  return fmt::format("was ended by SIG{} ({})", name, ::sigdescr_np(signal));
+}
+
+Process::Process(const Launch& launch) {
+  const auto program = find_program(launch.command.at(0));
+  if (!program) fail("cannot start {}: there is no such program", launch.command[0]);
+  Descriptor log;
+  if (!launch.log.empty()) {
+    make_folder(launch.log.parent_path());
+    log = Descriptor(::open(launch.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!log) fail_with_errno(launch.log, "write it");
+  }
+  int ends[2];
+  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno(*program, "start it");
+  const Descriptor watched(ends[0]);
+  lifeline_ = Descriptor(ends[1]);
+  watchdog_ = start_watchdog(watched.get());
+  if (const int error = spawn_in_group(launch, *program, log, watchdog_, id_)) {
+    id_ = -1;
+    end_group();
+    errno = error;
+    fail_with_errno(*program, "start it");
+  }
+}
+
+Process::~Process() { end_group(); }
+
+void Process::end_group() {
+  ::kill(-watchdog_, SIGKILL);
+  if (id_ > 0 && !status_) {
+    ::kill(id_, SIGKILL);  // It may have left the group.
+    reap(id_);
+  }
+  reap(watchdog_);
+}
+
+std::optional<ExitStatus> Process::wait(Seconds limit) {
+  if (status_) return status_;
+  const auto start = std::chrono::steady_clock::now();
+  // Where the kernel has no process descriptors, poll() ignores the entry and only sleeps.
+  const Descriptor handle(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
+  while (true) {
+    int raw = 0;
+    if (::waitpid(id_, &raw, WNOHANG) == id_) {
+      status_ = WIFSIGNALED(raw) ? ExitStatus{.signal = WTERMSIG(raw)} : ExitStatus{.code = WEXITSTATUS(raw)};
+      return status_;
+    }
+    const double left = (limit - (std::chrono::steady_clock::now() - start)).count();
+    if (left <= 0) return std::nullopt;
+    pollfd entry{.fd = handle.get(), .events = POLLIN};
+    ::poll(&entry, 1, static_cast<int>(std::min(left * 1000 + 1, handle ? 1000.0 : 2.0)));
+  }
+}
+
+void Process::stop(Seconds grace) {
+  if (status_) return;
+  ::kill(id_, SIGTERM);
+  if (wait(grace)) return;
+  ::kill(id_, SIGKILL);
+  wait(Seconds(60));
+}
+
+Finished run_program(Launch launch, Seconds limit) {
+  std::optional<TemporaryFolder> scratch;
+  if (launch.log.empty()) launch.log = scratch.emplace() / "output";
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(launch.log, missing);
+  Finished finished{.status = Process(launch).wait(limit)};
+  finished.output = read_file(launch.log).erase(0, missing ? 0 : size);
+  return finished;
+}
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const Strings folders =
+      contains(name, "/") ? Strings{""} : split(environment_variable("PATH").value_or("/usr/bin:/bin"), ':');
+  for (const std::string& folder : folders) {
+    const fs::path candidate = fs::path(folder) / name;
+    std::error_code ignored;
+    if (fs::is_regular_file(candidate, ignored) && ::access(candidate.c_str(), X_OK) == 0) {
+      return fs::absolute(candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace retrace

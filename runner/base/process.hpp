@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace retrace {
+
+using Seconds = std::chrono::duration<double>;
+
+/// Changes to the caller's environment. A variable without a value is removed.
+using Environment = std::map<std::string, std::optional<std::string>>;
+
+/// How to start a program. No shell is involved, and standard input is empty.
+struct Launch {
+  Strings command;  ///< A first word without a slash is looked up in PATH.
+  Environment environment;
+  fs::path folder;               ///< The working folder; empty keeps the caller's.
+  fs::path log;                  ///< Standard output and error are appended here; empty keeps the caller's.
+  std::vector<int> descriptors;  ///< The child gets these as 3, 4 and so on.
+};
+
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;  ///< Not 0 if a signal ended the program.
+
+  bool succeeded() const { return code == 0 && signal == 0; }
+  /// "exited with status 3" or "was ended by SIGSEGV (Segmentation fault)".
+  std::string describe() const;
+};
+
+/// A running program. It and its descendants end with this object, or with this process however that ends.
+class Process {
+ public:
+  explicit Process(const Launch& launch);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  pid_t id() const { return id_; }
+  /// Nothing if the program still runs after `limit`.
+  std::optional<ExitStatus> wait(Seconds limit);
+  /// Asks with SIGTERM, so that a server can tidy up, and insists after `grace`.
+  void stop(Seconds grace);
+
+ private:
+  void end_group();
+
+  pid_t watchdog_ = -1;
+  pid_t id_ = -1;
+  Descriptor lifeline_;
+  std::optional<ExitStatus> status_;
+};
+
+struct Finished {
+  std::optional<ExitStatus> status;  ///< Nothing if the time ran out.
+  std::string output;                ///< Standard output and error of this run.
+};
+
+/// Runs a program to its end or to `limit`. The output also goes to launch.log, if that is set.
+Finished run_program(Launch launch, Seconds limit);
+
+/// The executable file that `name` stands for, by PATH where it has no slash.
+std::optional<fs::path> find_program(const std::string& name);
+
+}  // namespace retrace
