@@ -1,0 +1,16 @@
+#include "cli/commands.hpp"
+
+namespace retrace {
+
+Command retrace_program() {
+  Command program{.name = "retrace",
+                  .summary = "Replays recorded traces through a graphics driver and holds the pictures against goldens",
+                  .examples = {"retrace run cases.yaml", "retrace replay game.trace -o frame.png"}};
+  std::vector<Command>& commands = program.subcommands;
+  commands.reserve(16);
+  return program;
+}
+
+std::string retrace_version() { return RETRACE_VERSION; }
+
+}  // namespace retrace

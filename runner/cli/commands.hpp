@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace retrace {
+
+/// retrace itself, with all of its commands.
+Command retrace_program();
+std::string retrace_version();
+
+// Each has a file of its own.
+
+}  // namespace retrace

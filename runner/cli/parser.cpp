@@ -1,0 +1,82 @@
+// The only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/command.hpp"
+
+namespace retrace {
+namespace {
+
+void take_value(const Option& option, const std::string& value) {
+  try {
+    if (!option.choices.empty() && !contains(option.choices, value)) {
+      fail("'{}' is not one of {}", value, join(option.choices, ", "));
+    }
+    option.take(value);
+  } catch (const Error& error) {
+    fail("{}: {}", split(option.names, ',').back(), error.what());
+  }
+}
+
+void declare_option(CLI::App& app, const Option& option) {
+  std::string help = option.help;
+  if (!option.choices.empty()) help += fmt::format(" ({})", join(option.choices, ", "));
+  const auto take_all = [&option](const Strings& values) {
+    for (const std::string& value : values) take_value(option, value);
+    return true;
+  };
+  if (option.value_name.empty()) {
+    app.add_flag_callback(
+           option.names, [&option] { option.take({}); }, help)
+        ->disable_flag_override();
+  } else if (option.implied_value) {
+    // As a flag it takes a value after "=" only, and so never swallows the positional argument that follows.
+    app.add_flag(fmt::format("{}{{{}}}", option.names, *option.implied_value))
+        ->description(help)
+        ->each([&option](const std::string& value) { take_value(option, value); });
+  } else {
+    CLI::Option* declared = app.add_option(option.names, CLI::callback_t(take_all), help);
+    declared->type_name(option.is_positional() ? "" : option.value_name)->required(option.is_required);
+    if (option.repeats && option.is_positional()) {
+      declared->expected(1, -1)->allow_extra_args();
+    } else {
+      declared->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                                   : CLI::MultiOptionPolicy::TakeLast);
+    }
+  }
+}
+
+void declare_command(CLI::App& app, const Command& command, const Command*& chosen) {
+  app.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
+  app.preparse_callback([&](std::size_t) { chosen = &command; });
+  app.require_subcommand(0, 1);
+  for (const Option& option : command.options) declare_option(app, option);
+  for (const Command& subcommand : command.subcommands) {
+    declare_command(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand, chosen);
+  }
+}
+
+}  // namespace
+
+int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv) {
+  try {
+    CLI::App app(program.summary, program.name);
+    app.set_version_flag("--version", program.name + " " + version);
+    const Command* chosen = &program;
+    declare_command(app, program, chosen);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? kExitPassed : kExitUnusable;
+    }
+    if (chosen->run) return chosen->run();
+    std::cerr << app.help();
+  } catch (const std::exception& error) {
+    std::cout.flush();
+    std::fflush(stdout);
+    std::cerr << program.name << ": " << error.what() << '\n';
+  }
+  return kExitUnusable;
+}
+
+}  // namespace retrace
