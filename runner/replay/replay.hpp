@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "catalog/driver.hpp"
+#include "protocol/tasks.hpp"
+
+namespace retrace {
+
+struct ReplayJob {
+  ReplayTask task;
+  Driver driver;
+  std::string replayer;  ///< Empty picks by the trace's extension.
+  Seconds timeout{900};
+  fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
+  /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.
+  std::function<void(CallNumber, double)> on_progress;
+};
+
+struct Attachment {
+  AttachmentFacts facts;
+  Image image;
+};
+
+struct Replay {
+  enum class Outcome {
+    done,      ///< Every picture is there, and the driver proved itself.
+    rejected,  ///< The same, but the verify lane saw a message that is not a known one.
+    error,
+    crash,
+    timeout,
+  };
+
+  Outcome outcome = Outcome::error;
+  std::string message;  ///< Why it is not `done`, with the call and the function where they are known.
+  std::map<CallNumber, Image> pictures;
+  std::vector<Attachment> attachments;
+  ReplayReport report;
+  std::string device;                                   ///< The Vulkan device, if one was used.
+  std::map<std::string, std::uint64_t> known_messages;  ///< How often each of the driver's known messages came.
+  std::string log;                                      ///< The end of what was printed.
+  double seconds = 0;
+};
+
+/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: it does not throw.
+Replay replay(const ReplayJob& job);
+
+}  // namespace retrace
