@@ -24,6 +24,21 @@ struct Attempt {
   double seconds = 0;
 };
 
+/// A golden or a checksum that an update or an approval wrote.
+struct GoldenChange {
+  fs::path file;  ///< The golden, or the traces.yml.
+  bool created = false;
+  std::string detail;  ///< How the new differs from the old, such as "SSIM 0.9712 against the old one".
+};
+
+/// What a row asked of the replay, so that a picture is never approved for another question.
+struct Shot {
+  std::optional<CallNumber> target_call;  ///< Nothing means the last frame.
+  int width = 0;
+  int height = 0;
+  bool snapshot_window = false;
+};
+
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a
 /// copy of the one that it was held against; and diff.png where they differ. So a report needs the folder alone.
 struct Result {
@@ -36,7 +51,9 @@ struct Result {
   std::string message;
   double seconds = 0;
 
+  fs::path manifest;
   std::string trace_sha256;
+  Shot shot;
   std::optional<CallNumber> call;  ///< Where the picture was taken.
   fs::path golden;                 ///< The one that matched, or else came closest.
   Gate gate;
@@ -53,6 +70,7 @@ struct Result {
   std::uint64_t calls_run = 0;
   std::uint64_t calls_left_out = 0;
   std::vector<Attempt> attempts;
+  std::optional<GoldenChange> change;
 
   /// Lines to paste into a shell, by purpose: "repeat", "approve", "serve" and "bisect", where each applies.
   std::map<std::string, std::string> commands;
@@ -60,10 +78,20 @@ struct Result {
   fs::path folder;  ///< Where it was written or found. Not stored.
 };
 
+// The files of a row's folder.
+constexpr const char* kResultFile = "result.json";
+constexpr const char* kLogFile = "log.txt";
+constexpr const char* kActualFile = "actual.png";
+constexpr const char* kGoldenFile = "golden.png";
+constexpr const char* kDiffFile = "diff.png";
+constexpr std::string_view kAttemptPrefix = "attempt-";
+
 /// Writes result.json into result.folder.
 void write_result(const Result& result);
+/// Throws an Error that names the file and the key if it is no result, or one of a later format.
 Result read_result(const fs::path& folder);
 /// Every result below an output folder, in order of path, without those of earlier attempts.
+/// Throws an Error if there is no such folder.
 std::vector<Result> read_results(const fs::path& output);
 
 /// A failure as a test prints it: the cause, the score and the threshold, the golden, the renderer, the paths of the

@@ -1,0 +1,50 @@
+#include "suite/result.hpp"
+
+namespace retrace {
+namespace {
+
+std::string describe_score(const Result& result) {
+  const char* metric = result.gate.metric == Metric::global ? "global" : "windowed";
+  return fmt::format("{:.6f} ({}), threshold {}", result.ssim.value_or(0), metric, result.gate.threshold);
+}
+
+std::string describe_patches(const std::vector<Rect>& regions) {
+  constexpr std::size_t kMostShown = 5;
+  Strings shown;
+  for (const Rect& patch : regions) {
+    if (shown.size() == kMostShown) {
+      shown.push_back(fmt::format("and {} more", regions.size() - kMostShown));
+      break;
+    }
+    shown.push_back(fmt::format("{}x{} at {},{}", patch.width, patch.height, patch.x, patch.y));
+  }
+  return join(shown, "; ");
+}
+
+}  // namespace
+
+std::string describe(const Result& result) {
+  std::string text = fmt::format("{}: {}\n", name_of(result.status), result.message);
+  const auto line = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) text += fmt::format("  {:<9} {}\n", fmt::format("{}:", label), value);
+  };
+  const auto file_line = [&](std::string_view label, const char* name) {
+    std::error_code ignored;
+    if (fs::exists(result.folder / name, ignored)) line(label, result.folder / name);
+  };
+
+  if (result.ssim) line("ssim", describe_score(result));
+  line("patches", describe_patches(result.regions));
+  line("renderer", result.driver.renderer);
+  line("api", result.driver.api);
+  line("golden", result.golden);
+  file_line("actual", kActualFile);
+  file_line("diff", kDiffFile);
+  file_line("log", kLogFile);
+  for (const char* purpose : {"repeat", "approve", "serve", "bisect"}) {
+    if (const auto found = result.commands.find(purpose); found != result.commands.end()) line(purpose, found->second);
+  }
+  return text;
+}
+
+}  // namespace retrace

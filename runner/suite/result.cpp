@@ -1,0 +1,139 @@
+#include "suite/result.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+
+namespace retrace {
+namespace {
+
+constexpr int kResultFormatVersion = 1;
+
+constexpr std::array<std::string_view, 8> kStatusNames = {"pass",  "flake",   "expected_failure", "fail",
+                                                          "crash", "timeout", "error",            "unexpected_pass"};
+
+/// Names each stored field once, for both writing and reading.
+template <class ResultType, class Visit>
+void for_each_field(ResultType& result, Visit visit) {
+  visit("case", result.case_name);
+  visit("backend", result.backend);
+  visit("lane", result.lane);
+  visit("status", result.status);
+  visit("message", result.message);
+  visit("ssim", result.ssim);
+  visit("renderer", result.driver.renderer);
+  visit("seconds", result.seconds);
+  visit("test_name", result.test_name);
+  visit("labels", result.labels);
+  visit("manifest", result.manifest);
+  visit("trace_sha256", result.trace_sha256);
+  visit("shot", result.shot);
+  visit("call", result.call);
+  visit("golden", result.golden);
+  visit("gate", result.gate);
+  visit("regions", result.regions);
+  visit("expected_checksum", result.expected_checksum);
+  visit("actual_checksum", result.actual_checksum);
+  visit("vendor", result.driver.vendor);
+  visit("driver_version", result.driver.version);
+  visit("api", result.driver.api);
+  visit("debug_output", result.driver.debug_output);
+  visit("device", result.device);
+  visit("messages", result.messages);
+  visit("known_messages", result.known_messages);
+  visit("fast_forwarded", result.fast_forwarded);
+  visit("calls_run", result.calls_run);
+  visit("calls_left_out", result.calls_left_out);
+  visit("attempts", result.attempts);
+  visit("change", result.change);
+  visit("commands", result.commands);
+}
+
+/// The library's message without its "[json.exception...]" prefix.
+std::string_view cause_of(const Json::exception& error) {
+  const std::string_view what = error.what();
+  return what.substr(what.find("] ") + 2);
+}
+
+void check_format(const Json& json, const fs::path& file) {
+  if (!json.is_object() || !json.contains("format_version")) {
+    fail_at({.file = file}, "is not a result of retrace: it has no 'format_version'");
+  }
+  if (json["format_version"] != kResultFormatVersion) {
+    fail_at({.file = file}, "has format_version {}, and this retrace reads {}", json_text(json["format_version"], -1),
+            kResultFormatVersion);
+  }
+  for (const char* key : {"case", "backend", "lane", "status"}) {
+    if (!json.contains(key) || json[key].is_null()) fail_at({.file = file}, "lacks '{}'", key);
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) { return kStatusNames.at(static_cast<std::size_t>(status)); }
+
+bool counts_as_passed(Status status) {
+  return status == Status::pass || status == Status::flake || status == Status::expected_failure;
+}
+
+void to_json(Json& json, Status status) { json = name_of(status); }
+
+void from_json(const Json& json, Status& status) {
+  const auto name = json.get<std::string>();
+  const auto* found = std::ranges::find(kStatusNames, name);
+  if (found == kStatusNames.end()) fail("'{}' is not one of {}", name, fmt::join(kStatusNames, ", "));
+  status = static_cast<Status>(found - kStatusNames.begin());
+}
+
+void to_json(Json& json, Metric metric) { json = metric == Metric::global ? "global" : "windowed"; }
+
+void from_json(const Json& json, Metric& metric) { metric = json == "global" ? Metric::global : Metric::windowed; }
+
+RETRACE_JSON_FIELDS(LocalCheck, enabled, tolerance, min_patch)
+RETRACE_JSON_FIELDS(Gate, metric, threshold, crop, local_check, ignore)
+RETRACE_JSON_FIELDS(Attempt, status, message, ssim, seconds)
+RETRACE_JSON_FIELDS(GoldenChange, file, created, detail)
+RETRACE_JSON_FIELDS(Shot, target_call, width, height, snapshot_window)
+
+void write_result(const Result& result) {
+  Json json = {{"format_version", kResultFormatVersion}};
+  for_each_field(result, [&](const char* key, const auto& field) { json[key] = field; });
+  write_file(result.folder / kResultFile, json_text(json) + "\n");
+}
+
+Result read_result(const fs::path& folder) {
+  const fs::path file = folder / kResultFile;
+  const Json json = read_json(file);
+  check_format(json, file);
+  Result result{.folder = folder};
+  for_each_field(result, [&](const char* key, auto& field) {
+    try {
+      if (const auto found = json.find(key); found != json.end() && !found->is_null()) found->get_to(field);
+    } catch (const Json::exception& error) {
+      fail_at({.file = file}, "'{}': {}", key, cause_of(error));
+    } catch (const Error& error) {
+      fail_at({.file = file}, "'{}': {}", key, error.what());
+    }
+  });
+  return result;
+}
+
+std::vector<Result> read_results(const fs::path& output) {
+  std::vector<fs::path> folders;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(output, error), end; !error && entry != end; entry.increment(error)) {
+    const fs::path folder = entry->path().parent_path();
+    if (entry->path().filename() == kResultFile && !folder.filename().string().starts_with(kAttemptPrefix)) {
+      folders.push_back(folder);
+    }
+  }
+  if (error) fail_at({.file = output}, "cannot read this folder of results: {}", error.message());
+  std::ranges::sort(folders);
+  std::vector<Result> results(folders.size());
+  std::ranges::transform(folders, results.begin(), read_result);
+  return results;
+}
+
+}  // namespace retrace
