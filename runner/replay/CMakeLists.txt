@@ -1,1 +1,10 @@
 retrace_layer(replay USES catalog store image api protocol)
+
+file(GLOB formats CONFIGURE_DEPENDS formats/*_replayer.cpp)
+foreach(format IN LISTS formats)
+  cmake_path(GET format STEM factory)
+  string(APPEND declarations "std::unique_ptr<Replayer> ${factory}();\n")
+  string(APPEND additions "  replayers.add(${factory}());\n")
+endforeach()
+configure_file(built_in_replayers.cpp.in built_in_replayers.cpp @ONLY)
+target_sources(retrace_replay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/built_in_replayers.cpp")

@@ -10,6 +10,8 @@
 
 namespace retrace {
 
+class Replayers;
+
 struct ReplayJob {
   ReplayTask task;
   Driver driver;
@@ -47,5 +49,6 @@ struct Replay {
 
 /// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: it does not throw.
 Replay replay(const ReplayJob& job);
+Replay replay(const ReplayJob& job, const Replayers& replayers);
 
 }  // namespace retrace
