@@ -32,6 +32,7 @@ struct Expectation {
   std::string owner;         ///< The backend that writes `golden` in an update.
   Gate gate;
   std::optional<std::string> checksum;  ///< Set for a row of a traces.yml, which has no golden.
+  std::string checksum_device;          ///< Whose it is. An empty checksum means that the file has none yet.
   std::string expected_failure;         ///< The reason; empty where the row should pass.
 };
 
@@ -61,6 +62,7 @@ struct Row {
 struct LoadOptions {
   DriverChoice driver;
   std::string device_name;  ///< Whose checksums a traces.yml is read for.
+  fs::path db_path;         ///< Where the traces of a traces.yml lie; empty looks in the usual places.
   fs::path duration_hints;  ///< Empty looks for trace_duration_hints.json beside the manifest.
 };
 
