@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/terminal.hpp"
+#include "suite/run.hpp"
+
+namespace retrace {
+
+/// Prints a line for each row that ends, and how the others stand: rows done, call reached and time left.
+/// A terminal has that in one line that is redrawn; elsewhere it comes as a plain line after each long silence.
+class LiveProgress : public RunObserver {
+ public:
+  /// Seconds since any fixed moment.
+  using Clock = std::function<double()>;
+
+  /// `stream` must outlive the object.
+  LiveProgress(const std::vector<Row>& rows, std::FILE* stream);
+  LiveProgress(const std::vector<Row>& rows, std::FILE* stream, Screen screen, Clock clock);
+  LiveProgress(const LiveProgress&) = delete;
+  LiveProgress& operator=(const LiveProgress&) = delete;
+  ~LiveProgress() override;
+
+  void row_started(const Row& row) override;
+  void call_reached(const Row& row, CallNumber call, double share) override;
+  void row_done(const Row& row, const Result& result) override;
+
+ private:
+  struct Running {
+    std::string test_name;
+    double cost = 0;
+    std::optional<CallNumber> call;
+    double share = 0;
+  };
+
+  std::string counter() const;
+  std::optional<double> seconds_left() const;
+  std::string standing() const;
+  void show_standing();
+  void print(const std::string& text);
+
+  std::FILE* stream_;
+  Screen screen_;
+  Clock clock_;
+  double started_;
+  double last_printed_;
+  bool line_is_open_ = false;
+  std::size_t rows_;
+  std::size_t done_ = 0;
+  std::size_t failed_ = 0;
+  double cost_ = 0;
+  double cost_done_ = 0;
+  std::vector<Running> running_;  ///< Oldest first.
+};
+
+}  // namespace retrace
