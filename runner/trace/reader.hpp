@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -8,7 +9,7 @@
 namespace retrace {
 
 /// Streams the calls of an apitrace file (versions 1 to 6; Snappy, gzip, Brotli or zstd) in the order in which they
-/// returned. It allocates nothing per call in the steady state.
+/// returned. It allocates nothing per call in the steady state. What it refuses is in trace/limits.hpp.
 class TraceReader {
  public:
   /// Throws an Error that names the file if it is missing, empty, no trace or of a later version.
@@ -20,6 +21,9 @@ class TraceReader {
   const Call* next();
 
   const fs::path& path() const;
+  /// The format version, and what the recorder noted, such as "process.name".
+  int version() const;
+  const std::map<std::string, std::string>& properties() const;
   /// After the end: whether the file stopped in mid-chunk or in mid-call.
   bool was_cut() const;
   /// The share of the file that was read so far, from 0 to 1.
