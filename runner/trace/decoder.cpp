@@ -136,14 +136,14 @@ inline void TraceReader::Decoder::enter() {
   }
   OpenCall& open = *spare_.back();
   spare_.pop_back();
-  pending_.push_back(current_ = &open);
+  current_ = &open;
 
   const Signature& signature = *functions_[known - 1];
   const std::size_t count = signature.parameters.size();
   for (std::size_t i = 0; i < count; ++i) open.arguments[i] = {};
   open.call = {next_number_++, thread, false, &signature, {open.arguments.data(), count}, {}};
   read_details();
-  current_ = nullptr;
+  pending_.push_back(std::exchange(current_, nullptr));
 }
 
 inline const Call* TraceReader::Decoder::leave() {
@@ -168,9 +168,22 @@ inline const Call* TraceReader::Decoder::read_events() {
       fail_as_unknown("event", event);
     enter();
   }
+  return end(false);
+}
+
+const Call* TraceReader::Decoder::end(bool in_mid_event) {
   ended_ = true;
-  cut_ = bytes_.was_cut() || !pending_.empty();
-  return nullptr;
+  cut_ = in_mid_event || bytes_.was_cut() || !pending_.empty();
+  current_ = nullptr;
+  std::ranges::sort(pending_, std::greater(), [](const OpenCall* open) { return open->call.number; });
+  return next_unreturned();
+}
+
+const Call* TraceReader::Decoder::next_unreturned() {
+  if (pending_.empty()) return nullptr;
+  returned_ = pending_.back();
+  pending_.pop_back();
+  return &returned_->call;
 }
 
 const Call* TraceReader::Decoder::next() {
@@ -179,12 +192,12 @@ const Call* TraceReader::Decoder::next() {
     done->borrowed.clear();
     spare_.push_back(done);
   }
-  if (ended_) return nullptr;
+  if (ended_) [[unlikely]]
+    return next_unreturned();
   try {
     return read_events();
   } catch (const ByteStream::End&) {
-    ended_ = cut_ = true;
-    return nullptr;
+    return end(true);
   } catch (const std::bad_alloc&) {
     fail_at(place(), "there is not enough memory for the values of this call");
   }
@@ -336,16 +349,16 @@ char* TraceReader::Decoder::allocate(std::size_t bytes) {
 
 void TraceReader::Decoder::copy_borrowed_blobs() {
   OpenCall* const reading = current_;
-  for (OpenCall* open : pending_) {
-    current_ = open;
-    for (Value* value : open->borrowed) {
+  for (OpenCall& open : calls_) {
+    current_ = &open;
+    for (Value* value : open.borrowed) {
       // A value that was given twice is listed twice, or is no blob any more.
       if (value->kind != Value::Kind::blob || !bytes_.has_lent(value->data)) continue;
       char* const copy = allocate(value->size + 1);
       std::copy_n(value->data, value->size, copy);
       value->data = copy;
     }
-    open->borrowed.clear();
+    open.borrowed.clear();
   }
   current_ = reading;
 }

@@ -36,6 +36,8 @@ class TraceReader::Decoder {
 
   void read_header();
   const Call* read_events();
+  const Call* end(bool in_mid_event);
+  const Call* next_unreturned();
   void enter();
   const Call* leave();
   void read_details();

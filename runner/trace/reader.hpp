@@ -16,8 +16,8 @@ class TraceReader {
   explicit TraceReader(const fs::path& path);
   ~TraceReader();
 
-  /// The next whole call, valid until the one after; null at the end. A file that is cut ends after its last whole
-  /// call, and damage is an Error with the file and the place.
+  /// The next whole call, valid until the one after; null at the end. Calls whose entry is whole and whose return
+  /// the file lacks come last, without their outputs, as in apitrace. Damage is an Error with the file and the place.
   const Call* next();
 
   const fs::path& path() const;
@@ -26,6 +26,8 @@ class TraceReader {
   const std::map<std::string, std::string>& properties() const;
   /// After the end: whether the file stopped in mid-chunk or in mid-call.
   bool was_cut() const;
+  /// After the end: whether it stopped in mid-chunk, as a short copy does and the trace of a killed program does not.
+  bool was_truncated() const;
   /// The share of the file that was read so far, from 0 to 1.
   double progress() const;
 
