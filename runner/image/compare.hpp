@@ -7,6 +7,8 @@
 
 namespace retrace {
 
+constexpr std::size_t kMaxRegions = 256;
+
 struct Comparison {
   double ssim = 0;            ///< Never NaN.
   std::vector<Rect> regions;  ///< The local check's patches, largest first, in the coordinates of the whole frame.
