@@ -1,1 +1,1 @@
-retrace_layer(store USES catalog LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl)
+retrace_layer(store USES catalog LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl PkgConfig::retrace_zlib)

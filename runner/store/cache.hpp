@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace retrace {
+
+/// RETRACE_CACHE_DIR, or retrace in the XDG cache folder.
+///
+/// It has the sections unpacked, downloads, plans and notes. An entry is a file or a folder in a section whose name
+/// starts with at least 16 hexadecimal digits. Nothing else there is counted or removed.
+fs::path cache_folder();
+
+/// RETRACE_CACHE_LIMIT, or 20 GiB.
+std::uint64_t cache_limit();
+
+/// A file in the cache. No process removes it while any copy of `lease` lives.
+struct CachedFile {
+  fs::path path;
+  std::string sha256;
+  std::shared_ptr<void> lease;
+};
+
+/// Writes a file atomically at the given path, and returns its SHA-256.
+using FileMaker = std::function<std::string(const fs::path&)>;
+
+/// The file `name` that `key` stands for. It is made if it is missing or damaged, or if `remake` is set; of several
+/// callers at once, one makes it and the others wait.
+CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
+                       bool remake = false);
+
+struct CacheSection {
+  std::string name;
+  int entries = 0;
+  std::uint64_t bytes = 0;
+};
+
+std::vector<CacheSection> cache_contents();
+
+struct Trimmed {
+  std::uint64_t freed_bytes = 0;
+  int removed = 0;
+  int in_use = 0;     ///< Entries that were due to go, and stay.
+  std::string fault;  ///< Why an entry could not be removed, if one could not.
+};
+
+/// Removes the least recently used entries until at most `limit` bytes are left; with a limit of 0, all of them.
+/// Whoever adds an entry other than through cached_file() calls it afterwards.
+Trimmed trim_cache(std::uint64_t limit = cache_limit());
+
+}  // namespace retrace

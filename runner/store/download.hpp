@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "base/error.hpp"
+
+namespace retrace {
+
+struct DownloadSettings {
+  std::string caching_proxy;  ///< Goes in front of each http or https URL, as it is.
+  std::string token;          ///< Sent as a bearer token to the URL's own host only, and never printed.
+  bool force = false;         ///< Downloads a file that is there already.
+  int retries = 4;
+  std::chrono::duration<double> stall_limit{30};   ///< An attempt ends after this long without a byte.
+  std::chrono::duration<double> first_pause{0.5};  ///< Before the first retry. It doubles for each further one.
+  bool show_progress = true;                       ///< On standard error.
+};
+
+/// The settings from RETRACE_DOWNLOAD_* and from the download options in PIGLIT_REPLAY_EXTRA_ARGS.
+/// Throws an Error for a value that cannot be used.
+DownloadSettings download_settings();
+
+struct Download {
+  std::string url;  ///< http, https or file. Spaces and other bytes that a URL cannot hold are escaped.
+  fs::path destination;
+  std::string sha256;  ///< Checked unless empty.
+};
+
+/// Fetches a file atomically and returns its SHA-256. Throws an Error that names the URL and the cause.
+std::string download(const Download& request, const DownloadSettings& settings);
+
+/// Downloads unless the destination is there (and is no Git LFS pointer, and has the SHA-256 that is asked for).
+/// Of several processes at once, one downloads and the others wait. Returns whether this one did.
+bool ensure_downloaded(const Download& request, const DownloadSettings& settings);
+
+}  // namespace retrace

@@ -1,0 +1,67 @@
+#include "store/notes.hpp"
+
+#include <sys/stat.h>
+
+#include <ctime>
+#include <optional>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "store/cache.hpp"
+#include "store/sizes.hpp"
+
+namespace retrace {
+namespace {
+
+/// A smaller file is hashed in a few milliseconds.
+constexpr off_t kSmallestRememberedFile = 4 * kMiB;
+/// Timestamps move in steps of up to 2 seconds, so a younger file could change again and keep its stamp.
+constexpr std::time_t kSettlingSeconds = 3;
+
+fs::path note_path(const std::string& key) { return cache_folder() / "notes" / sha256(key).substr(0, 32); }
+
+/// A note starts with a hash of its key and its text, by which damage shows.
+std::optional<std::string> read_note(const std::string& key) {
+  constexpr std::size_t kSealSize = 64;
+  try {
+    const std::string note = read_file(note_path(key), kMiB);
+    std::string text = note.substr(std::min(note.size(), kSealSize));
+    return note.starts_with(sha256(key + text)) ? std::optional(std::move(text)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+struct stat facts_of(const fs::path& file) {
+  struct stat facts {};
+  if (::stat(file.c_str(), &facts) != 0) fail_with_errno(file, "open it");
+  return facts;
+}
+
+/// The change time is part of it because, unlike the modification time, no program can set it back.
+std::string stamp_of(const struct stat& facts) {
+  return fmt::format("{} {} {} {}.{} {}.{}", facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtim.tv_sec,
+                     facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
+}
+
+}  // namespace
+
+std::string remembered(const std::string& key, const std::function<std::string()>& work_out) {
+  if (auto text = read_note(key)) return *text;
+  std::string text = work_out();
+  try {
+    write_file(note_path(key), sha256(key + text) + text);
+  } catch (const Error&) {
+    return text;  // It is worked out again next time.
+  }
+  return text;
+}
+
+std::string content_hash(const fs::path& file) {
+  const struct stat facts = facts_of(file);
+  const bool has_settled = std::time(nullptr) - facts.st_ctim.tv_sec > kSettlingSeconds;
+  if (facts.st_size < kSmallestRememberedFile || !has_settled) return sha256_of_file(file);
+  return remembered(fmt::format("hash of {} {}", file, stamp_of(facts)), [&] { return sha256_of_file(file); });
+}
+
+}  // namespace retrace

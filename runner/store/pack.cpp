@@ -1,0 +1,93 @@
+#include "store/pack.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "base/files.hpp"
+#include "store/archive_reader.hpp"
+#include "store/sizes.hpp"
+
+namespace retrace {
+namespace {
+
+struct Compression {
+  std::string_view ending;
+  int filter;
+  const char* options;
+};
+
+constexpr Compression kCompressions[] = {
+    {".tar.zst", ARCHIVE_FILTER_ZSTD, "compression-level=15"},
+    {".tar.xz", ARCHIVE_FILTER_XZ, "compression-level=6"},
+    {".tgz", ARCHIVE_FILTER_GZIP, "compression-level=9,!timestamp"},
+    {".tar.gz", ARCHIVE_FILTER_GZIP, "compression-level=9,!timestamp"},
+};
+
+const Compression& compression_for(const fs::path& archive) {
+  for (const Compression& compression : kCompressions) {
+    if (archive.native().ends_with(compression.ending)) return compression;
+  }
+  fail_at({.file = archive}, "the name of an archive must end in .tar.zst, .tar.xz, .tgz or .tar.gz");
+}
+
+/// Carries an exception around libarchive, which is C.
+struct PackedOutput {
+  AtomicFile file;
+  std::exception_ptr fault;
+
+  static la_ssize_t write(archive*, void* self, const void* bytes, std::size_t size) {
+    auto& output = *static_cast<PackedOutput*>(self);
+    try {
+      output.file.write({static_cast<const char*>(bytes), size});
+      return static_cast<la_ssize_t>(size);
+    } catch (...) {
+      output.fault = std::current_exception();
+      return -1;
+    }
+  }
+};
+
+}  // namespace
+
+void pack_trace(const fs::path& trace, const fs::path& archive, const std::string& member) {
+  const Compression& compression = compression_for(archive);
+  const Descriptor input = open_for_reading(trace);
+  const std::uint64_t size = fs::file_size(trace);
+  const Utf8Locale locale;
+  PackedOutput output{AtomicFile(archive, true)};
+  const std::unique_ptr<struct archive, decltype(&archive_write_free)> writer(archive_write_new(), archive_write_free);
+  const auto check = [&](la_ssize_t status) {
+    if (output.fault) std::rethrow_exception(output.fault);
+    if (status >= ARCHIVE_OK) return;
+    const char* reason = archive_error_string(writer.get());
+    fail_at({.file = archive}, "cannot write it: {}", reason != nullptr ? reason : "libarchive gives no reason");
+  };
+  check(archive_write_set_format_pax_restricted(writer.get()));
+  check(archive_write_add_filter(writer.get(), compression.filter));
+  check(archive_write_set_options(writer.get(), compression.options));
+  check(archive_write_set_bytes_in_last_block(writer.get(), 1));
+  check(archive_write_open(writer.get(), &output, nullptr, PackedOutput::write, nullptr));
+
+  // The owner and the times stay 0.
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+  archive_entry_set_pathname(entry.get(), member.empty() ? trace.filename().c_str() : member.c_str());
+  archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+  archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size));
+  check(archive_write_header(writer.get(), entry.get()));
+
+  std::vector<char> block(kMiB);
+  std::uint64_t packed = 0;
+  while (const std::size_t count = read_some(input, block.data(), block.size(), trace)) {
+    check(archive_write_data(writer.get(), block.data(), count));
+    packed += count;
+  }
+  if (packed != size) fail_at({.file = trace}, "changed while it was being packed");
+  check(archive_write_close(writer.get()));
+  output.file.commit();
+}
+
+}  // namespace retrace

@@ -1,0 +1,63 @@
+#include "store/store.hpp"
+
+#include "base/lfs.hpp"
+#include "store/archive_reader.hpp"
+#include "store/notes.hpp"
+#include "store/unpack.hpp"
+
+namespace retrace {
+namespace {
+
+void require_real_file(const fs::path& file) {
+  std::error_code error;
+  if (!fs::exists(file, error) && !error) fail_at({.file = file}, "is missing: there is no such file");
+  if (read_lfs_pointer(file)) fail_on_lfs_pointer(file);
+}
+
+/// The source's file itself. Its hash is left empty unless it had to be checked.
+CachedFile local_file(const TraceSource& source) {
+  require_real_file(source.file);
+  if (source.sha256.empty()) return {source.file};
+  const std::string hash = content_hash(source.file);
+  if (hash != to_lower(source.sha256)) {
+    fail_at({.file = source.file}, "has the sha256 {}, but the manifest expects {}", hash, source.sha256);
+  }
+  return {source.file, hash};
+}
+
+CachedFile unpacked(const CachedFile& archive, const std::string& member) {
+  const fs::path name = fs::path(plain_member_name(member)).filename();
+  if (name.empty() || name == "." || name == "..") fail_at({.file = archive.path}, "'{}' names no file in it", member);
+  const auto current_hash = [&] { return content_hash(archive.path); };
+  const std::string hash = archive.sha256.empty() ? current_hash() : archive.sha256;
+  return cached_file("unpacked", hash + member, name, [&](const fs::path& destination) {
+    std::string member_hash = unpack_member(archive.path, member, destination);
+    if (current_hash() != hash) fail_at({.file = archive.path}, "changed while it was being unpacked");
+    return member_hash;
+  });
+}
+
+}  // namespace
+
+StoredTrace store_trace_unhashed(const TraceSource& source) {
+  CachedFile file = local_file(source);
+  if (!source.member.empty()) file = unpacked(file, source.member);
+  return {file.path, file.sha256, file.lease};
+}
+
+StoredTrace store_trace(const TraceSource& source) {
+  StoredTrace trace = store_trace_unhashed(source);
+  if (trace.sha256.empty()) trace.sha256 = content_hash(trace.path);
+  return trace;
+}
+
+TraceSource source_for_file(const fs::path& file) {
+  require_real_file(file);
+  TraceSource source{.file = fs::absolute(file)};
+  if (is_archive_name(file)) {
+    source.member = remembered("only trace in " + content_hash(source.file), [&] { return only_trace_in(file); });
+  }
+  return source;
+}
+
+}  // namespace retrace

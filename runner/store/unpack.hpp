@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace retrace {
+
+/// Goes by the name, since a bare trace may be compressed too.
+bool is_archive_name(const fs::path& file);
+
+/// Writes one member, which may lie below a top folder, atomically to `destination`, and returns its SHA-256.
+/// No name from the archive ever becomes a path.
+std::string unpack_member(const fs::path& archive, const std::string& member, const fs::path& destination);
+
+/// The name of the archive's one trace. Throws an Error that lists the members if there is none, or more than one.
+std::string only_trace_in(const fs::path& archive);
+
+}  // namespace retrace
