@@ -8,6 +8,13 @@
 
 namespace retrace {
 
+constexpr const char* kDirectGles = "DirectGLES";
+constexpr const char* kDirectVulkan = "DirectVulkan";
+constexpr const char* kMonolith = "monolith";
+constexpr const char* kVerify = "verify";
+constexpr const char* kInproc = "inproc";
+constexpr const char* kSpawn = "spawn";
+
 /// A GL or Vulkan message that does not fail the verify lane.
 struct KnownMessage {
   std::string match;  ///< Text that the message holds.
@@ -35,10 +42,11 @@ struct HelperProcess {
 /// A backend in one lane, with presets, the manifest and the user's choices applied: all that a replay needs.
 struct Driver {
   std::string backend;
-  std::string lane = "monolith";
+  std::string lane = kMonolith;
   fs::path egl_library;  ///< Empty for the system's.
   fs::path gl_library;   ///< Empty where egl_library exports GL too.
   Environment environment;
+  Environment angle_environment;  ///< Added where the renderer is ANGLE.
   std::optional<HelperProcess> helper;
   Proof proof;
   bool uses_vulkan = false;

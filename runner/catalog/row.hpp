@@ -59,11 +59,23 @@ struct Row {
   Expectation expected;
 };
 
+/// One job of a CI matrix that `retrace cases` printed.
+struct MatrixRow {
+  Strings cases;
+  std::string backend;
+  std::string lane;  ///< Its transport; empty where the matrix has none.
+};
+
+/// Takes a row of any matrix format, as JSON.
+MatrixRow parse_matrix_row(std::string_view json);
+
 struct LoadOptions {
   DriverChoice driver;
   std::string device_name;  ///< Whose checksums a traces.yml is read for.
   fs::path db_path;         ///< Where the traces of a traces.yml lie; empty looks in the usual places.
   fs::path duration_hints;  ///< Empty looks for trace_duration_hints.json beside the manifest.
+  /// Gives these rows alone, also in a lane that a case does not ask for, as the transport matrices have it.
+  std::optional<MatrixRow> matrix_row;
 };
 
 /// Reads a manifest of any dialect, and gives its rows in the manifest's order. It opens no fixture.

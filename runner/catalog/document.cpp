@@ -1,0 +1,53 @@
+#include "catalog/document.hpp"
+
+#include "base/files.hpp"
+#include "catalog/document_builder.hpp"
+
+namespace retrace {
+namespace {
+
+/// Neither parser takes a lone CR for a line end. The offsets stay as they are.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+Document Document::read(const fs::path& path) {
+  return parse(TextFile::decode(read_file(path, kMaxDocumentBytes), path), path);
+}
+
+Document Document::parse(TextFile source, const fs::path& path) {
+  Document document{.path = std::make_unique<const fs::path>(path), .source = std::move(source)};
+  const std::string text = with_line_feeds(document.source.text);
+
+  // JSON is YAML too, but its own parser is many times as fast. What that refuses may still be YAML in flow style.
+  std::optional<Error> json_fault;
+  if (auto root = read_json_tree(text, *document.path, json_fault)) {
+    document.root = std::move(*root);
+    document.is_json = true;
+    return document;
+  }
+  const bool named_json = to_lower(path.extension().native()) == ".json";
+  if (named_json && json_fault && trim(text).starts_with('{')) throw Error(*json_fault);
+  document.root = read_yaml_tree(text, *document.path);
+  return document;
+}
+
+std::size_t end_of_quoted(std::string_view text, std::size_t offset) {
+  const char quote = text[offset];
+  for (std::size_t at = offset + 1; at < text.size(); ++at) {
+    const bool escapes = quote == '"' ? text[at] == '\\' : text.substr(at, 2) == "''";
+    if (escapes) {
+      ++at;
+    } else if (text[at] == quote) {
+      return at + 1;
+    }
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace retrace
