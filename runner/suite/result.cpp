@@ -97,10 +97,14 @@ RETRACE_JSON_FIELDS(Attempt, status, message, ssim, seconds)
 RETRACE_JSON_FIELDS(GoldenChange, file, created, detail)
 RETRACE_JSON_FIELDS(Shot, target_call, width, height, snapshot_window)
 
-void write_result(const Result& result) {
+Json result_json(const Result& result) {
   Json json = {{"format_version", kResultFormatVersion}};
   for_each_field(result, [&](const char* key, const auto& field) { json[key] = field; });
-  write_file(result.folder / kResultFile, json_text(json) + "\n");
+  return json;
+}
+
+void write_result(const Result& result) {
+  write_file(result.folder / kResultFile, json_text(result_json(result)) + "\n");
 }
 
 Result read_result(const fs::path& folder) {
@@ -120,7 +124,7 @@ Result read_result(const fs::path& folder) {
   return result;
 }
 
-std::vector<Result> read_results(const fs::path& output) {
+std::vector<fs::path> find_result_folders(const fs::path& output) {
   std::vector<fs::path> folders;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(output, error), end; !error && entry != end; entry.increment(error)) {
@@ -131,6 +135,11 @@ std::vector<Result> read_results(const fs::path& output) {
   }
   if (error) fail_at({.file = output}, "cannot read this folder of results: {}", error.message());
   std::ranges::sort(folders);
+  return folders;
+}
+
+std::vector<Result> read_results(const fs::path& output) {
+  const std::vector<fs::path> folders = find_result_folders(output);
   std::vector<Result> results(folders.size());
   std::ranges::transform(folders, results.begin(), read_result);
   return results;

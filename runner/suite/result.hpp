@@ -86,6 +86,8 @@ constexpr const char* kGoldenFile = "golden.png";
 constexpr const char* kDiffFile = "diff.png";
 constexpr std::string_view kAttemptPrefix = "attempt-";
 
+/// What result.json holds.
+Json result_json(const Result& result);
 /// Writes result.json into result.folder.
 void write_result(const Result& result);
 /// Throws an Error that names the file and the key if it is no result, or one of a later format.
@@ -93,6 +95,8 @@ Result read_result(const fs::path& folder);
 /// Every result below an output folder, in order of path, without those of earlier attempts.
 /// Throws an Error if there is no such folder.
 std::vector<Result> read_results(const fs::path& output);
+/// The folders that read_results() reads.
+std::vector<fs::path> find_result_folders(const fs::path& output);
 
 /// A failure as a test prints it: the cause, the score and the threshold, the golden, the renderer, the paths of the
 /// pictures, and the commands.
