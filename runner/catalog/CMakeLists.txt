@@ -1,1 +1,1 @@
-retrace_layer(catalog USES base LINKS yaml - cpp)
+retrace_layer(catalog USES base LINKS yaml-cpp)
