@@ -9,5 +9,6 @@ Command retrace_program();
 std::string retrace_version();
 
 // Each has a file of its own.
+Command report_command();
 
 }  // namespace retrace

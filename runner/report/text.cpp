@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -27,6 +28,21 @@ std::uint32_t code_point(std::string_view character) {
 bool is_control(std::uint32_t code) {
   return (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7F && code <= 0x9F) ||
          (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
+}
+
+std::string entity_for(char letter) {
+  switch (letter) {
+    case '&':
+      return "&amp;";
+    case '<':
+      return "&lt;";
+    case '>':
+      return "&gt;";
+    case '"':
+      return "&quot;";
+    default:
+      return {letter};
+  }
 }
 
 }  // namespace
@@ -64,25 +80,20 @@ std::string one_line(std::string_view text, std::size_t width) {
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;
-  for (const char letter : printable(text)) {
-    if (contains("&<>\"'", std::string_view(&letter, 1))) {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      escaped += letter;
-    }
-  }
+  for (const char letter : printable(text)) escaped += entity_for(letter);
   return escaped;
 }
 
 std::string escape_markdown(std::string_view text) {
+  const std::string line = one_line(text);
+  const auto is_word = [&](std::size_t at) {
+    return at < line.size() && std::isalnum(static_cast<unsigned char>(line[at])) != 0;
+  };
   std::string escaped;
-  for (const char letter : one_line(text)) {
-    // Character references mean the same in every dialect, which backslashes do not.
-    if (contains("\\`*_[]<>&|~$!#@:", std::string_view(&letter, 1))) {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      escaped += letter;
-    }
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool inside_word = line[at] == '_' && is_word(at - 1) && is_word(at + 1);
+    if (contains("\\`*_[]|~$#", line.substr(at, 1)) && !inside_word) escaped += '\\';
+    escaped += entity_for(line[at]);
   }
   return escaped;
 }

@@ -14,7 +14,7 @@ std::string printable(std::string_view text);
 /// The first line, printable, cut to `width` characters.
 std::string one_line(std::string_view text, std::size_t width = std::string::npos);
 
-/// For the text and the quoted attributes of XML and HTML.
+/// For the text and the double-quoted attributes of XML and HTML.
 std::string escape_markup(std::string_view text);
 
 /// For one line or table cell of Markdown.

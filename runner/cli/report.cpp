@@ -1,0 +1,82 @@
+#include "report/report.hpp"
+
+#include <memory>
+
+#include "base/files.hpp"
+#include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
+#include "report/html.hpp"
+#include "report/junit.hpp"
+#include "report/markdown.hpp"
+#include "report/tally.hpp"
+#include "report/terminal.hpp"
+#include "report/text.hpp"
+
+namespace retrace {
+namespace {
+
+struct ReportArguments {
+  std::vector<fs::path> outputs;
+  fs::path html;
+  fs::path junit;
+  fs::path markdown;
+  std::string title = Report().title;
+  std::uint32_t embed_mebibytes = kDefaultEmbedMebibytes;
+  bool quiet = false;
+  fs::path manifest;
+  LoadOptions load;
+  Selection selection;
+};
+
+std::optional<std::vector<Row>> planned_rows(const ReportArguments& arguments) {
+  const Selection& selection = arguments.selection;
+  if (!arguments.manifest.empty()) return select_rows(load_rows(arguments.manifest, arguments.load), selection);
+  if (!selection.cases.empty() || !selection.backends.empty() || !selection.lanes.empty() ||
+      !selection.labels.empty() || selection.shard) {
+    fail("--case, --backend, --lane, --label and --shard choose the planned rows, so they need --manifest");
+  }
+  return std::nullopt;
+}
+
+int write_reports(const ReportArguments& arguments) {
+  Report report = merge_outputs(arguments.outputs, planned_rows(arguments));
+  report.title = arguments.title;
+
+  if (!arguments.junit.empty()) write_file(arguments.junit, junit_xml(report));
+  if (!arguments.markdown.empty()) write_file(arguments.markdown, markdown_summary(report));
+  const fs::path html = arguments.html.empty() ? arguments.outputs.front() / "report.html" : arguments.html;
+  const auto overflow = write_html_report(report, html, arguments.embed_mebibytes);
+
+  for (const std::string& note : report.notes) fmt::print("{}\n", one_line(note));
+  fmt::print("{}", arguments.quiet ? verdict_line(report.results) + "\n"
+                                   : terminal_summary(report.results, screen_of(stdout)));
+  fmt::print("Report: {}\n", one_line(html.native()));
+  if (overflow) fmt::print("Keep {} beside it: it holds the pictures that did not fit\n", one_line(overflow->native()));
+  return count_failures(report.results) == 0 ? kExitPassed : kExitFailed;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto arguments = std::make_shared<ReportArguments>();
+  Command command{.name = "report",
+                  .summary = "Merges output folders into an HTML report, JUnit XML and a Markdown summary",
+                  .examples = {"retrace report retrace-results",
+                               "retrace report shard-* --manifest cases.yaml -o report.html --junit junit.xml"},
+                  .run = [arguments] { return write_reports(*arguments); }};
+  command.positional("OUTPUT", arguments->outputs, "The output folders of a run or of its shards").required();
+  command.option("-o,--output", "FILE", arguments->html, "The HTML report (default: report.html in the first folder)");
+  command.option("--junit", "FILE", arguments->junit, "Also write JUnit XML");
+  command.option("--markdown", "FILE", arguments->markdown, "Also write a Markdown summary");
+  command.option("--title", "TEXT", arguments->title, "The reports' heading, such as a branch and a commit");
+  command.option("--embed-limit", "MIB", arguments->embed_mebibytes,
+                 fmt::format("Pictures and logs beyond this size go into a folder beside the page (default: {})",
+                             kDefaultEmbedMebibytes));
+  command.flag("-q,--quiet", arguments->quiet, "Print the totals, without the failures");
+  command.option("--manifest", "FILE", arguments->manifest, "The plan: fail unless each of its rows has one result");
+  add_selection_options(command, arguments->selection);
+  add_load_options(command, arguments->load);
+  return command;
+}
+
+}  // namespace retrace

@@ -1,0 +1,141 @@
+#include "report/html.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/parallel.hpp"
+#include "report/assets.hpp"
+#include "report/tally.hpp"
+#include "report/text.hpp"
+#include "report/web.hpp"
+
+namespace retrace {
+namespace {
+
+// The policy keeps the page off the network. Its own assets are scripts, which a page from a file may load.
+constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'self' file:">
+<link rel="icon" href="data:,">
+<title>{title}: {verdict}</title>
+<style>
+{viewer_style}{report_style}</style>
+<body>
+<noscript>{verdict}. This report needs JavaScript.</noscript>
+<script type="application/json" id="report-data">{data}</script>
+<script>
+{viewer_script}{report_script}</script>
+)";
+
+/// JSON that cannot end the script element that holds it.
+std::string script_json(const Json& json) { return join(split(json_text(json, -1), '<'), "\\u003c"); }
+
+/// A row as result.json has it, with the ids of its assets and those of its attempts.
+struct PageRow {
+  Json json;
+  std::vector<Asset> assets;
+};
+
+PageRow page_row(const Result& result) {
+  PageRow row{.json = result_json(result)};
+  const auto add_assets = [&](Json& owner, const fs::path& folder, bool scored) {
+    owner["assets"] = Json::object();
+    for (Asset& asset : assets_in(folder, scored)) {
+      owner["assets"][asset.role] = asset.id;
+      row.assets.push_back(std::move(asset));
+    }
+  };
+  row.json["passed"] = counts_as_passed(result.status);
+  row.json["folder"] = result.folder;
+  add_assets(row.json, result.folder, result.ssim.has_value());
+  for (std::size_t index = 0; index < result.attempts.size(); ++index) {
+    add_assets(row.json["attempts"][index], result.folder / fmt::format("{}{}", kAttemptPrefix, index + 1),
+               result.attempts[index].ssim.has_value());
+  }
+  return row;
+}
+
+/// Each asset once: those of failures, then those of rows with a remark, then the rest.
+std::vector<Asset> assets_by_interest(const Report& report, const std::vector<PageRow>& rows) {
+  const auto rank_of = [](Status status) { return status == Status::pass ? 2 : counts_as_passed(status) ? 1 : 0; };
+  std::vector<Asset> assets;
+  std::set<std::string> seen;
+  for (const int rank : {0, 1, 2}) {
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      if (rank_of(report.results[index].status) != rank) continue;
+      std::ranges::copy_if(rows[index].assets, std::back_inserter(assets),
+                           [&](const Asset& asset) { return seen.insert(asset.id).second; });
+    }
+  }
+  return assets;
+}
+
+std::string asset_json(const Asset& asset) {
+  try {
+    return script_json({{"content", asset.make()}});
+  } catch (const Error& error) {
+    return script_json({{"error", printable(error.what())}});
+  }
+}
+
+/// Writes the assets into the page while `room` lasts, and then into `overflow`. Returns the names of those files.
+std::set<fs::path> write_assets(const std::vector<Asset>& assets, AtomicFile& page, std::size_t room,
+                                const fs::path& overflow) {
+  constexpr std::size_t kBatch = 16;  // Bounds the memory.
+  std::set<fs::path> names;
+  for (std::size_t first = 0; first < assets.size(); first += kBatch) {
+    Strings texts(std::min(kBatch, assets.size() - first));
+    parallel_for(texts.size(), core_count(), [&](std::size_t at) { texts[at] = asset_json(assets[first + at]); });
+    for (std::size_t at = 0; at < texts.size(); ++at) {
+      const std::string& id = assets[first + at].id;
+      if (texts[at].size() <= room) {
+        room -= texts[at].size();
+        page.write(fmt::format("<script type=\"application/json\" id=\"asset-{}\">{}</script>\n", id, texts[at]));
+      } else {
+        const fs::path& name = *names.emplace(fmt::format("asset-{}.js", id)).first;
+        write_file(overflow / name, fmt::format("document.currentScript.asset = {};\n", texts[at]));
+      }
+    }
+  }
+  return names;
+}
+
+/// Removes what an earlier report put into the folder, and the folder if nothing else is in it.
+void remove_stale_assets(const fs::path& overflow, const std::set<fs::path>& in_use) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(overflow, ignored)) {
+    const fs::path name = entry.path().filename();
+    if (matches_glob(name, "asset-*.js") && !in_use.contains(name)) fs::remove(entry, ignored);
+  }
+  if (fs::is_directory(fs::symlink_status(overflow, ignored))) fs::remove(overflow, ignored);
+}
+
+}  // namespace
+
+std::optional<fs::path> write_html_report(const Report& report, const fs::path& file, std::size_t embed_mebibytes) {
+  AtomicFile page(file);
+  const fs::path overflow = fs::path(file).replace_extension(".files");
+
+  std::vector<PageRow> rows(report.results.size());
+  parallel_for(rows.size(), core_count(), [&](std::size_t index) { rows[index] = page_row(report.results[index]); });
+  Json data = {{"title", report.title}, {"notes", report.notes}, {"overflow", overflow.filename()}};
+  data["rows"] = Json::array();
+  for (PageRow& row : rows) data["rows"].push_back(std::move(row.json));
+
+  // The assets come last, so the page is usable while the browser still reads them.
+  page.write(fmt::format(kPageStart, fmt::arg("title", escape_markup(report.title)),
+                         fmt::arg("verdict", verdict_line(report.results)), fmt::arg("data", script_json(data)),
+                         fmt::arg("viewer_style", viewer_style()), fmt::arg("report_style", report_style()),
+                         fmt::arg("viewer_script", viewer_script()), fmt::arg("report_script", report_script())));
+  const auto overflowed = write_assets(assets_by_interest(report, rows), page, embed_mebibytes << 20, overflow);
+  page.commit();
+  remove_stale_assets(overflow, overflowed);
+  return overflowed.empty() ? std::nullopt : std::optional(overflow);
+}
+
+}  // namespace retrace

@@ -1,0 +1,173 @@
+// The report's page: the header with its filters, the keys, and the address of the selected row.
+/// <reference path="report_matrix.js" />
+/// <reference path="report_details.js" />
+"use strict";
+
+class ReportPage {
+  /** @type {[string, string][]} */
+  static KEYS = [
+    ["j k", "Next and previous row"],
+    ["] [", "Next and previous failure"],
+    ["← ↑ ↓ →", "Move in the matrix"],
+    ["/", "Search cases, labels, drivers and messages"],
+    ["f", "Failures only"],
+    ["Esc", "Clear the search and the filters"],
+    ["v", "Move the focus to the picture and back"],
+    ["w", "Give the pictures the whole width"],
+    ["t", "Light or dark"],
+    ["?", "This help"],
+  ];
+
+  constructor() {
+    const { rows } = REPORT;
+    this.details = new Details();
+    this.matrix = new Matrix(rows, (row) => {
+      this.details.show(row);
+      this.writeAddress(row);
+    });
+    this.searchTexts = new Map(rows.map((row) => [row, ReportPage.searchTextOf(row)]));
+
+    /**
+     * None means all.
+     * @type {Set<string>}
+     */
+    this.wantedStatuses = new Set();
+    const byStatus = groupBy(rows, (row) => row.status);
+    this.chips = Object.entries(STATUSES).flatMap(([status, { tone }]) => {
+      const count = byStatus.get(status)?.length;
+      if (!count) return [];
+      const label = `${countText(count)} ${inWords(status)}`;
+      const chip = button(label, "Filter by this status", () => this.toggle([status]));
+      chip.className = `chip ${tone}`;
+      return [{ status, tone, chip }];
+    });
+    this.search = element("input", { type: "search", placeholder: "Search  /", "aria-label": "Search" });
+    this.search.addEventListener("input", () => this.applyFilters());
+    this.count = element("span", { class: "faint count", role: "status" });
+    this.wideButton = button("Wide", "Give the pictures the whole width (w)", () => this.toggleWide());
+    this.help = ReportPage.makeHelp();
+
+    document.body.prepend(this.makeHeader(), this.matrix.root, this.details.root, this.help);
+    document.addEventListener("keydown", (event) => this.handleKey(event));
+    addEventListener("hashchange", () => this.readAddress());
+    this.readAddress();
+    this.applyFilters();
+  }
+
+  /** @param {Row} row */
+  static searchTextOf(row) {
+    const messages = row.messages.map((message) => `${message.function} ${message.text}`);
+    const names = [row.case, row.test_name, row.lane, ...row.labels];
+    return [...names, inWords(row.status), row.message, row.renderer, ...messages].join("\n").toLowerCase();
+  }
+
+  static makeHelp() {
+    const table = (/** @type {[string, string][]} */ keys) => element("table", {}, ...keys.map(([names, action]) =>
+      element("tr", {},
+        element("td", {}, ...names.split(" ").map((name) => element("kbd", {}, name))), element("td", {}, action))));
+    const help = element("dialog", { "aria-label": "Keys" },
+      element("h3", {}, "Rows"), table(ReportPage.KEYS), element("h3", {}, "Pictures"), table(PictureViewer.KEYS));
+    help.addEventListener("click", () => help.close());
+    return help;
+  }
+
+  makeHeader() {
+    const { rows } = REPORT;
+    const failures = rows.filter((row) => !row.passed).length;
+    const total = `${countText(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
+    return element("header", {},
+      element("h1", {}, REPORT.title),
+      element("strong", { class: `verdict ${failures > 0 ? "bad" : "good"}` },
+        failures > 0 ? `${countText(failures)} of ${total} failed` : `${total} passed`),
+      element("div", { class: "chips" }, ...this.chips.map(({ chip }) => chip)),
+      this.count,
+      this.search,
+      this.wideButton,
+      button("Theme", "Light or dark (t)", toggleTheme),
+      button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal()),
+      ...REPORT.notes.map((note) => element("p", { class: "note warn" }, note)));
+  }
+
+  readAddress() {
+    this.matrix.selectByName(new URLSearchParams(location.hash.slice(1)).get("row") ?? "");
+  }
+
+  /** @param {Row} row */
+  writeAddress(row) {
+    try {
+      history.replaceState(null, "", `#${new URLSearchParams({ row: row.test_name })}`);
+    } catch {
+      // A browser may refuse this in a sandboxed frame, or when a key is held down. Only the link is lost.
+    }
+  }
+
+  /** @param {string[]} statuses */
+  toggle(statuses) {
+    const areWanted = statuses.every((status) => this.wantedStatuses.has(status));
+    for (const status of statuses) this.wantedStatuses[areWanted ? "delete" : "add"](status);
+    this.applyFilters();
+  }
+
+  toggleWide() {
+    setPressed(this.wideButton, document.body.classList.toggle("wide"));
+  }
+
+  clearFilters() {
+    this.search.value = "";
+    this.wantedStatuses.clear();
+    this.applyFilters();
+  }
+
+  applyFilters() {
+    const words = this.search.value.toLowerCase().split(/\s+/);
+    const count = this.matrix.filter((row) => (this.wantedStatuses.size === 0 || this.wantedStatuses.has(row.status)) &&
+      words.every((word) => this.searchTexts.get(row)?.includes(word)));
+    this.count.textContent = count < REPORT.rows.length ? `${countText(count)} shown` : "";
+    for (const { status, chip } of this.chips) setPressed(chip, this.wantedStatuses.has(status));
+  }
+
+  /** @param {KeyboardEvent} event */
+  handleKey(event) {
+    if (this.help.open || this.details.viewer.handleKey(event)) return;
+    const searching = event.target === this.search;
+    const action = searching ? this.searchActionOf(event.key) : isShortcut(event) && this.actionOf(event);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  /** @param {string} key */
+  searchActionOf(key) {
+    return ["Enter", "ArrowDown", "Escape"].includes(key) && (() => {
+      if (key === "Escape") this.clearFilters();
+      this.search.blur();
+      this.matrix.selected?.cell.focus();
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  actionOf({ key, target }) {
+    const { matrix } = this;
+    const { stage } = this.details.viewer;
+    const arrow = ARROW_STEPS[key];
+    // In the details, arrows scroll.
+    if (arrow) return !this.details.root.contains(/** @type {Node} */ (target)) && (() => matrix.move(arrow));
+    /** @type {Partial<Record<string, () => void>>} */
+    const actions = {
+      j: () => matrix.step(1),
+      k: () => matrix.step(-1),
+      "]": () => matrix.step(1, ({ row }) => !row.passed),
+      "[": () => matrix.step(-1, ({ row }) => !row.passed),
+      "/": () => this.search.focus(),
+      f: () => this.toggle(this.chips.filter(({ tone }) => tone === "bad").map(({ status }) => status)),
+      Escape: () => this.clearFilters(),
+      v: () => (target === stage ? matrix.selected?.cell : stage)?.focus(),
+      w: () => this.toggleWide(),
+      t: toggleTheme,
+      "?": () => this.help.showModal(),
+    };
+    return actions[key];
+  }
+}
+
+new ReportPage();
