@@ -53,7 +53,8 @@ struct Driver {
   std::string device;   ///< A Vulkan device, by index or by part of its name. Empty takes the first.
   bool verify = false;  ///< GL errors and Vulkan validation errors fail the replay.
   std::vector<KnownMessage> known_messages;
-  std::string install_hint;  ///< What to install where it does not start.
+  std::string install_hint;          ///< What to install where it does not start.
+  bool follows_environment = false;  ///< As in piglit: the caller's variables choose the driver.
 };
 
 /// What the user said about the driver, on the command line or through CMake.

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/piglit_file.hpp"
 #include "catalog/row.hpp"
 
 namespace retrace {
@@ -11,7 +12,10 @@ namespace retrace {
 /// is DirectVulkan for the Vulkan formats, and where the device's name or the environment asks for Zink.
 Driver piglit_driver(const fs::path& trace, const std::string& device_name, const DriverChoice& choice);
 
+/// `given`, or else PIGLIT_REPLAY_DEVICE_NAME.
+std::string piglit_device_name(const std::string& given);
+
 /// The rows of a traces.yml for one device, without the traces that its labels drop.
-std::vector<Row> load_piglit_rows(const fs::path& manifest, const LoadOptions& options);
+std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options);
 
 }  // namespace retrace

@@ -3,6 +3,7 @@
 #include "catalog/duration_hints.hpp"
 #include "catalog/manifest.hpp"
 #include "catalog/names.hpp"
+#include "catalog/piglit_rows.hpp"
 
 namespace retrace {
 namespace {
@@ -115,7 +116,8 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
 
 std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options) {
   Document document = Document::read(manifest);
-  std::vector<Row> rows = rows_of(Manifest::from(std::move(document)), options);
+  std::vector<Row> rows = PiglitFile::recognises(document.root) ? piglit_rows(PiglitFile(std::move(document)), options)
+                                                                : rows_of(Manifest::from(std::move(document)), options);
   if (rows.empty()) fail_at({.file = manifest}, "has no cases, so there is nothing to test");
   set_costs(rows, manifest, options.duration_hints);
   return rows;

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace retrace {
@@ -13,8 +14,9 @@ struct FormatSupport {
   Strings lanes;
 };
 
-/// By the trace's extension and the case's `replayer`. A format that is not known here may run anywhere: whether it
-/// exists is for the replayers to say. The result lives as long as the program.
-const FormatSupport& format_support(std::string_view trace_file, std::string_view replayer);
+/// By the trace's extension, the case's `replayer` and, for a RenderDoc capture that lies there unpacked, its header.
+/// A format that is not known here may run anywhere: whether it exists is for the replayers to say.
+/// The result lives as long as the program.
+const FormatSupport& format_support(const fs::path& trace_file, std::string_view replayer);
 
 }  // namespace retrace

@@ -12,6 +12,7 @@ void add_driver_options(Command& command, DriverChoice& choice) {
 void add_load_options(Command& command, LoadOptions& options) {
   add_driver_options(command, options.driver);
   command.option("--device-name", "NAME", options.device_name, "The device whose checksums a traces.yml is read for");
+  command.option("--db-path", "DIR", options.db_path, "Where the traces of a traces.yml lie (default: replayer-db/)");
   command.option("--duration-hints", "FILE", options.duration_hints,
                  "Durations for packing shards (default: trace_duration_hints.json beside the manifest)");
 }

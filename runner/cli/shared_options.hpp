@@ -8,7 +8,7 @@ namespace retrace {
 /// --library, --mobilegl-library and --device.
 void add_driver_options(Command& command, DriverChoice& choice);
 
-/// The driver options, --device-name and --duration-hints.
+/// The driver options, --device-name, --db-path and --duration-hints.
 void add_load_options(Command& command, LoadOptions& options);
 
 /// --case, --backend, --lane, --label and --shard.

@@ -9,28 +9,62 @@
 #include "image/png.hpp"
 
 namespace retrace {
+namespace {
 
-Image read_png(const fs::path& path) {
-  const std::string bytes = read_file(path);
-  if (parse_lfs_pointer(bytes)) fail_on_lfs_pointer(path);
-  if (bytes.empty()) fail_at({.file = path}, "is empty, not a PNG file");
-  if (bytes.starts_with("\xff\xd8\xff")) fail_at({.file = path}, "is a JPEG file, not a PNG file");
-  if (!bytes.starts_with("\x89PNG")) fail_at({.file = path}, "is not a PNG file");
+/// A PNG file whose header was read.
+class PngDecoder {
+ public:
+  explicit PngDecoder(const fs::path& path) : path_(path), bytes_(read_file(path)) {
+    if (parse_lfs_pointer(bytes_)) fail_on_lfs_pointer(path);
+    if (bytes_.empty()) fail_at({.file = path}, "is empty, not a PNG file");
+    if (bytes_.starts_with("\xff\xd8\xff")) fail_at({.file = path}, "is a JPEG file, not a PNG file");
+    if (!bytes_.starts_with("\x89PNG")) fail_at({.file = path}, "is not a PNG file");
+    constexpr std::size_t kMaxMetadata = std::size_t{64} << 20;
+    check(spng_set_chunk_limits(context_.get(), std::numeric_limits<std::int32_t>::max(), kMaxMetadata));
+    check(spng_set_png_buffer(context_.get(), bytes_.data(), bytes_.size()));
+    check(spng_get_ihdr(context_.get(), &header_));
+  }
 
-  const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> decoder(spng_ctx_new(0), spng_ctx_free);
-  const auto check = [&](int status) {
-    if (status == SPNG_IO_EOF) fail_at({.file = path}, "is a damaged PNG file: it is cut short");
-    if (status != SPNG_OK) fail_at({.file = path}, "is a damaged PNG file: {}", spng_strerror(status));
-  };
-  constexpr std::size_t kMaxMetadata = std::size_t{64} << 20;
-  check(spng_set_chunk_limits(decoder.get(), std::numeric_limits<std::int32_t>::max(), kMaxMetadata));
-  check(spng_set_png_buffer(decoder.get(), bytes.data(), bytes.size()));
-  spng_ihdr header{};
-  check(spng_get_ihdr(decoder.get(), &header));
-  Image image = image_within_limits(header.width, header.height, path);
-  // No flags: transparency and gamma leave the stored colours as they are.
-  check(spng_decode_image(decoder.get(), image.pixels.data(), image.pixels.size(), SPNG_FMT_RGB8, 0));
-  return image;
-}
+  Image image(bool keep_alpha) {
+    Image image = image_within_limits(header_.width, header_.height, path_);
+    const bool has_alpha = keep_alpha && header_.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+    if (has_alpha) image = Image::blank(image.width, image.height, 4);
+    // No flags: transparency and gamma leave the stored colours as they are.
+    check(spng_decode_image(context_.get(), image.pixels.data(), image.pixels.size(),
+                            has_alpha ? SPNG_FMT_RGBA8 : SPNG_FMT_RGB8, 0));
+    return image;
+  }
+
+  PngSamples samples() {
+    constexpr int kChannelsByColourType[] = {1, 0, 3, 1, 2, 0, 4};
+    const Image size = image_within_limits(header_.width, header_.height, path_);
+    PngSamples samples{size.width, size.height, kChannelsByColourType[header_.color_type], header_.bit_depth,
+                       header_.color_type == SPNG_COLOR_TYPE_INDEXED};
+    std::size_t length = 0;
+    check(spng_decoded_image_size(context_.get(), SPNG_FMT_RAW, &length));
+    samples.rows.resize(length);
+    check(spng_decode_image(context_.get(), samples.rows.data(), length, SPNG_FMT_RAW, 0));
+    return samples;
+  }
+
+ private:
+  void check(int status) const {
+    if (status == SPNG_IO_EOF) fail_at({.file = path_}, "is a damaged PNG file: it is cut short");
+    if (status != SPNG_OK) fail_at({.file = path_}, "is a damaged PNG file: {}", spng_strerror(status));
+  }
+
+  fs::path path_;
+  std::string bytes_;
+  std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> context_{spng_ctx_new(0), spng_ctx_free};
+  spng_ihdr header_{};
+};
+
+}  // namespace
+
+Image read_png(const fs::path& path) { return PngDecoder(path).image(false); }
+
+Image read_png_with_alpha(const fs::path& path) { return PngDecoder(path).image(true); }
+
+PngSamples read_png_samples(const fs::path& path) { return PngDecoder(path).samples(); }
 
 }  // namespace retrace
