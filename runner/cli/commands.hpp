@@ -10,5 +10,7 @@ std::string retrace_version();
 
 // Each has a file of its own.
 Command report_command();
+Command cache_command();
+Command diff_command();
 
 }  // namespace retrace

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 
-#include "base/error.hpp"
+#include "base/process.hpp"
 
 namespace retrace {
 
@@ -12,9 +11,9 @@ struct DownloadSettings {
   std::string token;          ///< Sent as a bearer token to the URL's own host only, and never printed.
   bool force = false;         ///< Downloads a file that is there already.
   int retries = 4;
-  std::chrono::duration<double> stall_limit{30};   ///< An attempt ends after this long without a byte.
-  std::chrono::duration<double> first_pause{0.5};  ///< Before the first retry. It doubles for each further one.
-  bool show_progress = true;                       ///< On standard error.
+  Seconds stall_limit{30};    ///< An attempt ends after this long without headway.
+  Seconds first_pause{0.5};   ///< Before the first retry. It doubles for each further one.
+  bool show_progress = true;  ///< On standard error.
 };
 
 /// The settings from RETRACE_DOWNLOAD_* and from the download options in PIGLIT_REPLAY_EXTRA_ARGS.

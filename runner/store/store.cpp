@@ -2,7 +2,9 @@
 
 #include "base/lfs.hpp"
 #include "store/archive_reader.hpp"
+#include "store/download.hpp"
 #include "store/notes.hpp"
+#include "store/transfer.hpp"
 #include "store/unpack.hpp"
 
 namespace retrace {
@@ -25,6 +27,23 @@ CachedFile local_file(const TraceSource& source) {
   return {source.file, hash};
 }
 
+CachedFile downloaded(const TraceSource& source, const std::string& sha256) {
+  const DownloadSettings settings = download_settings();
+  const auto fetch = [&](const fs::path& file) { return download({source.download_url, file, sha256}, settings); };
+  // Without a hash, only the URL identifies the content. A local file is cheap to copy anew, so it is never stale.
+  const bool again = settings.force || (sha256.empty() && is_file_url(source.download_url));
+  return cached_file("downloads", sha256.empty() ? source.download_url : sha256, source.file.filename(), fetch, again);
+}
+
+CachedFile local_or_downloaded(const TraceSource& source) {
+  if (source.download_url.empty()) return local_file(source);
+  std::error_code ignored;
+  if (!fs::exists(source.file, ignored)) return downloaded(source, to_lower(source.sha256));
+  const auto pointer = read_lfs_pointer(source.file);
+  if (!pointer) return local_file(source);
+  return downloaded(source, source.sha256.empty() ? pointer->sha256 : to_lower(source.sha256));
+}
+
 CachedFile unpacked(const CachedFile& archive, const std::string& member) {
   const fs::path name = fs::path(plain_member_name(member)).filename();
   if (name.empty() || name == "." || name == "..") fail_at({.file = archive.path}, "'{}' names no file in it", member);
@@ -40,7 +59,7 @@ CachedFile unpacked(const CachedFile& archive, const std::string& member) {
 }  // namespace
 
 StoredTrace store_trace_unhashed(const TraceSource& source) {
-  CachedFile file = local_file(source);
+  CachedFile file = local_or_downloaded(source);
   if (!source.member.empty()) file = unpacked(file, source.member);
   return {file.path, file.sha256, file.lease};
 }
