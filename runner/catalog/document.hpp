@@ -25,7 +25,8 @@ struct Node {
   Kind kind = Kind::null;
   bool quoted = false;           ///< A scalar in quotes or in a block, which YAML takes as text.
   bool flow = false;             ///< A list or a map in brackets.
-  bool borrowed = false;         ///< It came through an alias or a merge key, so its offsets point into the anchor.
+  bool borrowed = false;         ///< It came through an alias, so what it holds is written at the anchor.
+  bool merged = false;           ///< Its key came through a merge key, and is not written in this map.
   int line = 0;                  ///< From 1; that of its key, if it has one.
   std::uint32_t offset = 0;      ///< Where it starts in the Document's source.text: at its quote, anchor or tag.
   std::uint32_t key_offset = 0;  ///< The same for its key.

@@ -27,6 +27,7 @@ void merge_keys(Node& map) {
   for (Node& source : sources) {
     if (!source.is_map()) source.fail_as_not("a map to merge, or a list of maps");
     for (Node& entry : source.items) {
+      entry.merged = true;
       if (taken.insert(entry.key).second) map.items.push_back(std::move(entry));
     }
   }
@@ -59,7 +60,9 @@ void DocumentBuilder::add_alias(std::size_t offset, std::size_t anchor) {
   const auto found = anchors_.find(anchor);
   if (found == anchors_.end()) fail_at(place_at(offset), "an alias stands inside its own anchor");
   charge_copy(found->second, levels_.size(), offset);
-  attach(found->second, 0);
+  Node copy = found->second;
+  copy.offset = static_cast<std::uint32_t>(offset);
+  attach(std::move(copy), 0);
 }
 
 void DocumentBuilder::open(std::size_t offset, Node::Kind kind, bool flow, std::size_t anchor) {
