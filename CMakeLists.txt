@@ -19,3 +19,6 @@ endif()
 add_custom_target(retrace_generated)  # All generated sources, for tools that read them without a build.
 add_subdirectory(runner)
 add_subdirectory(tests)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(fixtures/scenes)
+endif()
