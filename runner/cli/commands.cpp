@@ -11,6 +11,9 @@ Command retrace_program() {
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());
+  commands.push_back(replay_command());
+  commands.push_back(profile_command());
+  commands.push_back(doctor_command());
   return program;
 }
 

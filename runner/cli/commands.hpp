@@ -12,5 +12,8 @@ std::string retrace_version();
 Command report_command();
 Command cache_command();
 Command diff_command();
+Command doctor_command();
+Command profile_command();
+Command replay_command();
 
 }  // namespace retrace

@@ -11,6 +11,7 @@
 namespace retrace {
 
 class Replayers;
+struct Replay;
 
 struct ReplayJob {
   ReplayTask task;
@@ -20,6 +21,8 @@ struct ReplayJob {
   fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
   /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.
   std::function<void(CallNumber, double)> on_progress;
+  /// Called once with the final result, while the driver's processes are still being cleared away.
+  std::function<void(const Replay&)> on_result;
 };
 
 struct Attachment {
@@ -47,7 +50,14 @@ struct Replay {
   double seconds = 0;
 };
 
-/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: it does not throw.
+/// "done", "rejected" and so on.
+std::string outcome_name(Replay::Outcome outcome);
+
+/// "call 7 (glClear): GL error (3 times): ...".
+std::string message_line(const DriverMessage& message);
+
+/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: only what
+/// job.on_result throws leaves it.
 Replay replay(const ReplayJob& job);
 Replay replay(const ReplayJob& job, const Replayers& replayers);
 

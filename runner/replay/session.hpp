@@ -1,15 +1,16 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "replay/deadline.hpp"
 #include "replay/replay.hpp"
 
 namespace retrace {
 
 class DriverRun;
+class WorkerProcess;
 
 /// One replay, as a Replayer sees it: the job, the prepared driver, the time limit and the result so far.
 class Session {
@@ -21,13 +22,17 @@ class Session {
   ~Session();
 
   const ReplayJob& job() const { return job_; }
-  /// Its `device` already holds the name of the chosen Vulkan device, where the backend uses one.
   Replay& result() { return result_; }
   DriverRun& driver() { return *driver_; }
-  Seconds time_left() const;
+  /// The name of the chosen Vulkan device; empty where the backend uses none.
+  std::string device() const;
+  const Deadline& deadline() const { return deadline_; }
+  Seconds time_left() const { return deadline_.left(); }
   /// A private folder that goes away with the session.
   const fs::path& scratch();
 
+  /// Starts retrace-worker in the driver's environment. The session owns it.
+  WorkerProcess& start_worker();
   /// Runs an outside program in the driver's environment (which chooses the Vulkan device too), changed by
   /// launch.environment. Returns what it printed, which also goes to the log. Ends the replay if the program is
   /// missing (saying `install_hint`), exits with another status than 0, crashes or runs out of time.
@@ -42,8 +47,9 @@ class Session {
   const ReplayJob& job_;
   Replay& result_;
   std::unique_ptr<DriverRun> driver_;
-  std::chrono::steady_clock::time_point start_;
+  Deadline deadline_;
   std::optional<TemporaryFolder> scratch_;
+  std::unique_ptr<WorkerProcess> worker_;
 };
 
 }  // namespace retrace

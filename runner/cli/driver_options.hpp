@@ -1,0 +1,22 @@
+#pragma once
+
+#include "catalog/driver.hpp"
+#include "cli/command.hpp"
+
+namespace retrace {
+
+/// How a command that takes a single trace names its driver, but for the backend.
+struct DriverOptions {
+  std::string lane = "monolith";
+  fs::path manifest;  ///< For the backends and lanes that it defines.
+  DriverChoice choice;
+  Strings variables;  ///< NAME=VALUE.
+
+  /// Throws an Error for a backend, a lane or a variable that cannot be used.
+  Driver driver(const std::string& backend) const;
+};
+
+/// --lane, --manifest, --env, --library, --mobilegl-library and --device.
+void add_driver_options(Command& command, DriverOptions& options);
+
+}  // namespace retrace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "base/process.hpp"
+#include "protocol/devices.hpp"
+
+namespace retrace {
+
+/// What the Vulkan loader offers in this environment. It is asked in a worker, since it loads every driver.
+VulkanFacts list_vulkan(const Environment& environment);
+
+/// The device that `wanted` names, by index or by part of its name; without one, the first, or with `software` the
+/// first that runs on the CPU. The Error lists the devices, or says what to install.
+VulkanDevice choose_device(const VulkanFacts& vulkan, const std::string& wanted, bool software);
+
+/// Makes `device` the only one that a Vulkan program sees, and the one that Zink takes.
+void select_device(const VulkanDevice& device, Environment& environment);
+
+/// Whether a renderer string speaks of the device. Layers above it may have shortened the name.
+bool names_device(const std::string& renderer, const std::string& device_name);
+
+/// Switches the validation layer on, with settings that it writes into `folder`. Throws if it is not installed.
+void enable_validation(const VulkanFacts& vulkan, const fs::path& folder, Environment& environment);
+
+}  // namespace retrace
