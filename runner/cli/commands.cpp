@@ -8,6 +8,7 @@ Command retrace_program() {
                   .examples = {"retrace run cases.yaml", "retrace replay game.trace -o frame.png"}};
   std::vector<Command>& commands = program.subcommands;
   commands.reserve(16);
+  commands.push_back(run_command());
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());

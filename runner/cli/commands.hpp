@@ -9,6 +9,7 @@ Command retrace_program();
 std::string retrace_version();
 
 // Each has a file of its own.
+Command run_command();
 Command report_command();
 Command cache_command();
 Command diff_command();

@@ -1,11 +1,12 @@
 #include "suite/result.hpp"
+#include "suite/verdict.hpp"
 
 namespace retrace {
 namespace {
 
 std::string describe_score(const Result& result) {
   const char* metric = result.gate.metric == Metric::global ? "global" : "windowed";
-  return fmt::format("{:.6f} ({}), threshold {}", result.ssim.value_or(0), metric, result.gate.threshold);
+  return fmt::format("{} ({}), threshold {}", score_text(result.ssim.value_or(0)), metric, result.gate.threshold);
 }
 
 std::string describe_patches(const std::vector<Rect>& regions) {
@@ -40,6 +41,7 @@ std::string describe(const Result& result) {
   line("golden", result.golden);
   file_line("actual", kActualFile);
   file_line("diff", kDiffFile);
+  file_line("second", kSecondFile);
   file_line("log", kLogFile);
   for (const char* purpose : {"repeat", "approve", "serve", "bisect"}) {
     if (const auto found = result.commands.find(purpose); found != result.commands.end()) line(purpose, found->second);

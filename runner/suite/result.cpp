@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kResultFormatVersion = 1;
 
-constexpr std::array<std::string_view, 8> kStatusNames = {"pass",  "flake",   "expected_failure", "fail",
-                                                          "crash", "timeout", "error",            "unexpected_pass"};
+constexpr std::array<std::string_view, 8> kStatusNames = {"pass",    "flake", "expected_failure", "fail", "crash",
+                                                          "timeout", "error", "unexpected_pass"};
 
 /// Names each stored field once, for both writing and reading.
 template <class ResultType, class Visit>
@@ -31,6 +31,7 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("trace_sha256", result.trace_sha256);
   visit("shot", result.shot);
   visit("call", result.call);
+  visit("approvable", result.approvable);
   visit("golden", result.golden);
   visit("gate", result.gate);
   visit("regions", result.regions);

@@ -55,6 +55,7 @@ struct Result {
   std::string trace_sha256;
   Shot shot;
   std::optional<CallNumber> call;  ///< Where the picture was taken.
+  bool approvable = false;         ///< The replay ended well and nothing casts doubt on its picture.
   fs::path golden;                 ///< The one that matched, or else came closest.
   Gate gate;
   std::optional<double> ssim;
@@ -84,6 +85,7 @@ constexpr const char* kLogFile = "log.txt";
 constexpr const char* kActualFile = "actual.png";
 constexpr const char* kGoldenFile = "golden.png";
 constexpr const char* kDiffFile = "diff.png";
+constexpr const char* kSecondFile = "second.png";  ///< Of another replay, which should have been equal and was not.
 constexpr std::string_view kAttemptPrefix = "attempt-";
 
 /// What result.json holds.

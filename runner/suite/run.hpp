@@ -1,17 +1,16 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "catalog/row.hpp"
+#include "suite/goldens.hpp"
 #include "suite/result.hpp"
 
 namespace retrace {
 
-/// Which goldens an update writes: those that fail or are missing, the missing ones alone, or all.
-enum class UpdateMode { changed, missing, all };
+class RowFolder;
 
 enum class ReplayMode { as_the_case_says, full, fast_forward };
 
@@ -38,8 +37,18 @@ class Suite {
  public:
   /// `all_rows` is the whole manifest, whatever is selected: an update needs the row that owns a shared golden.
   Suite(std::vector<Row> all_rows, RunOptions options);
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
 
   const std::vector<Row>& rows() const { return rows_; }
+  const RunOptions& options() const { return options_; }
+  const GoldenWriters& writers() const { return writers_; }
+
+  /// In an update, the other row that writes this one's golden, and so must run first if it runs at all. Else null.
+  const Row* waits_for(const Row& row) const;
+
+  /// Takes away what an earlier run said of a row, so that an interrupted run leaves no old pass to be counted.
+  void forget(const Row& row) const;
 
   /// Replays and judges a row, and fills its output folder. Whatever goes wrong is in the result: it does not throw.
   Result run_row(const Row& row, RunObserver& observer) const;
@@ -48,7 +57,12 @@ class Suite {
   std::vector<Result> run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const;
 
  private:
+  Result run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const;
+  /// Adds what the row and the options say to what the replay said.
+  void complete(Result& result, const Row& row) const;
+
   std::vector<Row> rows_;
+  GoldenWriters writers_;
   RunOptions options_;
 };
 

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/run_options.hpp"
+#include "cli/shared_options.hpp"
+#include "report/live_progress.hpp"
+
+namespace retrace {
+namespace {
+
+struct RunRequest {
+  fs::path manifest;
+  Selection selection;
+  int jobs = 1;
+  RunArguments arguments;
+};
+
+int run_manifest(const RunRequest& request) {
+  if (request.jobs < 1) fail("-j: at least one row must run at a time");
+  const RunOptions options = request.arguments.resolve();
+  const Suite suite(load_rows(request.manifest, options.load), options);
+  const std::vector<Row> rows = select_rows(suite.rows(), request.selection);
+  make_folder(options.output);
+
+  std::vector<Result> results;
+  {
+    LiveProgress progress(rows, stdout);
+    results = suite.run_rows(rows, request.jobs, progress);
+  }
+  fmt::print("{}", terminal_summary(results, screen_of(stdout)));
+  if (options.update) fmt::print("\n{}", table_of_changes(results));
+  return std::ranges::all_of(results, counts_as_passed, &Result::status) ? kExitPassed : kExitFailed;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto request = std::make_shared<RunRequest>();
+  Command command{
+      .name = "run",
+      .summary = "Replay a manifest's cases and hold the pictures against their goldens",
+      .examples = {"retrace run cases.yaml -j 4", "retrace run cases.yaml --case 'menu*' --backend DirectVulkan",
+                   "retrace run cases.yaml --shard 2/8 --retries 1", "retrace run cases.yaml --update-goldens",
+                   "retrace run traces.yml --device-name gl-vmware-llvmpipe"},
+      .run = [request] { return run_manifest(*request); }};
+  command.positional("MANIFEST", request->manifest, "A manifest of retrace or MobileGL, or piglit's traces.yml")
+      .required();
+  add_selection_options(command, request->selection);
+  command.option("-j,--jobs", "N", request->jobs, "How many rows run at a time (default: 1)");
+  request->arguments.add_to(command);
+  return command;
+}
+
+}  // namespace retrace

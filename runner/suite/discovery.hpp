@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "suite/run.hpp"
+
+namespace retrace {
+
+/// Each row's name as a GoogleTest parameter: [A-Za-z0-9_] only, with a stable suffix where two would be the same.
+Strings parameter_names(const std::vector<Row>& rows);
+
+struct CTestOptions {
+  std::string test_prefix;  ///< What GoogleTest puts before a parameter's name.
+  Strings labels;           ///< For every test, beside its own.
+  std::optional<int> shards;
+};
+
+/// CMake code that adds one test a row, for cmake/RetraceAddTests.cmake to evaluate when ctest starts.
+std::string ctest_script(const Suite& suite, const CTestOptions& options);
+
+}  // namespace retrace

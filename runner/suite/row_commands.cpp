@@ -1,0 +1,104 @@
+#include "suite/row_commands.hpp"
+
+namespace retrace {
+namespace {
+
+void append_words(Strings& words, const Strings& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+std::string absolute_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
+
+/// A bare name that is no file here is left for the dynamic loader to find.
+std::string library_argument(const fs::path& library) {
+  std::error_code ignored;
+  return library.has_parent_path() || fs::exists(library, ignored) ? absolute_path(library) : library.string();
+}
+
+/// Plain "retrace" where PATH leads to this very program.
+std::string retrace_program_word() {
+  const fs::path ours = program_folder() / "retrace";
+  std::error_code ignored;
+  return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
+}
+
+std::string as_literal_glob(const std::string& name) {
+  std::string glob;
+  for (const char letter : name) {
+    if (contains("*?[\\", std::string_view(&letter, 1))) glob += '\\';
+    glob += letter;
+  }
+  return glob;
+}
+
+std::string line_for(const char* command, const Row& row, const Strings& arguments, const LoadOptions& load) {
+  Strings words = {retrace_program_word(), command, absolute_path(row.manifest)};
+  append_words(words, arguments);
+  append_words(words, load_arguments(load));
+  return shell_line(words);
+}
+
+std::string repeat_line(const Row& row, const RunOptions& options) {
+  Strings words = {"--case",       as_literal_glob(row.case_name), "--backend", row.driver.backend, "--lane",
+                   row.driver.lane};
+  append_words(words, {"--output", absolute_path(options.output)});
+  if (options.update || options.replay == ReplayMode::full) {
+    words.emplace_back("--full-replay");
+  } else if (options.replay == ReplayMode::fast_forward) {
+    words.emplace_back("--fast-forward");
+  }
+  return line_for("run", row, words, options.load);
+}
+
+/// The first other backend of the case, which is the one that is most likely to be right.
+std::optional<std::string> other_backend(const Row& row, const std::vector<Row>& rows) {
+  for (const Row& other : rows) {
+    if (other.case_name == row.case_name && other.driver.backend != row.driver.backend) return other.driver.backend;
+  }
+  return std::nullopt;
+}
+
+bool is_apitrace(const Row& row) {
+  return (row.trace.member.empty() ? row.trace.file : fs::path(row.trace.member)).extension() == ".trace";
+}
+
+}  // namespace
+
+Strings load_arguments(const LoadOptions& load) {
+  Strings words;
+  for (const std::string& library : load.driver.libraries)
+    append_words(words, {"--library", library_argument(library)});
+  if (!load.driver.mobilegl_library.empty()) {
+    append_words(words, {"--mobilegl-library", library_argument(load.driver.mobilegl_library)});
+  }
+  if (!load.driver.device.empty()) append_words(words, {"--device", load.driver.device});
+  if (!load.device_name.empty()) append_words(words, {"--device-name", load.device_name});
+  if (!load.db_path.empty()) append_words(words, {"--db-path", absolute_path(load.db_path)});
+  return words;
+}
+
+std::string approve_line(const Row& row, const fs::path& output, const LoadOptions& load, bool as_override) {
+  Strings words = {absolute_path(output), "--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
+  if (as_override) words.emplace_back("--as-override");
+  return line_for("approve", row, words, load);
+}
+
+std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite) {
+  const RunOptions& options = suite.options();
+  std::map<std::string, std::string> commands = {{"repeat", repeat_line(row, options)}};
+  const bool failed = result.status != Status::pass && result.status != Status::unexpected_pass;
+  if (awaits_approval(result) && is_monolith(row)) {
+    // A golden that is not there to differ from is its owner's to write.
+    const bool owns = suite.writers().writes(row);
+    if (owns || result.ssim) commands["approve"] = approve_line(row, options.output, options.load, !owns);
+  }
+  if (!is_apitrace(row) || result.trace_sha256.empty()) return commands;
+
+  const std::string& backend = row.driver.backend;
+  commands["serve"] = line_for("serve", row, {"--case", row.case_name, "--backend", backend}, options.load);
+  if (const auto good = failed && result.ssim ? other_backend(row, suite.rows()) : std::nullopt) {
+    commands["bisect"] =
+        line_for("bisect", row, {"--case", row.case_name, "--good", *good, "--bad", backend}, options.load);
+  }
+  return commands;
+}
+
+}  // namespace retrace

@@ -1,0 +1,135 @@
+// The trace suite: one parameterized GoogleTest over the rows of a manifest.
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "cli/run_options.hpp"
+#include "report/live_progress.hpp"
+#include "suite/discovery.hpp"
+
+namespace retrace {
+namespace {
+
+constexpr const char* kTestPrefix = "retrace/Replay.MatchesGolden/";
+
+/// The rows that GoogleTest's filter and sharding leave, and their results.
+class TestRun : public testing::Environment {
+ public:
+  explicit TestRun(const Suite& suite) : suite_(suite), names_(parameter_names(suite.rows())) {}
+
+  const Strings& names() const { return names_; }
+  bool ran_nothing() const { return results_.empty(); }
+
+  void SetUp() override {
+    const std::vector<Row> rows = selected_rows();
+    for (const Row& row : rows) suite_.forget(row);
+    progress_.emplace(rows, stdout);
+    if (!suite_.options().update) return;
+    // Goldens are written before any row is held against them, whatever order the tests come in.
+    for (const Row& row : rows) {
+      if (suite_.writers().writes(row)) early_results_[row.test_name] = suite_.run_row(row, *progress_);
+    }
+  }
+
+  const Result& result_of(std::size_t index) {
+    const Row& row = suite_.rows()[index];
+    auto early = early_results_.extract(row.test_name);
+    return results_.emplace_back(early ? std::move(early.mapped()) : suite_.run_row(row, progress_.value()));
+  }
+
+  void TearDown() override {
+    if (suite_.options().update) fmt::print("{}", table_of_changes(results_));
+  }
+
+ private:
+  std::vector<Row> selected_rows() const {
+    std::map<std::string, bool> should_run;
+    const testing::TestSuite& tests = *testing::UnitTest::GetInstance()->GetTestSuite(0);
+    for (int i = 0; i < tests.total_test_count(); ++i) {
+      should_run[fmt::format("{}.{}", tests.name(), tests.GetTestInfo(i)->name())] = tests.GetTestInfo(i)->should_run();
+    }
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (should_run.at(kTestPrefix + names_[i])) rows.push_back(suite_.rows()[i]);
+    }
+    return rows;
+  }
+
+  const Suite& suite_;
+  Strings names_;
+  std::optional<LiveProgress> progress_;
+  std::map<std::string, Result> early_results_;
+  std::vector<Result> results_;
+};
+
+/// GoogleTest's macros can reach their parameters only through a name at file scope. GoogleTest owns the object.
+TestRun* test_run = nullptr;
+
+class Replay : public testing::TestWithParam<std::size_t> {};
+
+TEST_P(Replay, MatchesGolden) {
+  const Result& result = test_run->result_of(GetParam());
+  RecordProperty("row_status", std::string(name_of(result.status)));
+  RecordProperty("renderer", result.driver.renderer);
+  if (result.ssim) RecordProperty("ssim", score_text(*result.ssim));
+  if (!counts_as_passed(result.status)) FAIL() << describe(result);
+}
+
+INSTANTIATE_TEST_SUITE_P(retrace, Replay, testing::Range<std::size_t>(0, test_run->names().size()),
+                         [](const auto& parameter) { return test_run->names()[parameter.param]; });
+
+struct Request {
+  fs::path manifest = RETRACE_DEFAULT_MANIFEST;
+  RunArguments arguments;
+  bool list_for_ctest = false;
+  CTestOptions ctest{.test_prefix = kTestPrefix};
+  std::vector<char*> gtest_words;
+};
+
+int run_tests(Request& request) {
+  const RunOptions options = request.arguments.resolve();
+  const Suite suite(load_rows(request.manifest, options.load), options);
+  if (request.list_for_ctest) {
+    fmt::print("{}", ctest_script(suite, request.ctest));
+    return kExitPassed;
+  }
+
+  test_run = static_cast<TestRun*>(testing::AddGlobalTestEnvironment(new TestRun(suite)));
+  int count = static_cast<int>(request.gtest_words.size());
+  request.gtest_words.push_back(nullptr);
+  testing::InitGoogleTest(&count, request.gtest_words.data());
+  if (count > 1) {
+    if (std::string_view(request.gtest_words[1]) == "--gtest_help") return kExitPassed;
+    fail("{} is not an option of GoogleTest", request.gtest_words[1]);
+  }
+  const int status = RUN_ALL_TESTS();
+  if (test_run->ran_nothing() && !GTEST_FLAG_GET(list_tests)) {
+    fail("no test ran: the filter '{}'{} selects none of the {} rows of {}", GTEST_FLAG_GET(filter),
+         environment_variable("GTEST_TOTAL_SHARDS") ? ", in this shard," : "", suite.rows().size(), request.manifest);
+  }
+  return status == 0 ? kExitPassed : kExitFailed;
+}
+
+int run_test_program(int argc, char** argv) {
+  Request request{.gtest_words = {argv[0]}};
+  std::vector<char*> our_words = {argv[0]};
+  for (int i = 1; i < argc; ++i) {
+    (std::string_view(argv[i]).starts_with("--gtest_") ? request.gtest_words : our_words).push_back(argv[i]);
+  }
+  Command program{.name = "retrace_tests",
+                  .summary = "Runs each row of a manifest as a GoogleTest; --gtest_help lists GoogleTest's own options",
+                  .examples = {"retrace_tests --manifest cases.yaml --gtest_filter='*menu*'",
+                               "retrace_tests --manifest cases.yaml --update-goldens"},
+                  .run = [&] { return run_tests(request); }};
+  program.option("--manifest", "FILE", request.manifest, "The cases (default: retrace's own fixtures/cases.yaml)");
+  request.arguments.add_to(program);
+  program.flag("--ctest-script", request.list_for_ctest, "Print the tests for retrace_discover_cases(), and run none");
+  program.option("--ctest-shards", "N", request.ctest.shards, "With --ctest-script: label each test with its shard");
+  program.option("--ctest-label", "LABEL", request.ctest.labels, "With --ctest-script: one more label for every test");
+  return run_command_line(program, RETRACE_VERSION, static_cast<int>(our_words.size()), our_words.data());
+}
+
+}  // namespace
+}  // namespace retrace
+
+int main(int argc, char** argv) { return retrace::run_test_program(argc, argv); }
