@@ -36,7 +36,8 @@ VulkanDevice choose_device(const VulkanFacts& vulkan, const std::string& wanted,
         "the Vulkan loader finds no device; install a Vulkan driver (the package mesa-vulkan-drivers has one for the "
         "CPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES");
   }
-  const std::optional<std::int64_t> index = parse_integer(wanted);
+  // A longer number is part of a name, as in "Radeon RX 6600".
+  const std::optional<std::int64_t> index = wanted.size() <= 2 ? parse_integer(wanted) : std::nullopt;
   Strings listed;
   for (const VulkanDevice& device : vulkan.devices) {
     const bool fits = wanted.empty() ? !software || device.kind == "cpu"

@@ -1,0 +1,50 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <iterator>
+
+#include "layer/faults.hpp"
+#include "layer/system_driver.hpp"
+
+namespace fault_layer {
+
+Draw::Draw() {
+  static std::atomic<long> draws;
+  const std::string number = std::to_string(++draws);
+  if (fault("crash") == number) {
+    const rlimit no_core{};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    std::raise(SIGSEGV);
+  }
+  if (fault("exit") == number) ::_exit(0);
+  if (fault("hang") == number) {
+    std::fprintf(stderr, "fault layer: hanging in pid %d\n", ::getpid());
+    while (true) ::pause();
+  }
+  if (fault("error") == number) call_system("glEnable", GLenum{0xdead});
+  dropped_ = fault("drop") == number;
+  tinted_ = fault("tint") == number;
+  if (!tinted_) return;
+
+  constexpr GLenum kFactors[] = {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA, GL_BLEND_DST_ALPHA};
+  for (std::size_t index = 0; index < std::size(kFactors); ++index) {
+    call_system("glGetIntegerv", kFactors[index], &factors_[index]);
+  }
+  call_system("glGetFloatv", GL_BLEND_COLOR, &color_[0]);
+  blended_ = call_system<GLboolean>("glIsEnabled", GL_BLEND) == GL_TRUE;
+  call_system("glEnable", GL_BLEND);
+  call_system("glBlendColor", 0.6F, 0.2F, 0.4F, 1.0F);
+  call_system("glBlendFunc", GL_CONSTANT_COLOR, GL_ZERO);
+}
+
+Draw::~Draw() {
+  if (!tinted_) return;
+  if (!blended_) call_system("glDisable", GL_BLEND);
+  call_system("glBlendColor", color_[0], color_[1], color_[2], color_[3]);
+  call_system("glBlendFuncSeparate", factors_[0], factors_[1], factors_[2], factors_[3]);
+}
+
+}  // namespace fault_layer

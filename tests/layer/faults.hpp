@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// RETRACE_FAULT is a list with commas. Draws count from 1: array draws, glDrawPixels and calls of display lists.
+//   drop:N  tint:N  error:N  crash:N  exit:N  hang:N   leave out, discolour, raise a GL error in, crash in, exit with 0
+//                                                      in, or hang in draw N
+//   renumber         hands out other object names and uniform locations than the driver's
+//   strict_flush     writes to a persistent explicit-flush map are not seen until they are flushed
+//   once:FILE        no fault applies if FILE exists; the first run makes it
+//   unset:NAME       the driver beneath does not see this variable, and so ignores a mode in silence
+//   mute_debug       the debug callback is never called
+//   renderer:TEXT    GL_RENDERER
+//   flood:N          prints N megabytes
+//   calls:FILE       appends the name of each GL function that is called
+// With MOBILEGL_BACKEND_TYPE it stands in for MobileGL: it obeys its variables and writes its log lines.
+//   ignore_modes     as a build without verify, inproc and spawn
+//   fatal:FILE       writes a Fatal{ line into that file of the log's folder
+
+namespace fault_layer {
+
+/// The text after the colon, which may be empty, if that fault was asked for.
+std::optional<std::string> fault(std::string_view name);
+
+/// Applies the faults that come before the driver is loaded.
+void prepare_process();
+
+}  // namespace fault_layer

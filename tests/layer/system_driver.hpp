@@ -1,0 +1,18 @@
+#pragma once
+
+#include <GL/glcorearb.h>
+
+#include "layer/exports.hpp"
+
+namespace fault_layer {
+
+/// Calls the system's driver. The arguments must have the types of the function's parameters.
+template <class Result = void, class... Arguments>
+Result call_system(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(system_function(name))(arguments...);
+}
+
+/// The layer's own version of a GL function, which sees the driver's names. Null for most.
+void* hook_for(const char* name);
+
+}  // namespace fault_layer
