@@ -1,31 +1,203 @@
+// Each rule finds one kind of fault and condemns the cells that hold it. Condemned cells that touch are one patch.
 #include "image/local_check.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <opencv2/imgproc.hpp>
+
+#include "image/evidence.hpp"
 
 namespace retrace {
 namespace {
 
-cv::Mat distance_from_neighbours(const cv::Mat& picture, const cv::Mat& other) {
-  cv::Mat low, high;
-  cv::erode(other, low, cv::Mat());
-  cv::dilate(other, high, cv::Mat());
-  return cv::max(cv::Mat(low - picture), cv::Mat(picture - high));
+/// Where detail is finer than a pixel, sound drivers leave up to a tenth of the pixels wrong. Crowded is well above.
+constexpr int kCrowdedCell = 20;    // Of 64.
+constexpr int kCrowdedAround = 10;  // Of 64, on average over 3x3 cells.
+
+using Cells = std::vector<cv::Point>;
+
+/// The sets of cells of `mask` that touch, also at a corner.
+std::vector<Cells> touching_cells(const cv::Mat& mask) {
+  if (cv::countNonZero(mask) == 0) return {};
+  cv::Mat1i labels;
+  std::vector<Cells> groups(cv::connectedComponents(mask, labels) - 1);
+  for (cv::Point cell; cell.y < labels.rows; ++cell.y) {
+    for (cell.x = 0; cell.x < labels.cols; ++cell.x) {
+      if (labels(cell) > 0) groups[labels(cell) - 1].push_back(cell);
+    }
+  }
+  return groups;
 }
+
+class PatchFinder {
+ public:
+  PatchFinder(const PicturePair& pair, const LocalCheck& settings)
+      : settings_(settings), evidence_(pair, settings.tolerance), condemned_(evidence_.wrong.size(), 0) {}
+
+  std::vector<cv::Rect> find() {
+    condemn_clusters();
+    condemn_tints();
+    condemn_chains();
+    std::vector<cv::Rect> patches;
+    for (const Cells& group : touching_cells(condemned_)) patches.push_back(bounds_of(group));
+    if (const Cells strays = scattered_cells(); !strays.empty()) patches.push_back(bounds_of(strays));
+    return patches;
+  }
+
+ private:
+  enum Reason : std::uint8_t { kMarkedPixels = 1, kTint = 2 };
+  static constexpr std::uint8_t kVisited = 128;  ///< Set among a pixel's marks.
+
+  void condemn(const Cells& cells, Reason reason) {
+    for (const cv::Point cell : cells) condemned_(cell) |= reason;
+  }
+
+  /// Stark or crowded pixels that lie close together, touching or not: small text, dotted and faint lines, noise.
+  void condemn_clusters() {
+    cv::Mat1b around;
+    cv::blur(evidence_.wrong, around, {3, 3});
+    cv::Mat1b certain = evidence_.stark.clone();
+    evidence_.wrong.copyTo(certain, (evidence_.wrong >= kCrowdedCell) | (around >= kCrowdedAround));
+    for (const Cells& group : touching_cells(certain | evidence_.faint)) {
+      int sure = 0;
+      int faint = 0;
+      int changed = 0;
+      int speckled = 0;
+      for (const cv::Point cell : group) {
+        sure += certain(cell);
+        faint += evidence_.faint(cell);
+        changed += evidence_.changed(cell);
+        speckled += evidence_.wrong(cell) - certain(cell);
+      }
+      // Most of a changed letter passes for strokes that moved, so each sure pixel brings two changed ones with it.
+      // Speckle around them, on the other hand, is a sign of aliasing.
+      const int weight = std::min(changed, std::max(sure, 3 * sure - speckled)) + std::max(faint - speckled, 0) / 2;
+      if (weight >= settings_.min_patch) condemn(group, kMarkedPixels);
+    }
+  }
+
+  /// Blocks of 3x3 cells whose colour all moved the same way, by more than a gradient that moved by a pixel would.
+  void condemn_tints() {
+    const float least_shift = std::max(static_cast<float>(settings_.tolerance) / 6, 0.5F);
+    cv::Mat3f lowest, highest;
+    cv::erode(evidence_.mean_shift, lowest, cv::Mat());
+    cv::dilate(evidence_.mean_shift, highest, cv::Mat());
+    cv::Mat1b centres(condemned_.size(), 0);
+    for (cv::Point cell; cell.y < centres.rows; ++cell.y) {
+      for (cell.x = 0; cell.x < centres.cols; ++cell.x) {
+        for (int channel = 0; channel < 3 && centres(cell) == 0; ++channel) {
+          const float shift = std::max(lowest(cell)[channel], -highest(cell)[channel]);
+          centres(cell) = shift >= least_shift && shift >= least_shift + steady_slope(cell, channel) ? 1 : 0;
+        }
+      }
+    }
+    cv::dilate(centres, centres, cv::Mat());
+    for (const Cells& group : touching_cells(centres)) {
+      if (std::ssize(group) >= settings_.min_patch) condemn(group, kTint);
+    }
+  }
+
+  /// By how much a pixel the golden keeps rising or falling across a cell and its neighbours.
+  float steady_slope(cv::Point cell, int channel) const {
+    const cv::Rect grid({}, condemned_.size());
+    const auto mean = [&](cv::Point at) { return evidence_.golden_mean(at)[channel]; };
+    float slope = 0;
+    for (const cv::Point step : {cv::Point(1, 0), cv::Point(0, 1)}) {
+      const bool has_previous = grid.contains(cell - step);
+      const bool has_next = grid.contains(cell + step);
+      const float before = has_previous ? mean(cell) - mean(cell - step) : 0;
+      const float after = has_next ? mean(cell + step) - mean(cell) : before;
+      if (before * after >= 0) slope += std::abs(has_previous ? std::min(std::abs(before), std::abs(after)) : after);
+    }
+    return slope / Evidence::kCellSide;
+  }
+
+  /// Wrong pixels that touch: a thin line over a busy texture, or along the edge of the frame.
+  void condemn_chains() {
+    std::vector<std::uint8_t*> chain;
+    for (cv::Point cell; cell.y < condemned_.rows; ++cell.y) {
+      for (cell.x = 0; cell.x < condemned_.cols; ++cell.x) {
+        if (evidence_.wrong(cell) == 0 || condemned_(cell) != 0) continue;
+        for_each_pixel(cell, [&](cv::Point pixel) {
+          if (!is_unvisited(evidence_.marks(pixel))) return;
+          follow_chain(&evidence_.marks(pixel), chain);
+          if (std::ssize(chain) < settings_.min_patch) return;
+          for (const std::uint8_t* mark : chain) condemned_(cell_of(mark)) |= kMarkedPixels;
+        });
+      }
+    }
+  }
+
+  static bool is_unvisited(std::uint8_t mark) { return (mark & (Evidence::kWrong | kVisited)) == Evidence::kWrong; }
+
+  void follow_chain(std::uint8_t* first, std::vector<std::uint8_t*>& chain) const {
+    const auto row = static_cast<std::ptrdiff_t>(evidence_.marks.step);
+    *first |= kVisited;
+    chain.assign(1, first);
+    for (std::size_t done = 0; done < chain.size(); ++done) {
+      std::uint8_t* const at = chain[done];
+      for (std::uint8_t* next :
+           {at - row - 1, at - row, at - row + 1, at - 1, at + 1, at + row - 1, at + row, at + row + 1}) {
+        if (!is_unvisited(*next)) continue;
+        *next |= kVisited;
+        chain.push_back(next);
+      }
+    }
+  }
+
+  cv::Point cell_of(const std::uint8_t* mark) const {
+    const auto offset = static_cast<int>(mark - evidence_.marks.data);
+    const auto row = static_cast<int>(evidence_.marks.step);
+    return {offset % row / Evidence::kCellSide, offset / row / Evidence::kCellSide};
+  }
+
+  /// Stark pixels in no patch, if there are more than the picture's speckle accounts for.
+  Cells scattered_cells() const {
+    const cv::Mat spared = condemned_ == 0;
+    const double stark = cv::norm(evidence_.stark, cv::NORM_L1, spared);
+    const double speckled = cv::norm(evidence_.wrong, cv::NORM_L1, spared) - stark;
+    Cells cells;
+    if (stark >= 2.0 * settings_.min_patch + speckled / 4) cv::findNonZero(evidence_.stark & spared, cells);
+    return cells;
+  }
+
+  /// Tight around the marked pixels; a tint has none, and fills its cells.
+  cv::Rect bounds_of(const Cells& cells) const {
+    const cv::Rect outer = cv::boundingRect(cells);
+    const cv::Rect inner(outer.x + 1, outer.y + 1, outer.width - 2, outer.height - 2);
+    cv::Rect bounds;
+    for (const cv::Point cell : cells) {
+      if (inner.contains(cell)) continue;
+      if (condemned_(cell) == kTint && evidence_.changed(cell) == 0) {
+        bounds |= evidence_.pixels_of({cell.x, cell.y, 1, 1});
+        continue;
+      }
+      const int shown =
+          Evidence::kWrong | Evidence::kStark | ((condemned_(cell) & kTint) != 0 ? Evidence::kChanged : 0);
+      for_each_pixel(cell, [&](cv::Point pixel) {
+        if ((evidence_.marks(pixel) & shown) != 0) bounds |= cv::Rect(pixel.x, pixel.y, 1, 1);
+      });
+    }
+    return bounds;
+  }
+
+  template <class Visit>
+  void for_each_pixel(cv::Point cell, const Visit& visit) const {
+    const cv::Rect pixels = evidence_.pixels_of({cell.x, cell.y, 1, 1});
+    for (int y = pixels.y; y < pixels.br().y; ++y) {
+      for (int x = pixels.x; x < pixels.br().x; ++x) visit(cv::Point(x, y));
+    }
+  }
+
+  const LocalCheck& settings_;
+  Evidence evidence_;
+  cv::Mat1b condemned_;  ///< Each cell's reasons.
+};
 
 }  // namespace
 
 std::vector<cv::Rect> find_patches(const PicturePair& pair, const LocalCheck& settings) {
-  const cv::Mat distance =
-      cv::max(distance_from_neighbours(pair.golden, pair.actual), distance_from_neighbours(pair.actual, pair.golden));
-  cv::Mat right, labels, stats, centres;
-  cv::inRange(distance, cv::Scalar::all(0), cv::Scalar::all(settings.tolerance), right);
-  const int count = cv::connectedComponentsWithStats(~right, labels, stats, centres);
-  std::vector<cv::Rect> patches;
-  for (int label = 1; label < count; ++label) {
-    const int* row = stats.ptr<int>(label);
-    if (row[cv::CC_STAT_AREA] >= settings.min_patch) patches.emplace_back(row[0], row[1], row[2], row[3]);
-  }
-  return patches;
+  return PatchFinder(pair, settings).find();
 }
 
 }  // namespace retrace

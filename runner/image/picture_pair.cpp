@@ -58,10 +58,13 @@ PicturePair::PicturePair(const Image& golden_image, const Image& actual_image, c
   }
   const cv::Size size(golden_image.width, golden_image.height);
   crop = resolve_crop(gate.crop, size);
-  golden = rgb_mat(golden_image)(crop);
-  actual = (gate.ignore.empty() ? rgb_mat(actual_image) : rgb_mat(actual_image).clone())(crop);
+  golden_frame = rgb_mat(golden_image);
+  actual_frame = rgb_mat(actual_image);
+  golden = golden_frame(crop);
+  actual = actual_frame(crop);
   if (gate.ignore.empty()) return;
 
+  actual = actual.clone();
   counted = cv::Mat(crop.size(), CV_8U, cv::Scalar(255));
   for (const Rect& rect : gate.ignore) {
     const cv::Rect part = (clipped(rect, size) & crop) - crop.tl();

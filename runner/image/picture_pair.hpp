@@ -19,8 +19,10 @@ struct PicturePair {
   /// Throws an Error if the sizes differ, or the gate leaves nothing to compare.
   PicturePair(const Image& golden_image, const Image& actual_image, const Gate& gate);
 
-  cv::Rect crop;    ///< In the whole frame.
-  cv::Mat golden;   ///< The crop, as a view into the whole frame.
+  cv::Mat golden_frame;
+  cv::Mat actual_frame;
+  cv::Rect crop;
+  cv::Mat golden;   ///< The crop of the frame.
   cv::Mat actual;   ///< Likewise, with the golden's pixels in the ignored rectangles.
   cv::Mat counted;  ///< A mask of the crop, 0 in the ignored rectangles. Empty if there are none.
 

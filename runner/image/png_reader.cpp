@@ -1,6 +1,5 @@
 #include <spng.h>
 
-#include <limits>
 #include <memory>
 
 #include "base/files.hpp"
@@ -20,7 +19,7 @@ class PngDecoder {
     if (bytes_.starts_with("\xff\xd8\xff")) fail_at({.file = path}, "is a JPEG file, not a PNG file");
     if (!bytes_.starts_with("\x89PNG")) fail_at({.file = path}, "is not a PNG file");
     constexpr std::size_t kMaxMetadata = std::size_t{64} << 20;
-    check(spng_set_chunk_limits(context_.get(), std::numeric_limits<std::int32_t>::max(), kMaxMetadata));
+    check(spng_set_chunk_limits(context_.get(), kMaxMetadata, kMaxMetadata));
     check(spng_set_png_buffer(context_.get(), bytes_.data(), bytes_.size()));
     check(spng_get_ihdr(context_.get(), &header_));
   }

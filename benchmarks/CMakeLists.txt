@@ -1,0 +1,7 @@
+# Built on request only: cmake --build build --target image_benchmark
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(image_benchmark EXCLUDE_FROM_ALL image_benchmark.cpp)
+  retrace_compile_options(image_benchmark)
+  target_link_libraries(image_benchmark PRIVATE retrace_image retrace_opencv benchmark::benchmark_main)
+endif()
