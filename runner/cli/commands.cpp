@@ -15,6 +15,8 @@ Command retrace_program() {
   commands.push_back(replay_command());
   commands.push_back(profile_command());
   commands.push_back(doctor_command());
+  commands.push_back(piglit_command());
+  commands.push_back(convert_command());
   return program;
 }
 

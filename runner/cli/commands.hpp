@@ -12,8 +12,10 @@ std::string retrace_version();
 Command run_command();
 Command report_command();
 Command cache_command();
+Command convert_command();
 Command diff_command();
 Command doctor_command();
+Command piglit_command();
 Command profile_command();
 Command replay_command();
 

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "base/json.hpp"
+#include "catalog/trace_formats.hpp"
 #include "cli/commands.hpp"
 #include "cli/driver_options.hpp"
 #include "image/png.hpp"
@@ -42,7 +43,7 @@ struct ReplayOptions {
   fs::path trace;
   fs::path output;
   std::optional<CallNumber> call;
-  std::string backend = "DirectGLES";
+  std::optional<std::string> backend;
   DriverOptions driver;
   std::string replayer;
   std::string snapshot_from;
@@ -60,7 +61,8 @@ ReplayJob job_for(const ReplayOptions& options) {
   if (options.output.empty() && !options.dump.call) fail("give -o OUT.png, the file for the picture");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
   if (options.explain && options.full_replay) fail("--explain tells about fast-forward, which --full-replay turns off");
-  ReplayJob job{.driver = options.driver.driver(options.backend),
+  const std::string& usual_backend = format_support(options.trace, options.replayer).backends.front();
+  ReplayJob job{.driver = options.driver.driver(options.backend.value_or(usual_backend)),
                 .replayer = options.replayer,
                 .timeout = Seconds(options.timeout),
                 .log = options.log};
@@ -156,7 +158,8 @@ Command replay_command() {
   command.positional("TRACE", options->trace, "A trace, or an archive that holds one").required();
   command.option("-o,--output", "OUT.png", options->output, "Where the picture goes");
   command.option("--call", "N", options->call, "The call whose picture is taken (default: the last frame)");
-  command.option("--backend", "BACKEND", options->backend, "DirectGLES (the default) or DirectVulkan");
+  command.option("--backend", "BACKEND", options->backend,
+                 "DirectGLES or DirectVulkan (default: the first that can replay it)");
   add_driver_options(command, options->driver);
   command.flag("--full-replay", options->full_replay, "Run every call, also those that cannot reach the picture");
   command.flag("--explain", options->explain, "Say what kept earlier frames alive under fast-forward");

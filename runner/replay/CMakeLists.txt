@@ -1,4 +1,5 @@
 retrace_layer(replay USES catalog store image api protocol)
+retrace_embed(retrace_replay renderdoc_script formats/renderdoc_pictures.py)
 
 file(GLOB formats CONFIGURE_DEPENDS formats/*_replayer.cpp)
 foreach(format IN LISTS formats)

@@ -50,6 +50,7 @@ DriverRun::DriverRun(Driver driver, const fs::path& log_file)
   for (const fs::path& library : {driver_.egl_library, driver_.gl_library}) {
     if (library.has_parent_path()) open_for_reading(library);
   }
+  if (driver_.follows_environment) inherit_driver_choice(driver_);
   shield_from_caller(driver_.environment);
   if (driver_.helper) shield_from_caller(driver_.helper->environment);
   expand_log_folder();

@@ -17,6 +17,7 @@ struct ReplayJob {
   ReplayTask task;
   Driver driver;
   std::string replayer;  ///< Empty picks by the trace's extension.
+  fs::path piglit_conf;  ///< Where the outside tools are set. Empty looks where piglit does.
   Seconds timeout{900};
   fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
   /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.

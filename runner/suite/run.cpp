@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/parallel.hpp"
+#include "replay/whole_trace.hpp"
 #include "suite/row_commands.hpp"
 #include "suite/row_job.hpp"
 #include "suite/trial.hpp"
@@ -119,6 +120,7 @@ Result Suite::run_row(const Row& row, RunObserver& observer) const {
 
 Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const {
   const StoredTrace trace = store_trace(row.trace);
+  if (row.expected.checksum) require_whole_trace(trace.path);
   const bool may_write = options_.update && writers_.writes(row) && row.expected.expected_failure.empty();
   std::vector<Attempt> earlier;
   while (true) {
