@@ -1,0 +1,191 @@
+#include "gl/attachments.hpp"
+
+#include <algorithm>
+
+#include "gl/messages.hpp"
+
+namespace retrace {
+namespace {
+
+using Aspect = RenderTarget::Aspect;
+
+struct TextureTarget {
+  GLenum target;
+  GLenum binding;
+};
+
+constexpr TextureTarget kTextureTargets[] = {
+    {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
+    {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
+    {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
+    {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+    {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
+    {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY},
+    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY},
+    {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
+    {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY},
+};
+
+void measure_renderbuffer(GLuint renderbuffer, RenderTarget& target) {
+  const auto setting = [](GLenum name) {
+    GLint value = 0;
+    glGetRenderbufferParameteriv(GL_RENDERBUFFER, name, &value);
+    return value;
+  };
+  const GLint before = get_integer(GL_RENDERBUFFER_BINDING);
+  glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
+  target.width = setting(GL_RENDERBUFFER_WIDTH);
+  target.height = setting(GL_RENDERBUFFER_HEIGHT);
+  target.samples = setting(GL_RENDERBUFFER_SAMPLES);
+  target.internal_format = setting(GL_RENDERBUFFER_INTERNAL_FORMAT);
+  glBindRenderbuffer(GL_RENDERBUFFER, before);
+}
+
+void measure_texture(const Context& context, GLuint texture, GLint level, GLenum face, RenderTarget& target) {
+  if (!context.features.texture_level_queries) {
+    const auto size = context.group->texture_sizes.find({texture, level});
+    if (size != context.group->texture_sizes.end()) std::tie(target.width, target.height) = size->second;
+    return;
+  }
+  // Before GL 4.5 no query tells a texture's target, but binding it to another is an error.
+  for (const auto& [kind, binding] : kTextureTargets) {
+    const GLint before = get_integer(binding);
+    take_gl_errors();
+    glBindTexture(kind, texture);
+    if (take_gl_errors()) continue;
+    const GLenum image = kind != GL_TEXTURE_CUBE_MAP ? kind : face != 0 ? face : GL_TEXTURE_CUBE_MAP_POSITIVE_X;
+    const auto setting = [&](GLenum name) {
+      GLint value = 0;
+      glGetTexLevelParameteriv(image, level, name, &value);
+      return value;
+    };
+    target.width = setting(GL_TEXTURE_WIDTH);
+    target.height = kind == GL_TEXTURE_1D_ARRAY ? 1 : setting(GL_TEXTURE_HEIGHT);
+    target.samples = setting(GL_TEXTURE_SAMPLES);
+    target.internal_format = setting(GL_TEXTURE_INTERNAL_FORMAT);
+    glBindTexture(kind, before);
+    return;
+  }
+}
+
+std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, RenderTarget target) {
+  const auto setting = [&](GLenum name) {
+    GLint value = 0;
+    glGetFramebufferAttachmentParameteriv(binding, target.point, name, &value);
+    return value;
+  };
+  const GLint kind = setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
+  if (kind == GL_RENDERBUFFER) {
+    measure_renderbuffer(setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME), target);
+  } else if (kind == GL_TEXTURE) {
+    measure_texture(context, setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME),
+                    setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL),
+                    setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE), target);
+  }
+  if (target.width <= 0 || target.height <= 0) return std::nullopt;
+  if (const GLint type = setting(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)) target.component_type = type;
+  return target;
+}
+
+std::vector<RenderTarget> window_targets(const Current& current) {
+  if (!current.draw) return {};
+  const Drawable& window = *current.draw;
+  const bool srgb = window.srgb || current.context->visual.srgb;
+  const auto target = [&](GLenum point, Aspect aspect, GLenum format) {
+    return RenderTarget{0,     point, aspect, std::max(window.width, 1), std::max(window.height, 1), window.samples,
+                        format};
+  };
+  return {target(GL_BACK, Aspect::color, srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8),
+          target(GL_DEPTH, Aspect::depth, GL_DEPTH24_STENCIL8),
+          target(GL_STENCIL, Aspect::stencil, GL_DEPTH24_STENCIL8)};
+}
+
+}  // namespace
+
+std::string RenderTarget::name() const {
+  if (aspect != Aspect::color) return aspect == Aspect::depth ? "depth" : "stencil";
+  return fmt::format("color{}", framebuffer == 0 ? 0 : point - GL_COLOR_ATTACHMENT0);
+}
+
+std::string RenderTarget::format_name() const {
+#define RETRACE_FORMAT(name) \
+  { GL_##name, "GL_" #name }
+#define RETRACE_FORMATS(channels)                                                                       \
+  RETRACE_FORMAT(channels##8), RETRACE_FORMAT(channels##16), RETRACE_FORMAT(channels##8_SNORM),         \
+      RETRACE_FORMAT(channels##16_SNORM), RETRACE_FORMAT(channels##16F), RETRACE_FORMAT(channels##32F), \
+      RETRACE_FORMAT(channels##8I), RETRACE_FORMAT(channels##8UI), RETRACE_FORMAT(channels##16I),       \
+      RETRACE_FORMAT(channels##16UI), RETRACE_FORMAT(channels##32I), RETRACE_FORMAT(channels##32UI)
+  // clang-format off
+  constexpr std::pair<GLenum, const char*> kFormats[] = {
+      RETRACE_FORMATS(R), RETRACE_FORMATS(RG), RETRACE_FORMATS(RGB), RETRACE_FORMATS(RGBA),
+      RETRACE_FORMAT(RED), RETRACE_FORMAT(RG), RETRACE_FORMAT(RGB), RETRACE_FORMAT(RGBA), RETRACE_FORMAT(BGRA),
+      RETRACE_FORMAT(ALPHA), RETRACE_FORMAT(LUMINANCE), RETRACE_FORMAT(LUMINANCE_ALPHA), RETRACE_FORMAT(SRGB8),
+      RETRACE_FORMAT(SRGB8_ALPHA8), RETRACE_FORMAT(RGB565), RETRACE_FORMAT(RGBA4), RETRACE_FORMAT(RGB5_A1),
+      RETRACE_FORMAT(RGB10_A2), RETRACE_FORMAT(RGB10_A2UI), RETRACE_FORMAT(R11F_G11F_B10F), RETRACE_FORMAT(RGB9_E5),
+      RETRACE_FORMAT(DEPTH_COMPONENT), RETRACE_FORMAT(DEPTH_COMPONENT16), RETRACE_FORMAT(DEPTH_COMPONENT24),
+      RETRACE_FORMAT(DEPTH_COMPONENT32), RETRACE_FORMAT(DEPTH_COMPONENT32F), RETRACE_FORMAT(DEPTH_STENCIL),
+      RETRACE_FORMAT(DEPTH24_STENCIL8), RETRACE_FORMAT(DEPTH32F_STENCIL8), RETRACE_FORMAT(STENCIL_INDEX8)};
+  // clang-format on
+#undef RETRACE_FORMATS
+#undef RETRACE_FORMAT
+  for (const auto& [format, text] : kFormats) {
+    if (format == internal_format) return text;
+  }
+  return internal_format == 0 ? "unknown" : fmt::format("{:#x}", internal_format);
+}
+
+ReadBinding::ReadBinding(const Features& features, GLuint framebuffer)
+    : target_(features.read_framebuffer ? GL_READ_FRAMEBUFFER : GL_FRAMEBUFFER) {
+  if (!features.framebuffers) return;
+  const GLuint bound = get_integer(features.read_framebuffer ? GL_READ_FRAMEBUFFER_BINDING : GL_FRAMEBUFFER_BINDING);
+  if (bound == framebuffer) return;
+  before_ = bound;
+  glBindFramebuffer(target_, framebuffer);
+}
+
+ReadBinding::~ReadBinding() {
+  if (before_) glBindFramebuffer(target_, *before_);
+}
+
+GLuint bound_draw_framebuffer(const Features& features) {
+  return features.framebuffers ? get_integer(GL_DRAW_FRAMEBUFFER_BINDING) : 0;
+}
+
+std::vector<RenderTarget> targets_of(const Current& current, GLuint framebuffer) {
+  if (framebuffer == 0) return window_targets(current);
+  const Context& context = *current.context;
+  const ReadBinding binding(context.features, framebuffer);
+  std::vector<RenderTarget> targets;
+  const auto look_at = [&](GLenum point, Aspect aspect) {
+    if (const auto target = attached_at(context, binding.target(), {framebuffer, point, aspect}))
+      targets.push_back(*target);
+  };
+  const GLint colors = std::clamp(get_integer(GL_MAX_COLOR_ATTACHMENTS), 1, 32);
+  for (GLint i = 0; i < colors; ++i) look_at(GL_COLOR_ATTACHMENT0 + i, Aspect::color);
+  look_at(GL_DEPTH_ATTACHMENT, Aspect::depth);
+  look_at(GL_STENCIL_ATTACHMENT, Aspect::stencil);
+  return targets;
+}
+
+RenderTarget visible_target(const Current& current, bool window) {
+  const Features& features = current.context->features;
+  const GLuint framebuffer = window ? 0 : bound_draw_framebuffer(features);
+  const std::vector<RenderTarget> targets = targets_of(current, framebuffer);
+  if (targets.empty()) {
+    fail("there is no picture: {}",
+         framebuffer == 0 ? "the context has no window" : "nothing is attached to the bound framebuffer");
+  }
+  const GLint buffers = framebuffer == 0 ? 0 : get_integer(GL_MAX_DRAW_BUFFERS);
+  for (GLint i = 0; i < buffers; ++i) {
+    const GLenum drawn = get_integer(GL_DRAW_BUFFER0 + i);
+    for (const RenderTarget& target : targets) {
+      if (target.point == drawn) return target;
+    }
+  }
+  const auto depth = std::find_if(targets.begin(), targets.end(),
+                                  [](const RenderTarget& target) { return target.aspect == Aspect::depth; });
+  return buffers > 0 && depth != targets.end() ? *depth : targets.front();
+}
+
+}  // namespace retrace

@@ -1,0 +1,123 @@
+#include "gl/gl_replayer.hpp"
+
+#include <cstring>
+
+#include "base/text.hpp"
+
+namespace retrace {
+
+GlReplayer::GlReplayer(Display& display, Settings settings)
+    : display_(display),
+      settings_(std::move(settings)),
+      shared_{Messages(settings_.check_every_call), Windows(display, window_settings()), settings_.coherent_as_flush} {}
+
+Windows::Settings GlReplayer::window_settings() {
+  const auto watch = [this](Context& context) {
+    shared_.messages.watch(context);
+    if (settings_.on_new_context) settings_.on_new_context(context);
+  };
+  const auto warn = [this](const std::string& text) { shared_.messages.add("warning", text); };
+  return {settings_.width, settings_.height, settings_.check_every_call, watch, warn};
+}
+
+void GlReplayer::run(const Call& call) {
+  shared_.messages.enter(&call);
+  try {
+    dispatch(call);
+  } catch (const Error& error) {
+    shared_.messages.enter(nullptr);
+    throw Error(call.place(), error.cause());
+  }
+  shared_.messages.enter(nullptr);
+}
+
+void GlReplayer::dispatch(const Call& call) {
+  const std::size_t index = call.signature->index;
+  if (index >= bindings_.size()) bindings_.resize(index + 1);
+  Binding& binding = bindings_[index];
+  shared_.windows.enter_thread(call.thread);
+  if (binding.kind == Binding::Kind::unsettled) [[unlikely]]
+    binding = settle(call);
+
+  switch (binding.kind) {
+    case Binding::Kind::skipped:
+      return;
+    case Binding::Kind::window_system:
+      return shared_.windows.apply(window_decoder_.decode(call));
+    case Binding::Kind::copy_memory:
+      return copy_memory(call);
+    case Binding::Kind::allocate_memory:
+      return allocate_memory(call);
+    default:
+      break;
+  }
+  Context* current = context();
+  if (current == nullptr) return shared_.messages.add("warning", "no context is current, so the call does nothing");
+  shared_.scratch.reset();
+  Invocation invocation(call, *binding.function, binding.entry, *current, shared_);
+  if (binding.handler != nullptr) {
+    binding.handler(invocation);
+  } else {
+    invocation.run();
+  }
+  shared_.messages.check(*current);
+}
+
+GlReplayer::Binding GlReplayer::settle(const Call& call) {
+  using Kind = Binding::Kind;
+  const std::string& name = call.name();
+  if (is_window_system_function(name)) return {Kind::window_system};
+  if (name == "memcpy") return {Kind::copy_memory};
+  if (name == "malloc") return {Kind::allocate_memory};
+  const Function* function = find_function(name);
+  if (function == nullptr) {
+    // apitrace knows a few queries and hints that gl.xml does not.
+    if (name.starts_with("glGet") || name == "glAddSwapHintRectWIN") return {Kind::skipped};
+    fail("cannot be replayed: it is no function of OpenGL, OpenGL ES, GLX, EGL, WGL or CGL");
+  }
+  if (function->treatment == Treatment::skip) return {Kind::skipped};
+  if (function->treatment == Treatment::unsupported) fail("cannot be replayed: {}", function->reason);
+  if (context() == nullptr) return {};
+
+  if (void* entry = find_entry(*function, context()->features))
+    return {Kind::gl, function, entry, handlers_.find(*function)};
+  if (function->treatment == Treatment::optional) return {Kind::skipped};
+  fail("cannot be replayed: the driver ({}) lacks it; it comes with {}", name_of(context()->features.profile),
+       join(split(function->providers, ' '), " or "));
+}
+
+void* GlReplayer::find_entry(const Function& function, const Features& features) const {
+  // EGL hands out a stub that does nothing for any name at all, so the versions and extensions decide.
+  const auto offered = [&](const Function& candidate) {
+    return features.offers_any(candidate.providers) ? display_.library().find(candidate.name) : nullptr;
+  };
+  if (void* entry = offered(function)) return entry;
+  for (const Function& alias : all_functions()) {
+    if (void* entry = alias.canonical_index == function.canonical_index ? offered(alias) : nullptr) return entry;
+  }
+  // A function of another version of GL is the driver's to refuse, with an error of its own.
+  const bool is_core = contains(function.canonical().providers, "_VERSION_");
+  return is_core && function.treatment != Treatment::optional ? display_.library().find(function.name) : nullptr;
+}
+
+void GlReplayer::copy_memory(const Call& call) {
+  const std::string_view source = call[1].bytes();
+  const auto size = static_cast<std::uint64_t>(call[2].integer());
+  if (size == 0) return;
+  if (source.size() < size) fail("`src` holds {} bytes, and the call reads {}", source.size(), size);
+  char* target = shared_.mappings.translate(call[0].integer(), size);
+  if (target == nullptr) fail("writes to {:#x}, where no buffer is mapped", call[0].bits);
+  std::memcpy(target, source.data(), size);
+}
+
+void GlReplayer::allocate_memory(const Call& call) {
+  constexpr std::uint64_t kLargest = std::uint64_t{1} << 31;
+  constexpr std::size_t kPage = 4096;  // Memory that a driver pins must start at one.
+  const auto size = static_cast<std::uint64_t>(call[0].integer());
+  if (size > kLargest) fail("allocates {} bytes, and the limit is {}", size, kLargest);
+  auto memory = std::make_shared<std::vector<char>>(size + kPage);
+  char* start = memory->data() + (kPage - reinterpret_cast<std::uintptr_t>(memory->data()) % kPage);
+  shared_.mappings.add(call.result.integer(), {.real = start, .size = size, .owned = std::move(memory)});
+}
+
+}  // namespace retrace

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "gl/handlers.hpp"
+
+namespace retrace {
+
+/// Runs the calls of one trace on the driver. The Display must outlive it.
+class GlReplayer {
+ public:
+  struct Settings {
+    int width = 0;  ///< These fix the size of every window; with 0 it follows the trace.
+    int height = 0;
+    bool coherent_as_flush = false;
+    bool check_every_call = false;
+    std::function<void(const Context&)> on_new_context;
+  };
+
+  GlReplayer(Display& display, Settings settings);
+
+  /// Calls may come in any order, be left out, or run again, but must all be of one TraceReader.
+  /// Throws an Error with the call's number and name where it cannot be replayed.
+  void run(const Call& call);
+
+  Windows& windows() { return shared_.windows; }
+  Messages& messages() { return shared_.messages; }
+  Mappings& mappings() { return shared_.mappings; }
+  /// The context of the thread that made the last call; null if it has none.
+  Context* context() const { return shared_.windows.current().context.get(); }
+
+ private:
+  /// How the calls of one signature are replayed. It is settled at the first.
+  struct Binding {
+    enum class Kind : std::uint8_t { unsettled, gl, skipped, window_system, copy_memory, allocate_memory };
+    Kind kind = Kind::unsettled;
+    const Function* function = nullptr;
+    void* entry = nullptr;
+    Handler handler = nullptr;
+  };
+
+  Windows::Settings window_settings();
+  void dispatch(const Call& call);
+  Binding settle(const Call& call);
+  void* find_entry(const Function& function, const Features& features) const;
+  void copy_memory(const Call& call);
+  void allocate_memory(const Call& call);
+
+  Display& display_;
+  Settings settings_;
+  Surroundings shared_;
+  WindowDecoder window_decoder_;
+  Handlers handlers_;
+  std::vector<Binding> bindings_;
+};
+
+}  // namespace retrace

@@ -1,0 +1,111 @@
+// Mapped buffers, which the trace then writes to by address, and buffer ranges.
+#include "gl/buffer_targets.hpp"
+#include "gl/handlers.hpp"
+
+namespace retrace {
+namespace {
+
+bool names_buffer(const Invocation& call) { return call.function.parameters[0].role == Role::name; }
+
+/// The first argument is a buffer or a target.
+GLuint buffer_of(Invocation& call) {
+  return names_buffer(call) ? call.real_name(0) : buffer_bound_to(call.call[0].integer());
+}
+
+void forget_mapping(Invocation& call) {
+  if (!call.mappings.all().empty()) call.mappings.remove(call.context.group.get(), buffer_of(call));
+}
+
+std::uint64_t whole_size(Invocation& call) {
+  GLint size = 0;
+  if (!names_buffer(call)) {
+    glGetBufferParameteriv(call.call[0].integer(), GL_BUFFER_SIZE, &size);
+  } else if (std::string_view(call.function.name).ends_with("EXT")) {
+    glGetNamedBufferParameterivEXT(call.real_name(0), GL_BUFFER_SIZE, &size);
+  } else {
+    glGetNamedBufferParameteriv(call.real_name(0), GL_BUFFER_SIZE, &size);
+  }
+  return size;
+}
+
+void map_buffer(Invocation& call) {
+  constexpr GLbitfield kFlushedByHand = GL_MAP_PERSISTENT_BIT | GL_MAP_FLUSH_EXPLICIT_BIT;
+  const bool is_range = call.function.index_of("length") >= 0;
+  call.prepare();
+  Slot& access = call.slot("access");
+  const bool made_coherent = call.coherent_as_flush && is_range && (access.bits & kFlushedByHand) == kFlushedByHand;
+  if (made_coherent) access.bits = (access.bits & ~GLbitfield{GL_MAP_FLUSH_EXPLICIT_BIT}) | GL_MAP_COHERENT_BIT;
+  auto* real = reinterpret_cast<char*>(call.invoke());
+  const std::uint64_t address = call.call.result.integer();
+  if (address == 0) return;
+  if (real == nullptr) fail("the driver refuses to map a buffer that the recording mapped");
+  call.mappings.add(address, {.real = real,
+                              .size = is_range ? call["length"].integer() : whole_size(call),
+                              .group = call.context.group.get(),
+                              .buffer = buffer_of(call),
+                              .made_coherent = made_coherent});
+}
+
+/// New storage ends a mapping too.
+void end_mapping(Invocation& call) {
+  forget_mapping(call);
+  call.run();
+}
+
+void create_storage(Invocation& call) {
+  call.prepare();
+  Slot& flags = call.slot("flags");
+  if (call.coherent_as_flush && (flags.bits & GL_MAP_PERSISTENT_BIT) != 0) flags.bits |= GL_MAP_COHERENT_BIT;
+  call.invoke();
+}
+
+void flush_range(Invocation& call) {
+  const auto* mapping =
+      call.coherent_as_flush ? call.mappings.of_buffer(call.context.group.get(), buffer_of(call)) : nullptr;
+  if (mapping == nullptr || !mapping->made_coherent) call.run();
+}
+
+void delete_buffers(Invocation& call) {
+  for (const Value& name : call.call[1].items()) {
+    call.mappings.remove(call.context.group.get(), call.context.real_name(ObjectClass::buffer, name.integer()));
+  }
+  call.run();
+}
+
+/// An offset that was legal on the recording GPU need not be here, and the driver's own error seldom says so.
+void check_alignment(Invocation& call, std::int64_t offset) {
+  const std::int64_t target = call["target"].integer();
+  const bool is_uniform = target == GL_UNIFORM_BUFFER;
+  if (offset == 0 || call.context.in_begin_end || (!is_uniform && target != GL_SHADER_STORAGE_BUFFER)) return;
+  const GLint alignment =
+      get_integer(is_uniform ? GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT : GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
+  if (alignment > 0 && offset % alignment != 0) {
+    call.warn(
+        fmt::format("offset {} is not a multiple of this driver's GL_{}_BUFFER_OFFSET_ALIGNMENT, {}; it may have "
+                    "been legal on the GPU that the trace was recorded on",
+                    offset, is_uniform ? "UNIFORM" : "SHADER_STORAGE", alignment));
+  }
+}
+
+void bind_ranges(Invocation& call) {
+  const std::uint64_t errors = call.messages.error_count();
+  call.run();
+  call.messages.check(call.context);
+  if (call.messages.error_count() == errors) return;
+  check_alignment(call, call["offset"].integer());
+  for (const Value& offset : call["offsets"].items()) check_alignment(call, offset.integer());
+}
+
+}  // namespace
+
+void add_buffer_handlers(Handlers& handlers) {
+  handlers.add({"glMapBuffer", "glMapBufferRange", "glMapNamedBuffer", "glMapNamedBufferRange"}, map_buffer);
+  handlers.add({"glUnmapBuffer", "glUnmapNamedBuffer", "glBufferData", "glNamedBufferData", "glNamedBufferDataEXT"},
+               end_mapping);
+  handlers.add({"glBufferStorage", "glNamedBufferStorage"}, create_storage);
+  handlers.add({"glFlushMappedBufferRange", "glFlushMappedNamedBufferRange"}, flush_range);
+  handlers.add({"glDeleteBuffers"}, delete_buffers);
+  handlers.add({"glBindBufferRange", "glBindBuffersRange"}, bind_ranges);
+}
+
+}  // namespace retrace

@@ -1,0 +1,165 @@
+// State that the replayer must know of: what the window's size is, and when calls of its own are not allowed.
+#include <algorithm>
+#include <cmath>
+
+#include "gl/handlers.hpp"
+
+namespace retrace {
+namespace {
+
+void grow_to(Invocation& call, std::span<const Value> box) {
+  if (box.size() < 4) return;
+  const auto far_edge = [&](std::size_t axis) {
+    const double edge = box[axis].number() + box[axis + 2].number();
+    return std::isfinite(edge) ? static_cast<std::int64_t>(std::clamp(edge, 0.0, 1e9)) : 0;
+  };
+  call.windows.grow_window(far_edge(0), far_edge(1));
+}
+
+void set_viewport(Invocation& call) {
+  const auto arguments = call.call.arguments;
+  if (call.function.parameters.size() == 4) {
+    grow_to(call, arguments);
+  } else if (!arguments.empty() && arguments[0].integer() == 0) {
+    grow_to(call, call["v"].has_items() ? call["v"].items() : arguments.subspan(1));
+  }
+  call.run();
+}
+
+void blit(Invocation& call) {
+  const auto far_edge = [&](const char* from, const char* to) {
+    return std::max(call[from].integer(), call[to].integer());
+  };
+  const auto grow = [&] { call.windows.grow_window(far_edge("dstX0", "dstX1"), far_edge("dstY0", "dstY1")); };
+  if (call["drawFramebuffer"].is_null()) {
+    grow();
+  } else if (call["drawFramebuffer"].integer() == 0) {
+    const GLint bound = get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
+    if (bound != 0) glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    grow();
+    if (bound != 0) glBindFramebuffer(GL_DRAW_FRAMEBUFFER, bound);
+  }
+  call.run();
+}
+
+void set_scissor(Invocation& call) {
+  call.context.scissor_was_set = true;
+  call.run();
+}
+
+void switch_capability(Invocation& call) {
+  const std::int64_t capability = call.call[0].integer();
+  if (capability != GL_DEBUG_OUTPUT && capability != GL_DEBUG_OUTPUT_SYNCHRONOUS) call.run();
+}
+
+void begin_list(Invocation& call) {
+  const std::int64_t mode = call["mode"].integer();
+  const bool is_valid = call["list"].integer() != 0 && (mode == GL_COMPILE || mode == GL_COMPILE_AND_EXECUTE);
+  call.run();
+  if (is_valid && !call.context.is_busy() && call.context.features.is_compatibility()) call.context.list_mode = mode;
+}
+
+void end_list(Invocation& call) {
+  call.run();
+  call.context.list_mode = 0;
+  call.context.listed_program.reset();
+}
+
+void begin_primitive(Invocation& call) {
+  const std::uint64_t errors = call.messages.error_count();
+  call.run();
+  // A glBegin that is only compiled, or that the driver refused, does not begin anything.
+  if (call.context.list_mode != GL_COMPILE && call.messages.error_count() == errors) call.context.in_begin_end = true;
+}
+
+void end_primitive(Invocation& call) {
+  call.context.client_arrays.fresh.clear();
+  call.run();
+  call.context.in_begin_end = false;
+}
+
+void call_lists(Invocation& call) {
+  call.prepare();
+  if (call["lists"].has_bytes()) {
+    const std::uint64_t needed = std::max<std::int64_t>(call["n"].integer(), 0) * bytes_of_type(call["type"].integer());
+    call.set_pointer(2, call.bytes(call["lists"], needed, "lists"));
+  }
+  call.invoke();
+}
+
+/// Unlike core framebuffers, those of EXT_framebuffer_object are shared between contexts.
+void generate_shared_framebuffers(Invocation& call) {
+  call.run();
+  NameMap& shared = call.context.group->names[static_cast<std::size_t>(ObjectClass::framebuffer)];
+  for (const Value& name : call.call[1].items()) {
+    shared.set(name.integer(), call.context.real_name(ObjectClass::framebuffer, name.integer()));
+  }
+}
+
+void generate_range(Invocation& call) {
+  const std::uint64_t first = call.run();
+  NameMap& names = call.context.names(call.function.result_class);
+  for (std::int64_t i = 1; first != 0 && i < std::min<std::int64_t>(call.call[0].integer(), 1 << 20); ++i) {
+    names.set(call.call.result.integer() + i, first + i);
+  }
+}
+
+void note_texture_size(Invocation& call) {
+  call.run();
+  if (call.context.features.texture_level_queries) return;
+  const bool is_flat = call["target"].integer() == GL_TEXTURE_2D;
+  const GLint texture = get_integer(is_flat ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_CUBE_MAP);
+  const auto first = static_cast<GLint>(call["level"].integer());
+  for (GLint step = 0; step < std::clamp<std::int64_t>(call["levels"].integer(), 1, 31); ++step) {
+    const auto side = [&](const char* name) { return std::max(static_cast<GLint>(call[name].integer()) >> step, 1); };
+    call.context.group->texture_sizes[{texture, first + step}] = {side("width"), side("height")};
+  }
+}
+
+void check_framebuffer(Invocation& call) {
+  const std::uint64_t status = call.run();
+  if (call.call.result.integer() == GL_FRAMEBUFFER_COMPLETE && status != GL_FRAMEBUFFER_COMPLETE) {
+    call.warn(fmt::format("the framebuffer was complete in the recording, and is not on this driver ({:#x})", status));
+  }
+}
+
+}  // namespace
+
+void add_state_handlers(Handlers& handlers) {
+  handlers.add({"glViewport", "glViewportIndexedf", "glViewportIndexedfv", "glViewportArrayv"}, set_viewport);
+  handlers.add({"glBlitFramebuffer", "glBlitNamedFramebuffer"}, blit);
+  handlers.add({"glScissor", "glScissorIndexed", "glScissorIndexedv", "glScissorArrayv"}, set_scissor);
+  handlers.add({"glEnable", "glDisable"}, switch_capability);
+  handlers.add({"glNewList"}, begin_list);
+  handlers.add({"glEndList"}, end_list);
+  handlers.add({"glBegin"}, begin_primitive);
+  handlers.add({"glEnd"}, end_primitive);
+  handlers.add({"glCallLists"}, call_lists);
+  handlers.add({"glGenFramebuffersEXT"}, generate_shared_framebuffers);
+  handlers.add({"glGenFragmentShadersATI", "glGenVertexShadersEXT"}, generate_range);
+  handlers.add({"glTexImage2D", "glTexStorage2D", "glCopyTexImage2D"}, note_texture_size);
+  handlers.add({"glCheckFramebufferStatus", "glCheckNamedFramebufferStatus"}, check_framebuffer);
+
+  handlers.add({"glBindVertexArray"}, [](Invocation& call) {
+    call.context.client_arrays.vertex_array = call.call[0].integer();
+    call.context.client_arrays.fresh.clear();
+    call.run();
+  });
+  handlers.add({"glClientActiveTexture"}, [](Invocation& call) {
+    call.context.client_arrays.client_texture = call.call[0].integer() - GL_TEXTURE0;
+    call.run();
+  });
+  handlers.add({"glPushClientAttrib", "glPushClientAttribDefaultEXT"}, [](Invocation& call) {
+    call.context.client_arrays.push();
+    call.run();
+  });
+  handlers.add({"glPopClientAttrib"}, [](Invocation& call) {
+    call.context.client_arrays.pop();
+    call.run();
+    call.context.client_arrays.client_texture = get_integer(GL_CLIENT_ACTIVE_TEXTURE) - GL_TEXTURE0;
+  });
+  // It only marks the end of a frame, and drivers that know the name raise an error for it.
+  handlers.add({"glFrameTerminatorGREMEDY"}, [](Invocation&) { glFlush(); });
+}
+
+}  // namespace retrace

@@ -1,0 +1,161 @@
+#include "gl/readback.hpp"
+
+#include <cstring>
+
+#include "gl/messages.hpp"
+
+namespace retrace {
+namespace {
+
+using Aspect = RenderTarget::Aspect;
+
+void use_plain_transfer(Restorer& restorer) {
+  const auto set = [&](GLenum name, GLfloat value) {
+    GLfloat before = value;
+    glGetFloatv(name, &before);
+    if (before == value) return;
+    glPixelTransferf(name, value);
+    restorer.at_end([=] { glPixelTransferf(name, before); });
+  };
+  for (const GLenum scale : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE, GL_DEPTH_SCALE})
+    set(scale, 1);
+  for (const GLenum other : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_ALPHA_BIAS, GL_DEPTH_BIAS, GL_INDEX_SHIFT,
+                             GL_INDEX_OFFSET, GL_MAP_COLOR, GL_MAP_STENCIL}) {
+    set(other, 0);
+  }
+}
+
+/// Blits the samples of the target, which is bound for reading, into a framebuffer of ours, and binds that instead.
+void resolve(const Features& features, const RenderTarget& target, Restorer& restorer) {
+  GLuint renderbuffer = 0;
+  GLuint framebuffer = 0;
+  glGenRenderbuffers(1, &renderbuffer);
+  glGenFramebuffers(1, &framebuffer);
+  restorer.at_end([=] {
+    glDeleteFramebuffers(1, &framebuffer);
+    glDeleteRenderbuffers(1, &renderbuffer);
+  });
+  restorer.set(GL_RENDERBUFFER_BINDING, renderbuffer, [](GLint name) { glBindRenderbuffer(GL_RENDERBUFFER, name); });
+  restorer.set(GL_DRAW_FRAMEBUFFER_BINDING, framebuffer,
+               [](GLint name) { glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name); });
+  glRenderbufferStorage(GL_RENDERBUFFER, target.internal_format, target.width, target.height);
+  const bool is_color = target.aspect == Aspect::color;
+  const bool is_depth = target.aspect == Aspect::depth;
+  const GLenum point = is_color ? GL_COLOR_ATTACHMENT0 : is_depth ? GL_DEPTH_ATTACHMENT : GL_STENCIL_ATTACHMENT;
+  glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, point, GL_RENDERBUFFER, renderbuffer);
+
+  // Blits heed the first scissor box only, and the others must stay as they are.
+  if (!features.offers_any("GL_VERSION_4_1 GL_ARB_viewport_array GL_OES_viewport_array")) {
+    restorer.enable(GL_SCISSOR_TEST, false);
+  } else if (glIsEnabledi(GL_SCISSOR_TEST, 0) == GL_TRUE) {
+    glDisablei(GL_SCISSOR_TEST, 0);
+    restorer.at_end([] { glEnablei(GL_SCISSOR_TEST, 0); });
+  }
+  if (features.since(30, 30)) restorer.enable(GL_RASTERIZER_DISCARD, false);
+  glBlitFramebuffer(0, 0, target.width, target.height, 0, 0, target.width, target.height,
+                    is_color   ? GL_COLOR_BUFFER_BIT
+                    : is_depth ? GL_DEPTH_BUFFER_BIT
+                               : GL_STENCIL_BUFFER_BIT,
+                    GL_NEAREST);
+  restorer.set(GL_READ_FRAMEBUFFER_BINDING, framebuffer,
+               [](GLint name) { glBindFramebuffer(GL_READ_FRAMEBUFFER, name); });
+}
+
+/// False if the driver refuses this format and type.
+bool read_as(Pixels& pixels, GLenum format, GLenum type, Pixels::Kind kind) {
+  pixels.kind = kind;
+  pixels.data.resize(static_cast<std::size_t>(pixels.width) * pixels.height * pixels.channels *
+                     (kind == Pixels::Kind::bytes ? 1 : 4));
+  take_gl_errors();
+  glReadPixels(0, 0, pixels.width, pixels.height, format, type, pixels.data.data());
+  return !take_gl_errors();
+}
+
+/// ES reads depth only in the type in which it is stored.
+template <class Stored>
+bool read_depth_as(Pixels& pixels, GLenum type) {
+  if (!read_as(pixels, GL_DEPTH_COMPONENT, type, Pixels::Kind::floats)) return false;
+  for (std::size_t i = pixels.data.size() / sizeof(float); i-- > 0;) {
+    Stored stored = 0;
+    std::memcpy(&stored, &pixels.data[i * sizeof stored], sizeof stored);
+    const auto depth = static_cast<float>(static_cast<double>(stored) / std::numeric_limits<Stored>::max());
+    std::memcpy(&pixels.data[i * sizeof depth], &depth, sizeof depth);
+  }
+  return true;
+}
+
+bool read_values(Pixels& pixels, const RenderTarget& target) {
+  using Kind = Pixels::Kind;
+  if (target.aspect == Aspect::stencil) return read_as(pixels, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE, Kind::bytes);
+  if (target.aspect == Aspect::depth) {
+    return read_as(pixels, GL_DEPTH_COMPONENT, GL_FLOAT, Kind::floats) ||
+           read_depth_as<GLuint>(pixels, GL_UNSIGNED_INT) || read_depth_as<GLushort>(pixels, GL_UNSIGNED_SHORT);
+  }
+  if (target.component_type == GL_INT) return read_as(pixels, GL_RGBA_INTEGER, GL_INT, Kind::signed_integers);
+  if (target.component_type == GL_UNSIGNED_INT) {
+    return read_as(pixels, GL_RGBA_INTEGER, GL_UNSIGNED_INT, Kind::unsigned_integers);
+  }
+  const bool is_float = target.component_type == GL_FLOAT;
+  return (is_float && read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats)) ||
+         read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes) || read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats);
+}
+
+Pixels read_current(const Features& features, const RenderTarget& target) {
+  if (std::int64_t{target.width} * target.height > kMaxImagePixels) {
+    fail("a picture of {}x{} is past the limit of {} pixels", target.width, target.height, kMaxImagePixels);
+  }
+  const ReadBinding binding(features, target.framebuffer);
+  if (target.framebuffer != 0 && glCheckFramebufferStatus(binding.target()) != GL_FRAMEBUFFER_COMPLETE) {
+    fail("there is no picture: the framebuffer is incomplete");
+  }
+  Restorer restorer;
+  use_plain_packing(features, restorer);
+  if (target.aspect == Aspect::color && features.since(10, 30)) {
+    restorer.set(GL_READ_BUFFER, target.point, [](GLint buffer) { glReadBuffer(buffer); });
+  }
+  // A window resolves itself.
+  if (target.samples > 0 && target.framebuffer != 0) resolve(features, target, restorer);
+  Pixels pixels{.width = target.width, .height = target.height, .channels = target.aspect == Aspect::color ? 4 : 1};
+  if (!read_values(pixels, target)) {
+    fail("the driver refuses to read the {} attachment ({})", target.name(), target.format_name());
+  }
+  return pixels;
+}
+
+}  // namespace
+
+void use_plain_packing(const Features& features, Restorer& restorer) {
+  const auto store = [&](GLenum name, GLint value) {
+    restorer.set(name, value, [name](GLint setting) { glPixelStorei(name, setting); });
+  };
+  store(GL_PACK_ALIGNMENT, 1);
+  if (features.since(10, 30) || features.has("GL_NV_pack_subimage")) {
+    for (const GLenum name : {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS}) store(name, 0);
+  }
+  if (!features.profile.es) {
+    for (const GLenum name : {GL_PACK_SWAP_BYTES, GL_PACK_IMAGE_HEIGHT, GL_PACK_SKIP_IMAGES}) store(name, 0);
+  }
+  if (features.has("GL_MESA_pack_invert")) store(GL_PACK_INVERT_MESA, 0);
+  if (features.has("GL_ANGLE_pack_reverse_row_order")) store(GL_PACK_REVERSE_ROW_ORDER_ANGLE, 0);
+  if (features.pixel_buffers) {
+    restorer.set(GL_PIXEL_PACK_BUFFER_BINDING, 0, [](GLint buffer) { glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer); });
+  }
+  if (features.is_compatibility()) use_plain_transfer(restorer);
+}
+
+Pixels read_target(Windows& windows, const RenderTarget& target) {
+  const Current current = windows.current();
+  Pixels pixels;
+  windows.borrow({current.context, current.draw, target.framebuffer == 0 ? current.draw : current.read},
+                 [&] { pixels = read_current(current.context->features, target); });
+  return pixels;
+}
+
+Image take_picture(Windows& windows, bool window) {
+  const Context* context = windows.current().context.get();
+  if (context == nullptr) fail("there is no picture: no context is current");
+  const OwnCalls own(*context);
+  return read_target(windows, visible_target(windows.current(), window)).to_image();
+}
+
+}  // namespace retrace

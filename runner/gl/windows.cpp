@@ -1,0 +1,190 @@
+#include "gl/windows.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace retrace {
+namespace {
+
+/// A trace does not record its window's size. apitrace starts at this one, and goldens depend on that.
+constexpr int kFirstWindowSide = 32;
+
+EGLSurface surface_of(const std::shared_ptr<Drawable>& drawable) {
+  return drawable ? drawable->egl.get() : EGL_NO_SURFACE;
+}
+
+int grown(int side, std::int64_t wanted) {
+  return static_cast<int>(std::clamp<std::int64_t>(wanted, side, std::numeric_limits<int>::max()));
+}
+
+}  // namespace
+
+Windows::~Windows() { display_.release_current(); }
+
+void Windows::apply(const WindowEvent& event) {
+  std::visit([this](const auto& what) { handle(what); }, event);
+}
+
+void Windows::handle(const window::CreateContext& event) {
+  auto context = std::make_shared<Context>();
+  context->number = ++context_count_;
+  context->profile = event.profile;
+  context->visual = event.visual;
+  context->group =
+      event.share_with != 0 ? context_for(event.share_with).context->group : std::make_shared<ShareGroup>();
+  contexts_[event.context] = {std::move(context)};
+}
+
+void Windows::handle(const window::ShareLists& event) {
+  const std::shared_ptr<Context> old = context_for(event.context).context;
+  if (old->group == context_for(event.share_with).context->group) return;
+  handle(window::CreateContext{event.context, event.share_with, old->profile, old->visual});
+  for (auto& [thread, current] : threads_) {
+    if (current.context == old) current.context = contexts_[event.context].context;
+  }
+  activate(threads_[thread_]);
+}
+
+void Windows::handle(const window::MakeCurrent& event) {
+  Current wanted;
+  if (event.context != 0) {
+    Known& known = context_for(event.context);
+    wanted = {known.context, drawable_for(event.draw), drawable_for(event.read)};
+    if (wanted.draw) known.last_drawable = wanted.draw;
+  }
+  threads_[thread_] = wanted;
+  activate(wanted);
+}
+
+void Windows::handle(const window::CreateDrawable& event) {
+  drawables_.erase(event.drawable);
+  const auto drawable = drawable_for(event.drawable);
+  if (!drawable) return;
+  if (event.is_pbuffer) *drawable = {.is_pbuffer = true, .width = event.width, .height = event.height};
+  drawable->srgb = event.srgb;
+}
+
+void Windows::handle(const window::Swap&) {
+  if (!current_.draw) return;
+  // On a pbuffer the swap only tells a translation layer that the frame is over; the flush submits it.
+  display_.swap_buffers(surface_of(current_.draw));
+  if (!current_.context->in_begin_end) glFlush();
+}
+
+void Windows::handle(const window::BindTexImage& event) {
+  const auto source = drawable_for(event.drawable);
+  if (!current_.context || !source) return;
+  const bool has_read_binding = current_.context->features.read_framebuffer;
+  borrow({current_.context, current_.draw ? current_.draw : source, source}, [&] {
+    const GLint bound = has_read_binding ? get_integer(GL_READ_FRAMEBUFFER_BINDING) : 0;
+    if (bound != 0) glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+    glCopyTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 0, 0, source->width, source->height, 0);
+    if (bound != 0) glBindFramebuffer(GL_READ_FRAMEBUFFER, bound);
+  });
+}
+
+void Windows::handle(const window::Unsupported& event) { fail("cannot be replayed: {}", event.reason); }
+
+Windows::Known& Windows::context_for(Handle handle) {
+  if (!contexts_.contains(handle)) this->handle(window::CreateContext{.context = handle});
+  return contexts_[handle];
+}
+
+std::shared_ptr<Drawable> Windows::drawable_for(Handle handle) {
+  if (handle == 0) return nullptr;
+  auto& drawable = drawables_[handle];
+  if (!drawable) {
+    drawable = std::make_shared<Drawable>();
+    drawable->width = settings_.width > 0 ? settings_.width : kFirstWindowSide;
+    drawable->height = settings_.height > 0 ? settings_.height : kFirstWindowSide;
+  }
+  return drawable;
+}
+
+void Windows::switch_to(std::uint32_t thread) {
+  thread_ = thread;
+  activate(threads_[thread]);
+}
+
+void Windows::create_egl_context(Context& context) {
+  context.config = display_.choose_config(context.profile, context.visual.samples);
+  if (const int samples = display_.samples_of(context.config); samples < context.visual.samples) {
+    settings_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",
+                               context.visual.samples, samples));
+  }
+  EglObject& first = context.group->first_context;
+  context.egl = display_.create_context(context.profile, context.config, first.get(), settings_.debug_contexts);
+  if (!first) first = context.egl;
+}
+
+void Windows::activate(const Current& wanted) {
+  const auto is_ready = [&](const auto& drawable) { return !drawable || drawable->egl; };
+  if (wanted == current_ && is_ready(wanted.draw)) return;
+  // Another context may use what this one made, and the application's threads ran side by side.
+  if (current_.context && !current_.context->in_begin_end) glFlush();
+  if (!wanted.context) {
+    display_.release_current();
+    current_ = {};
+    return;
+  }
+  Context& context = *wanted.context;
+  const bool is_new = !context.egl;
+  if (is_new) create_egl_context(context);
+  for (Drawable* drawable : {wanted.draw.get(), wanted.read.get()}) {
+    if (drawable == nullptr || (drawable->egl && drawable->config == context.config)) continue;
+    drawable->config = context.config;
+    drawable->samples = display_.samples_of(context.config);
+    drawable->egl = display_.create_surface(context.config, drawable->width, drawable->height,
+                                            drawable->srgb || context.visual.srgb);
+  }
+  display_.make_current(context.profile, context.egl.get(), surface_of(wanted.draw),
+                        surface_of(wanted.draw && !wanted.read ? wanted.draw : wanted.read));
+  current_ = wanted;
+  if (is_new) {
+    context.features = Features::of_current_context();
+    settings_.on_new_context(context);
+  }
+}
+
+void Windows::grow_window(std::int64_t width, std::int64_t height) {
+  Drawable* window = current_.draw.get();
+  if (window == nullptr || window->is_pbuffer || width <= 0 || height <= 0) return;
+  const int new_width = settings_.width > 0 ? window->width : grown(window->width, width);
+  const int new_height = settings_.height > 0 ? window->height : grown(window->height, height);
+  if (new_width == window->width && new_height == window->height) return;
+  const Context& context = *current_.context;
+  if (context.in_begin_end || (context.features.framebuffers && get_integer(GL_DRAW_FRAMEBUFFER_BINDING) != 0)) return;
+
+  window->width = new_width;
+  window->height = new_height;
+  const EglObject old = std::move(window->egl);  // It must live for as long as it is current.
+  activate(Current(current_));
+  // The scissor box starts at the window's size, which was larger in the recording.
+  if (!context.scissor_was_set && context.list_mode == 0) glScissor(0, 0, new_width, new_height);
+}
+
+void Windows::borrow(const Current& other, const std::function<void()>& work) {
+  const Current before = current_;
+  activate(other);
+  try {
+    work();
+  } catch (...) {
+    activate(before);
+    throw;
+  }
+  activate(before);
+}
+
+std::vector<Current> Windows::contexts() const {
+  std::vector<Current> all;
+  for (const auto& [handle, known] : contexts_) {
+    const auto drawable = known.last_drawable.lock();
+    if (known.context->egl && known.context != current_.context) all.push_back({known.context, drawable, drawable});
+  }
+  if (current_.context) all.push_back({current_.context, current_.draw, current_.draw});
+  std::sort(all.begin(), all.end(),
+            [](const Current& left, const Current& right) { return left.context->number < right.context->number; });
+  return all;
+}
+
+}  // namespace retrace

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "gl/context.hpp"
+
+namespace retrace {
+
+/// A window or a pbuffer of the trace. The driver's surface is made when a context first draws to it.
+struct Drawable {
+  bool is_pbuffer = false;
+  bool srgb = false;
+  int width = 0;
+  int height = 0;
+  int samples = 0;
+  EGLConfig config = nullptr;
+  EglObject egl;
+};
+
+/// What one traced thread has current.
+struct Current {
+  std::shared_ptr<Context> context;
+  std::shared_ptr<Drawable> draw;
+  std::shared_ptr<Drawable> read;
+
+  bool operator==(const Current&) const = default;
+};
+
+/// The trace's contexts and drawables, on EGL. All traced threads run on the caller's, which takes over the current
+/// context of each in turn.
+class Windows {
+ public:
+  struct Settings {
+    int width = 0;  ///< These fix the size of every window; with 0 it follows the trace.
+    int height = 0;
+    bool debug_contexts = false;
+    std::function<void(Context&)> on_new_context;  ///< It is current, and no call of the trace has run in it.
+    std::function<void(std::string)> warn;
+  };
+
+  Windows(Display& display, Settings settings) : display_(display), settings_(std::move(settings)) {}
+  ~Windows();
+
+  void enter_thread(std::uint32_t thread) {
+    if (thread != thread_) switch_to(thread);
+  }
+  /// For the thread that was entered last.
+  void apply(const WindowEvent& event);
+
+  const Current& current() const { return current_; }
+  /// Makes the window at least this large, if it is what the context draws to.
+  void grow_window(std::int64_t width, std::int64_t height);
+
+  /// Runs `work` with something else current.
+  void borrow(const Current& other, const std::function<void()>& work);
+  /// Every live context that has been current, with the drawable that it last had.
+  std::vector<Current> contexts() const;
+
+ private:
+  void handle(const window::Nothing&) {}
+  void handle(const window::CreateContext& event);
+  void handle(const window::DestroyContext& event) { contexts_.erase(event.context); }
+  void handle(const window::ShareLists& event);
+  void handle(const window::MakeCurrent& event);
+  void handle(const window::CreateDrawable& event);
+  void handle(const window::DestroyDrawable& event) { drawables_.erase(event.drawable); }
+  void handle(const window::Swap&);
+  void handle(const window::BindTexImage& event);
+  void handle(const window::Unsupported& event);
+
+  struct Known {
+    std::shared_ptr<Context> context;
+    std::weak_ptr<Drawable> last_drawable;
+  };
+
+  Known& context_for(Handle handle);
+  std::shared_ptr<Drawable> drawable_for(Handle handle);
+  void switch_to(std::uint32_t thread);
+  void activate(const Current& wanted);
+  void create_egl_context(Context& context);
+
+  Display& display_;
+  Settings settings_;
+  std::map<Handle, Known> contexts_;
+  std::unordered_map<Handle, std::shared_ptr<Drawable>> drawables_;
+  std::unordered_map<std::uint32_t, Current> threads_;
+  std::uint32_t thread_ = 0;
+  Current current_;
+  int context_count_ = 0;
+};
+
+}  // namespace retrace
