@@ -1,0 +1,57 @@
+#include "worker/caller.hpp"
+
+#include <fcntl.h>
+
+#include "base/json.hpp"
+
+namespace retrace {
+namespace {
+
+Descriptor inherited(int number) {
+  // A process that the driver starts must not hold the channel open after a crash.
+  if (::fcntl(number, F_SETFD, FD_CLOEXEC) != 0) fail("this program is started by retrace, and is of no use alone");
+  return Descriptor(number);
+}
+
+}  // namespace
+
+Caller::Caller() : channel_(inherited(kChannelDescriptor)), progress_(inherited(kProgressDescriptor)) {}
+
+bool Caller::receive(Json& header) {
+  Image none;
+  Channel::Received received = Channel::Received::nothing_yet;
+  while (received == Channel::Received::nothing_yet) received = channel_.receive(header, none, Seconds(3600));
+  return received == Channel::Received::packet;
+}
+
+void Caller::send(const Json& header, const Image& image) {
+  if (!channel_.send(header, image)) fail("the caller is gone");
+}
+
+void Caller::finish(const Json& header) {
+  channel_.send(header);
+  for (Json ignored; receive(ignored);) {
+  }
+}
+
+void Caller::name(const Signature& signature) {
+  if (signature.index >= named_.size()) named_.resize(signature.index + 1);
+  named_[signature.index] = &signature;
+  progress_.name_function(signature.index, signature.name);
+}
+
+DriverFacts facts_of(const Context& context) {
+  const Features& features = context.features;
+  return {features.renderer, features.vendor, features.version, name_of(features.profile), context.reports_errors};
+}
+
+std::vector<DriverMessage> messages_of(GlReplayer& replayer) {
+  std::vector<DriverMessage> messages;
+  for (GlMessage& message : replayer.messages().all()) {
+    messages.push_back(
+        {std::move(message.kind), message.call, std::move(message.function), std::move(message.text), message.count});
+  }
+  return messages;
+}
+
+}  // namespace retrace

@@ -1,0 +1,36 @@
+#include "worker/worker_tasks.hpp"
+
+#include <cstdio>
+
+#include "base/json.hpp"
+
+namespace retrace {
+namespace {
+
+void run_task(Caller& caller, const Json& request) {
+  const auto task = request.at("task").get<std::string>();
+  if (task == "replay") return run_replay_task(caller, request);
+  if (task == "identify") return run_identify_task(caller, request);
+  fail("this retrace-worker has no task '{}': it is of another version than its caller", task);
+}
+
+}  // namespace
+
+int serve_caller() {
+  try {
+    // What the driver prints must be in the log by the time that the caller reads it.
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    Caller caller;
+    try {
+      if (Json request; caller.receive(request)) run_task(caller, request);
+    } catch (const std::exception& error) {
+      caller.finish({{"type", "failed"}, {"message", error.what()}, {"report", ReplayReport()}});
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "retrace-worker: %s\n", error.what());
+    return 2;
+  }
+}
+
+}  // namespace retrace
