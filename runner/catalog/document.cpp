@@ -1,5 +1,7 @@
 #include "catalog/document.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "catalog/document_builder.hpp"
 
@@ -35,6 +37,13 @@ Document Document::parse(TextFile source, const fs::path& path) {
   if (named_json && json_fault && trim(text).starts_with('{')) throw Error(*json_fault);
   document.root = read_yaml_tree(text, *document.path);
   return document;
+}
+
+std::size_t start_of_content(std::string_view text, std::size_t offset) {
+  while (offset < text.size() && (text[offset] == '&' || text[offset] == '!' || text[offset] == '#')) {
+    offset = text.find_first_not_of(" \t\r\n", text.find_first_of(text[offset] == '#' ? "\r\n" : " \t\r\n", offset));
+  }
+  return std::min(offset, text.size());
 }
 
 std::size_t end_of_quoted(std::string_view text, std::size_t offset) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +45,10 @@ struct Node {
   /// A map's value, or null.
   const Node* find(std::string_view name) const;
   const Node& at(std::string_view name) const;
+  /// For editing: a map's value, added as null if need be. A value that was left empty becomes a map.
+  Node& entry(const std::string& name);
+  /// Nothing unless it is true or false, in one of YAML's spellings.
+  std::optional<bool> truth() const;
   /// Refuses a map with any other key, and names the nearest known one.
   void allow_keys(const Strings& known) const;
   [[noreturn]] void fail_as_unknown(const Strings& known) const;
@@ -78,6 +83,9 @@ struct Document {
   static Document read(const fs::path& path);
   static Document parse(TextFile source, const fs::path& path);
 };
+
+/// The offset past the anchor and the tag of the value at `offset`.
+std::size_t start_of_content(std::string_view text, std::size_t offset);
 
 /// The offset just past the quoted scalar that starts at `offset`, or npos if its quote is never closed.
 std::size_t end_of_quoted(std::string_view text, std::size_t offset);

@@ -32,8 +32,9 @@ class YamlEvents : public YAML::EventHandler, public std::streambuf {
                 const std::string& value) override {
     const std::size_t offset = reach(mark);
     // yaml-cpp lets the end of the file close a quote, and so would swallow the cases after it.
-    const bool in_quotes = offset < text_.size() && (text_[offset] == '"' || text_[offset] == '\'');
-    if (in_quotes && end_of_quoted(text_, offset) == std::string_view::npos) {
+    const std::size_t start = start_of_content(text_, offset);
+    const bool in_quotes = start < text_.size() && (text_[start] == '"' || text_[start] == '\'');
+    if (in_quotes && end_of_quoted(text_, start) == std::string_view::npos) {
       fail_at(builder_.place_at(offset), "not YAML: this quote is never closed");
     }
     builder_.add_scalar(offset, value, tag == "!" || tag.ends_with(":str"), anchor);

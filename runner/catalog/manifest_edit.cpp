@@ -1,7 +1,5 @@
 #include "catalog/manifest_edit.hpp"
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "catalog/text_edit.hpp"
 
@@ -24,13 +22,6 @@ struct FieldNode {
   Node operator()(const auto& value) const { return scalar_node(key, fmt::to_string(value), false); }
 };
 
-/// The entry of a map, made if need be. A value that was left empty becomes a map.
-Node& entry_of(Node& map, const std::string& key) {
-  map.kind = Node::Kind::map;
-  const auto found = std::ranges::find(map.items, key, &Node::key);
-  return found != map.items.end() ? *found : map.items.emplace_back(Node{.key = key});
-}
-
 }  // namespace
 
 Manifest read_or_start_manifest(const fs::path& path) {
@@ -47,7 +38,7 @@ Manifest read_or_start_manifest(const fs::path& path) {
 
 Manifest with_case_appended(const Manifest& manifest, const std::vector<CaseField>& fields) {
   Node wanted = manifest.document.root;
-  Node& cases = entry_of(wanted, "cases");
+  Node& cases = wanted.entry("cases");
   cases.kind = Node::Kind::list;
   Node& added = cases.items.emplace_back(Node{.kind = Node::Kind::map});
   for (const CaseField& field : fields) added.items.push_back(std::visit(FieldNode{field.key}, field.value));
@@ -59,10 +50,10 @@ Manifest with_override_golden(const Manifest& manifest, const std::string& case_
   const Case* one = manifest.find_case(case_name);
   if (one == nullptr) fail_at({.file = manifest.file}, "has no case named '{}'", case_name);
   Node wanted = manifest.document.root;
-  Node& overrides = entry_of(entry_of(wanted, "cases").items[one - manifest.cases.data()], "backend_overrides");
+  Node& overrides = wanted.entry("cases").items[one - manifest.cases.data()].entry("backend_overrides");
   // The case's key replaces that of `defaults`, so it must restate what it had from there.
   if (const Node* written = manifest.written(*one, "backend_overrides")) overrides = *written;
-  entry_of(entry_of(overrides, backend), "golden") = scalar_node("golden", golden, true);
+  overrides.entry(backend).entry("golden") = scalar_node("golden", golden, true);
   return Manifest::from(edited_document(manifest.document, wanted));
 }
 

@@ -24,13 +24,6 @@ std::string describe_node(const Node& node) {
   return fmt::format("{} {}", node.items.empty() ? "an empty" : "a", node.is_list() ? "list" : "map");
 }
 
-std::optional<bool> truth_of(const Node& node) {
-  const std::string word = node.quoted ? "" : to_lower(node.text);
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
-  return std::nullopt;
-}
-
 }  // namespace
 
 const Node* Node::find(std::string_view name) const {
@@ -46,9 +39,22 @@ const Node& Node::at(std::string_view name) const {
   return *found;
 }
 
+Node& Node::entry(const std::string& name) {
+  kind = Kind::map;
+  const auto found = std::ranges::find(items, name, &Node::key);
+  return found != items.end() ? *found : items.emplace_back(Node{.key = name});
+}
+
+std::optional<bool> Node::truth() const {
+  const std::string word = quoted ? "" : to_lower(text);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return std::nullopt;
+}
+
 void Node::allow_keys(const Strings& known) const {
-  for (const Node& entry : as_map()) {
-    if (!contains(known, entry.key)) entry.fail_as_unknown(known);
+  for (const Node& item : as_map()) {
+    if (!contains(known, item.key)) item.fail_as_unknown(known);
   }
 }
 
@@ -57,7 +63,7 @@ void Node::fail_as_unknown(const Strings& known) const {
 }
 
 void Node::fail_as_not(std::string_view wanted) const {
-  fail_at(place(), "{} must be {}, not {}", key.empty() ? "this" : excerpt_of(key), wanted, describe_node(*this));
+  fail_at(place(), "{} must be {}, not {}", key.empty() ? "this value" : excerpt_of(key), wanted, describe_node(*this));
 }
 
 const std::vector<Node>& Node::as_list() const {
@@ -84,7 +90,7 @@ const std::string& Node::as_name() const {
 }
 
 std::string Node::as_reason() const {
-  if (trim(text).empty() || truth_of(*this)) fail_as_not("a reason, in words");
+  if (trim(text).empty() || truth().has_value()) fail_as_not("a reason, in words");
   return std::string(trim(text));
 }
 
@@ -102,9 +108,9 @@ std::string Node::as_path() const {
 }
 
 bool Node::as_bool() const {
-  const std::optional<bool> truth = truth_of(*this);
-  if (!truth) fail_as_not("true or false");
-  return *truth;
+  const std::optional<bool> value = truth();
+  if (!value) fail_as_not("true or false");
+  return *value;
 }
 
 std::int64_t Node::as_integer(std::int64_t least, std::int64_t most) const {

@@ -69,12 +69,6 @@ class TextEditor {
   bool starts_comment(std::size_t at) const { return is_one_of(at, "#") && is_one_of(at - 1, kSpaces); }
   std::size_t past_quoted(std::size_t at) const { return std::min(end_of_quoted(text_, at), text_.size()); }
 
-  /// Past a value's anchor and tag.
-  std::size_t content_start(std::size_t at) const {
-    while (is_one_of(at, "&!#")) at = skip(kSpaces, find(text_[at] == '#' ? kLineEnds : kSpaces, at));
-    return at;
-  }
-
   Brackets match_brackets(std::size_t opener) const {
     std::size_t content_end = opener + 1;
     int depth = 0;
@@ -106,7 +100,7 @@ class TextEditor {
   }
 
   void add(const Node& parent, const Node& item) {
-    const std::size_t start = content_start(parent.offset);
+    const std::size_t start = start_of_content(text_, parent.offset);
     if (parent.flow) return add_in_brackets(parent, start, item);
     const std::string indent(start - line_start(start), ' ');
     text_.insert(block_end(start, parent.is_list()), writer_.newline + indent + writer_.block_entry(item, indent));
@@ -153,7 +147,7 @@ class TextEditor {
     const std::size_t after_colon =
         std::min(find(":", is_one_of(key, "\"'") ? past_quoted(key) : key) + 1, text_.size());
     const bool is_written_here = entry.is_scalar() && !entry.borrowed;
-    const std::size_t start = is_written_here ? content_start(entry.offset) : skip(" \t", after_colon);
+    const std::size_t start = is_written_here ? start_of_content(text_, entry.offset) : skip(" \t", after_colon);
     const std::size_t end = value_end(start, parent.flow);
     const bool fits_the_line = parent.flow || wanted.flow || wanted.items.empty();
     if (fits_the_line && start != end) {

@@ -9,6 +9,8 @@ Command retrace_program() {
   std::vector<Command>& commands = program.subcommands;
   commands.reserve(16);
   commands.push_back(run_command());
+  commands.push_back(cases_command());
+  commands.push_back(hints_command());
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());

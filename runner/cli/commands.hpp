@@ -10,6 +10,8 @@ std::string retrace_version();
 
 // Each has a file of its own.
 Command run_command();
+Command cases_command();
+Command hints_command();
 Command report_command();
 Command cache_command();
 Command convert_command();
