@@ -66,7 +66,7 @@ struct MatrixRow {
   std::string lane;  ///< Its transport; empty where the matrix has none.
 };
 
-/// Takes a row of any matrix format, as JSON.
+/// Takes a row of any matrix format, as JSON. Keys that a workflow has added are passed over.
 MatrixRow parse_matrix_row(std::string_view json);
 
 struct LoadOptions {

@@ -126,7 +126,6 @@ std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options)
 MatrixRow parse_matrix_row(std::string_view json) {
   const Document document = Document::parse({.text = std::string(json)}, "--matrix-row");
   const Node& root = document.root;
-  root.allow_keys({"backend", "case", "lane", "transport", "shard", "shards", "names", "cases", "seconds"});
   // The APK formats spell out the backend and the case.
   const auto name_of = [](const Node& node) { return (node.is_map() ? node.at("name") : node).as_name(); };
   MatrixRow row{.backend = name_of(root.at("backend"))};

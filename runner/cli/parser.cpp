@@ -56,6 +56,20 @@ void declare_command(CLI::App& app, const Command& command, const Command*& chos
   }
 }
 
+/// In the reverse order, as CLI11 wants them. It would give "--name=" the next word for its value, not an empty one.
+Strings words_to_parse(int argc, const char* const* argv) {
+  Strings words;
+  bool options_ended = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    options_ended = options_ended || word == "--";
+    const bool is_empty_option = !options_ended && word.starts_with("--") && word.find('=') == word.size() - 1;
+    words.push_back(is_empty_option ? word.substr(0, word.size() - 1) : word);
+    if (is_empty_option) words.emplace_back();
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 }  // namespace
 
 int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv) {
@@ -65,7 +79,7 @@ int run_command_line(const Command& program, const std::string& version, int arg
     const Command* chosen = &program;
     declare_command(app, program, chosen);
     try {
-      app.parse(argc, argv);
+      app.parse(words_to_parse(argc, argv));
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? kExitPassed : kExitUnusable;
     }

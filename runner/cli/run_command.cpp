@@ -12,14 +12,27 @@ namespace {
 struct RunRequest {
   fs::path manifest;
   Selection selection;
+  std::optional<std::string> matrix_row;
   int jobs = 1;
   RunArguments arguments;
 };
 
+LoadOptions load_options_for(const RunRequest& request, const RunOptions& options) {
+  LoadOptions load = options.load;
+  if (!request.matrix_row) return load;
+  if (options.update) fail("--matrix-row runs one backend, and an update of goldens needs them all");
+  load.matrix_row = parse_matrix_row(*request.matrix_row);
+  // A row of the verify matrices does not say that it is one.
+  const Strings& lanes = request.selection.lanes;
+  if (lanes.size() > 1) fail("--matrix-row runs in one lane");
+  if (load.matrix_row->lane.empty() && !lanes.empty()) load.matrix_row->lane = lanes.front();
+  return load;
+}
+
 int run_manifest(const RunRequest& request) {
   if (request.jobs < 1) fail("-j: at least one row must run at a time");
   const RunOptions options = request.arguments.resolve();
-  const Suite suite(load_rows(request.manifest, options.load), options);
+  const Suite suite(load_rows(request.manifest, load_options_for(request, options)), options);
   const std::vector<Row> rows = select_rows(suite.rows(), request.selection);
   make_folder(options.output);
 
@@ -47,6 +60,8 @@ Command run_command() {
   command.positional("MANIFEST", request->manifest, "A manifest of retrace or MobileGL, or piglit's traces.yml")
       .required();
   add_selection_options(command, request->selection);
+  command.option("--matrix-row", "JSON", request->matrix_row,
+                 "Only a row of a matrix from `retrace cases`; add --lane verify for one of a verify matrix");
   command.option("-j,--jobs", "N", request->jobs, "How many rows run at a time (default: 1)");
   request->arguments.add_to(command);
   return command;
