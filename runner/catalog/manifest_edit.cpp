@@ -40,6 +40,7 @@ Manifest with_case_appended(const Manifest& manifest, const std::vector<CaseFiel
   Node wanted = manifest.document.root;
   Node& cases = wanted.entry("cases");
   cases.kind = Node::Kind::list;
+  cases.flow = false;  // "cases: []" in a YAML block becomes a block.
   Node& added = cases.items.emplace_back(Node{.kind = Node::Kind::map});
   for (const CaseField& field : fields) added.items.push_back(std::visit(FieldNode{field.key}, field.value));
   return Manifest::from(edited_document(manifest.document, wanted));
