@@ -10,13 +10,13 @@ cmake_policy(VERSION 3.25)
 set(RETRACE_SHARDS "" CACHE STRING "Label each retrace test shard-<i>-of-<n>, for this n")
 set(RETRACE_MOBILEGL_LIBRARY "" CACHE FILEPATH "Run the retrace tests on this libMobileGL.so in place of Mesa")
 
-# Appends `text` to the code in the variable `code`, as a bracket argument, in which nothing is expanded.
-function(_retrace_append_text code text)
+# Appends `literal` to the code in the variable `code`, as a bracket argument, in which nothing is expanded.
+function(_retrace_append_text code literal)
   set(level "=")
-  while("${text}]" MATCHES "]${level}]")
+  while("${literal}]" MATCHES "]${level}]")
     string(APPEND level "=")
   endwhile()
-  set(${code} "${${code}} [${level}[${text}]${level}]" PARENT_SCOPE)
+  set(${code} "${${code}} [${level}[${literal}]${level}]" PARENT_SCOPE)
 endfunction()
 
 # The same for an option of retrace_tests, unless its value is empty.

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/json.hpp"
+#include "worker/vulkan_devices.hpp"
 
 namespace retrace {
 namespace {
@@ -11,6 +12,7 @@ void run_task(Caller& caller, const Json& request) {
   const auto task = request.at("task").get<std::string>();
   if (task == "replay") return run_replay_task(caller, request);
   if (task == "identify") return run_identify_task(caller, request);
+  if (task == "devices") return caller.finish({{"type", "done"}, {"vulkan", list_vulkan_devices()}});
   fail("this retrace-worker has no task '{}': it is of another version than its caller", task);
 }
 
