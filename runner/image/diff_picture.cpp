@@ -16,12 +16,11 @@ cv::Vec3b backdrop(const std::uint8_t* golden, bool counts, cv::Point at) {
   return cv::Vec3b::all(grey / 2 + ((at.x + at.y) % 8 == 0 ? 36 : 0));
 }
 
-/// Blue up to the tolerance, then from red to yellow. A difference of 1 is still seen.
-cv::Vec3b colour_of_difference(int difference, int tolerance) {
-  if (difference <= tolerance) {
-    const int share = 255 * difference / tolerance;
-    return cv::Vec3b(30, 50 + share * 2 / 5, 130 + share * 125 / 255);
-  }
+/// A blue glaze up to the tolerance, in which a difference of 1 is still seen; then from red to yellow.
+cv::Vec3b colour_of_difference(int difference, int tolerance, const cv::Vec3b& ground) {
+  if (difference == 0) return ground;
+  if (difference <= tolerance)
+    return ground + cv::Vec3b(0, 15 + 90 * difference / tolerance, 70 + 160 * difference / tolerance);
   return cv::Vec3b(255, 40 + 200 * (difference - tolerance) / (255 - tolerance), 30);
 }
 
@@ -49,8 +48,8 @@ Image diff_picture(const Image& golden, const Image& actual, const Gate& gate, c
       const bool counts =
           pair.crop.contains(at) && (pair.counted.empty() || pair.counted.at<std::uint8_t>(at - pair.crop.tl()) != 0);
       const int difference = counts ? largest_difference(golden.at(at.x, at.y), actual.at(at.x, at.y)) : 0;
-      canvas.at<cv::Vec3b>(at) = difference > 0 ? colour_of_difference(difference, gate.local_check.tolerance)
-                                                : backdrop(golden.at(at.x, at.y), counts, at);
+      canvas.at<cv::Vec3b>(at) =
+          colour_of_difference(difference, gate.local_check.tolerance, backdrop(golden.at(at.x, at.y), counts, at));
     }
   }
   for (const Rect& region : comparison.regions) outline(canvas, region);

@@ -99,7 +99,7 @@ class RowMarker {
       const auto worst = [x](const Byte* row) { return greater(greater(row[3 * x], row[3 * x + 1]), row[3 * x + 2]); };
       const Byte excess = worst(samples[0]);
       const Byte contrast = worst(samples[1]);
-      const Byte stark_excess = above(excess, contrast) > contrast ? excess : 0;
+      const Byte stark_excess = above(above(excess, contrast), contrast) > contrast ? excess : 0;
       marks[x] = (worst(samples[2]) > tolerance ? Evidence::kChanged : 0) |
                  (excess > tolerance ? Evidence::kWrong : 0) | (stark_excess > half_tolerance ? Evidence::kStark : 0);
     }

@@ -16,7 +16,7 @@ struct Evidence {
   enum Mark : std::uint8_t {
     kChanged = 1,  ///< It differs by more than the tolerance.
     kWrong = 2,    ///< Its excess is more than the tolerance.
-    kStark = 4,    ///< Its excess is more than half of the tolerance, and twice the contrast around it.
+    kStark = 4,    ///< Its excess is more than half of the tolerance, and three times the contrast around it.
   };
 
   Evidence(const PicturePair& pair, int tolerance);

@@ -13,6 +13,7 @@ namespace {
 /// Where detail is finer than a pixel, sound drivers leave up to a tenth of the pixels wrong. Crowded is well above.
 constexpr int kCrowdedCell = 20;    // Of 64.
 constexpr int kCrowdedAround = 10;  // Of 64, on average over 3x3 cells.
+constexpr int kGatheredCell = 4;    // As in small text over a busy texture.
 
 using Cells = std::vector<cv::Point>;
 
@@ -27,6 +28,12 @@ std::vector<Cells> touching_cells(const cv::Mat& mask) {
     }
   }
   return groups;
+}
+
+int total(const cv::Mat1b& counts, const Cells& cells) {
+  int sum = 0;
+  for (const cv::Point cell : cells) sum += counts(cell);
+  return sum;
 }
 
 class PatchFinder {
@@ -58,20 +65,18 @@ class PatchFinder {
     cv::blur(evidence_.wrong, around, {3, 3});
     cv::Mat1b certain = evidence_.stark.clone();
     evidence_.wrong.copyTo(certain, (evidence_.wrong >= kCrowdedCell) | (around >= kCrowdedAround));
-    for (const Cells& group : touching_cells(certain | evidence_.faint)) {
-      int sure = 0;
-      int faint = 0;
-      int changed = 0;
-      int speckled = 0;
-      for (const cv::Point cell : group) {
-        sure += certain(cell);
-        faint += evidence_.faint(cell);
-        changed += evidence_.changed(cell);
-        speckled += evidence_.wrong(cell) - certain(cell);
-      }
+    const cv::Mat1b speckle = evidence_.wrong - certain;
+    const cv::Mat gathered = speckle >= kGatheredCell;
+    // Thin speckle is the sign of aliasing or a noisy shader, in which lesser evidence turns up by chance.
+    const bool is_noisy = cv::norm(speckle, cv::NORM_L1, ~gathered) >= 2.0 * settings_.min_patch;
+    const cv::Mat suspect = certain | evidence_.faint;
+    for (const Cells& group : touching_cells(is_noisy ? suspect : cv::Mat(suspect | gathered))) {
+      const int sure = total(certain, group);
+      const int faint = total(evidence_.faint, group);
       // Most of a changed letter passes for strokes that moved, so each sure pixel brings two changed ones with it.
-      // Speckle around them, on the other hand, is a sign of aliasing.
-      const int weight = std::min(changed, std::max(sure, 3 * sure - speckled)) + std::max(faint - speckled, 0) / 2;
+      const int weight =
+          is_noisy ? sure + faint / 4
+                   : std::min(total(evidence_.changed, group), 3 * sure + total(speckle, group) / 2) + faint / 2;
       if (weight >= settings_.min_patch) condemn(group, kMarkedPixels);
     }
   }
@@ -151,13 +156,20 @@ class PatchFinder {
     return {offset % row / Evidence::kCellSide, offset / row / Evidence::kCellSide};
   }
 
-  /// Stark pixels in no patch, if there are more than the picture's speckle accounts for.
+  /// Pixels in no patch, if there are more than chance explains. Between sound drivers, stark pixels come with several
+  /// times as many wrong ones, and wrong pixels with several times as many changed ones.
   Cells scattered_cells() const {
     const cv::Mat spared = condemned_ == 0;
-    const double stark = cv::norm(evidence_.stark, cv::NORM_L1, spared);
-    const double speckled = cv::norm(evidence_.wrong, cv::NORM_L1, spared) - stark;
+    const auto stands_out = [&](const cv::Mat1b& worse, const cv::Mat1b& all, double chance) {
+      const double count = cv::norm(worse, cv::NORM_L1, spared);
+      return count >= 2.0 * settings_.min_patch + (cv::norm(all, cv::NORM_L1, spared) - count) * chance;
+    };
     Cells cells;
-    if (stark >= 2.0 * settings_.min_patch + speckled / 4) cv::findNonZero(evidence_.stark & spared, cells);
+    if (stands_out(evidence_.wrong, evidence_.changed, 0.5)) {
+      cv::findNonZero(evidence_.wrong & spared, cells);
+    } else if (stands_out(evidence_.stark, evidence_.wrong, 0.25)) {
+      cv::findNonZero(evidence_.stark & spared, cells);
+    }
     return cells;
   }
 

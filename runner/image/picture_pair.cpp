@@ -1,9 +1,11 @@
 #include "image/picture_pair.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <opencv2/imgproc.hpp>
 
+#include "base/parallel.hpp"
 #include "image/simd.hpp"
 
 namespace retrace {
@@ -87,11 +89,16 @@ int PicturePair::counted_in(const cv::Rect& part) const {
 }
 
 std::int64_t PicturePair::differing_pixels() const {
-  std::int64_t count = 0;
-  for (int y = 0; y < crop.height; ++y) {
-    if (equal_in({0, y, crop.width, 1})) continue;
-    count += vectorised([&] { return differing_in_row(golden.ptr(y), actual.ptr(y), crop.width); });
-  }
+  constexpr int kBandPixels = 1 << 19;  // Fewer are not worth a thread.
+  const int band_rows = cv::divUp(kBandPixels, crop.width);
+  std::atomic<std::int64_t> count = 0;
+  parallel_for(cv::divUp(crop.height, band_rows), core_count(), [&](std::size_t band) {
+    const int top = static_cast<int>(band) * band_rows;
+    for (int y = top; y < std::min(top + band_rows, crop.height); ++y) {
+      if (equal_in({0, y, crop.width, 1})) continue;
+      count += vectorised([&] { return differing_in_row(golden.ptr(y), actual.ptr(y), crop.width); });
+    }
+  });
   return count;
 }
 

@@ -1,112 +1,50 @@
-// With s = x + y and d = x - y, SSIM is
-//
-//   (mean(s)^2 - mean(d)^2 + 2 C1) (var(s) - var(d) + 2 C2)
-//   -------------------------------------------------------
-//   (mean(s)^2 + mean(d)^2 + 2 C1) (var(s) + var(d) + 2 C2)
-//
-// This takes four blurs for the usual five, is exactly 1 for equal windows, and keeps its precision in floats.
 #include "image/ssim.hpp"
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <numeric>
 #include <vector>
 
 #include "base/parallel.hpp"
 #include "image/simd.hpp"
+#include "image/ssim_kernel.hpp"
 
 namespace retrace {
 namespace {
 
-constexpr int kRadius = 5;
-constexpr int kWindow = 2 * kRadius + 1;
-/// A Gaussian of sigma 1.5, from its centre outwards.
-constexpr std::array<float, kRadius + 1> kWeights = {0.266011725F, 0.213005538F,   0.109360690F,
-                                                     0.036000772F, 0.00759875814F, 0.00102838008F};
-
-/// In windows. The rows that a tile has in work fit the first-level cache.
-constexpr int kTileWidth = 48;
-constexpr int kTileHeight = 128;
-constexpr int kTileSamples = kTileWidth * 3;
-constexpr int kTileInputs = (kTileWidth + 2 * kRadius) * 3;
-
-template <class Real>
-Real ssim_from_moments(Real mean_s, Real mean_d, Real mean_ss, Real mean_dd) {
-  constexpr Real kTwiceC1 = 2 * 6.5025;
-  constexpr Real kTwiceC2 = 2 * 58.5225;
-  const Real luminance = mean_s * mean_s + kTwiceC1;
-  const Real contrast = mean_ss - mean_s * mean_s + kTwiceC2;
-  const Real shift = mean_d * mean_d;
-  const Real noise = mean_dd - shift;
-  return (luminance - shift) * (contrast - noise) / ((luminance + shift) * (contrast + noise));
-}
-
-/// The Gaussian mean of the samples around `centre` that lie kStep apart.
-template <int kStep>
-float blurred(const float* centre) {
-  float mean = kWeights[0] * centre[0];
-#pragma GCC unroll 5
-  for (int i = 1; i <= kRadius; ++i) mean += kWeights[i] * (centre[-i * kStep] + centre[i * kStep]);
-  return mean;
-}
-
-/// Scores a tile from top to bottom, with each row's samples as they are interleaved.
-class TileScorer {
- public:
-  /// `golden` and `actual` point at the left end of the leftmost window.
-  void add_row(const std::uint8_t* __restrict golden, const std::uint8_t* __restrict actual, int inputs) {
-    for (int i = 0; i < inputs; ++i) {
-      const auto s = static_cast<float>(golden[i] + actual[i]);
-      const auto d = static_cast<float>(golden[i] - actual[i]);
-      inputs_[0][i] = s;
-      inputs_[1][i] = d;
-      inputs_[2][i] = s * s;
-      inputs_[3][i] = d * d;
-    }
-    for (int moment = 0; moment < kMoments; ++moment) {
-      const float* __restrict in = &inputs_[moment][kRadius * 3];
-      float* __restrict out = &rows_[count_ * kRowSize + moment * kTileSamples];
-      for (int i = 0; i < kTileSamples; ++i) out[i] = blurred<3>(in + i);
-    }
-    ++count_;
-  }
-
-  /// Scores the windows that end at the last row that was added.
-  void score_row(float* __restrict scores) const {
-    const float* centre = &rows_[(count_ - 1 - kRadius) * kRowSize];
-    for (int i = 0; i < kTileSamples; ++i) {
-      const auto mean = [&](int moment) { return blurred<kRowSize>(centre + moment * kTileSamples + i); };
-      scores[i] = ssim_from_moments(mean(0), mean(1), mean(2), mean(3));
-    }
-  }
-
- private:
-  static constexpr int kMoments = 4;
-  static constexpr int kRowSize = kMoments * kTileSamples;
-
-  alignas(32) float inputs_[kMoments][(kTileInputs + 7) / 8 * 8] = {};
-  alignas(32) float rows_[(kTileHeight + 2 * kRadius) * kRowSize];
-  int count_ = 0;
-};
+using namespace ssim_kernel;
 
 /// The pixels that the windows around the pixels of `tile` cover.
 cv::Rect footprint(const cv::Rect& tile) {
   return {tile.x - kRadius, tile.y - kRadius, tile.width + 2 * kRadius, tile.height + 2 * kRadius};
 }
 
+/// The rows of a tile lie too far apart for the processor to foresee. GCC drops a call that only prefetches.
+[[gnu::always_inline]] inline void prefetch_row(const PicturePair& pair, const cv::Rect& part, int y) {
+  for (int step = 0; step <= 2; ++step) {
+    const int x = part.x + (part.width - 1) * step / 2;
+    __builtin_prefetch(pair.golden.ptr(y, x));
+    __builtin_prefetch(pair.actual.ptr(y, x));
+  }
+}
+
 /// Calls take(y, scores) for each row of `tile`, with the SSIM of each of its samples.
 template <class Take>
 void score_tile(const PicturePair& pair, const cv::Rect& tile, const Take& take) {
   const cv::Rect inputs = footprint(tile);
-  const auto scorer = std::make_unique_for_overwrite<TileScorer>();
+  TileScorer scorer;
   vectorised([&] {
-    alignas(32) float scores[kTileSamples];
-    for (int y = inputs.y; y < inputs.br().y; ++y) {
-      scorer->add_row(pair.golden.ptr(y, inputs.x), pair.actual.ptr(y, inputs.x), inputs.width * 3);
-      if (y - kRadius < tile.y) continue;
-      scorer->score_row(scores);
-      take(y - kRadius, scores);
+    for (int top = inputs.y; top < inputs.br().y; top += kBlockRows) {
+      const int rows = std::min(kBlockRows, inputs.br().y - top);
+      for (int row = 0; row < rows; ++row) {
+        const int y = top + row;
+        scorer.load_row(row, pair.golden.ptr(y, inputs.x), pair.actual.ptr(y, inputs.x), inputs.width * 3);
+        prefetch_row(pair, inputs, std::min(y + 2 * kBlockRows, inputs.br().y - 1));
+      }
+      const TileScorer::Scores scores = scorer.score_block();
+      for (int row = 0; row < rows; ++row) {
+        if (const int y = top + row - kRadius; y >= tile.y) take(y, scores[row].data());
+      }
     }
   });
 }

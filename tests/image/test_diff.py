@@ -51,7 +51,7 @@ def test_the_corpus_pairs_get_their_scores_and_verdicts():
     assert rows and misjudged == []
 
 
-@pytest.mark.parametrize("size", [(11, 11), (12, 40), (58, 138), (59, 139), (203, 301)])
+@pytest.mark.parametrize("size", [(11, 11), (12, 40), (42, 192), (43, 193), (203, 301)])
 def test_both_scores_are_the_textbook_ones_whatever_the_tiles(size):
     golden, actual = noisy_pair(*size)
     actual[:, 70:150] = golden[:, 70:150]

@@ -33,9 +33,9 @@ def tinted(where, shift):
     return picture
 
 
-def with_text(text, at=(20, 20)):
+def with_text(text, at=(20, 20), colour="white"):
     image = Image.fromarray(scene().astype(np.uint8))
-    ImageDraw.Draw(image).text(at, text, fill="white")
+    ImageDraw.Draw(image).text(at, text, fill=colour)
     return np.asarray(image).astype(int)
 
 
@@ -82,8 +82,14 @@ def test_small_text_that_is_missing_or_changed(golden, actual):
     assert 20 <= x < x + width <= 85 and 20 <= y < y + height <= 33
 
 
+def test_small_text_over_grain():
+    [(x, y, width, height)] = regions(with_text("iiiiiiii", (20, 140), (170, 170, 170)), scene())
+    assert 20 <= x < x + width <= 100 and 140 <= y < y + height <= 153
+
+
 def test_scattered_wrong_pixels():
-    assert regions(scene(), painted(scatter(120), (255, 0, 255)))
+    assert regions(scene(), painted(scatter(60), (255, 0, 255)))
+    assert regions(moved(scene(), 1, 0), painted(scatter(200), (255, 0, 255))), "also among edges that moved"
 
 
 def test_dense_noise_over_grain():
@@ -136,11 +142,13 @@ def test_the_settings():
 
 @needs_corpus
 @pytest.mark.skipif(not shutil.which("eglretrace"), reason="apitrace is not installed")
-@pytest.mark.parametrize("name, call", [("glmark2-es2_refract", 2680), ("gltrim-tests_textured_cube", 12705)])
-def test_speckle_between_two_rasterisers(name, call):
-    for driver in ("llvmpipe", "softpipe"):
+@pytest.mark.parametrize("name, call, other", [
+    ("glmark2-es2_refract", 2680, "softpipe"), ("gltrim-tests_textured_cube", 12705, "softpipe"),
+    ("glmark2-es2_terrain", 3691, "zink")])
+def test_speckle_between_two_sound_drivers(name, call, other):
+    for driver in ("llvmpipe", other):
         run("eglretrace", "--headless", "-b", "--singlethread", "-S", call, "-s", f"{driver}.",
             CORPUS / "traces" / f"{name}.trace",
             env={"WAFFLE_PLATFORM": "surfaceless_egl", "GALLIUM_DRIVER": driver, "LIBGL_ALWAYS_SOFTWARE": 1})
-    verdict = diff(*(Path(f"{driver}.{call:010}.png") for driver in ("llvmpipe", "softpipe")))
+    verdict = diff(*(Path(f"{driver}.{call:010}.png") for driver in ("llvmpipe", other)))
     assert verdict["differing_pixels"] > 1000 and verdict["regions"] == []
