@@ -1,1 +1,2 @@
-retrace_layer(store USES catalog LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl PkgConfig::retrace_zlib)
+retrace_layer(store USES catalog LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl PkgConfig::retrace_zlib
+              PkgConfig::retrace_libzstd)

@@ -134,6 +134,17 @@ CachedFile cached_file(const std::string& section, const std::string& key, const
   return {file, hash, lease};
 }
 
+fs::path plan_folder() {
+  fs::path folder = cache_folder() / "plans";
+  const fs::path stamp = cache_folder() / "plans.trimmed";
+  std::error_code absent;  // What is absent has the earliest time.
+  if (fs::is_directory(folder, absent) && fs::last_write_time(folder, absent) >= fs::last_write_time(stamp, absent)) {
+    const Descriptor file(::open(stamp.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (file && ::futimens(file.get(), nullptr) == 0) trim_cache();
+  }
+  return folder;
+}
+
 std::vector<CacheSection> cache_contents() {
   std::vector<CacheSection> sections;
   for (const char* name : kCacheSections) {

@@ -34,6 +34,9 @@ using FileMaker = std::function<std::string(const fs::path&)>;
 CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
                        bool remake = false);
 
+/// The section for fast-forward plans. The worker writes those itself, so this trims the cache if any were added.
+fs::path plan_folder();
+
 struct CacheSection {
   std::string name;
   int entries = 0;
@@ -50,7 +53,6 @@ struct Trimmed {
 };
 
 /// Removes the least recently used entries until at most `limit` bytes are left; with a limit of 0, all of them.
-/// Whoever adds an entry other than through cached_file() calls it afterwards.
 Trimmed trim_cache(std::uint64_t limit = cache_limit());
 
 }  // namespace retrace

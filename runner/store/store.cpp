@@ -14,6 +14,7 @@ void require_real_file(const fs::path& file) {
   std::error_code error;
   if (!fs::exists(file, error) && !error) fail_at({.file = file}, "is missing: there is no such file");
   if (read_lfs_pointer(file)) fail_on_lfs_pointer(file);
+  if (fs::is_empty(file, error)) fail_at({.file = file}, "is empty");
 }
 
 /// The source's file itself. Its hash is left empty unless it had to be checked.

@@ -1,0 +1,3 @@
+add_executable(store_tool store_tool.cpp)
+retrace_compile_options(store_tool)
+target_link_libraries(store_tool PRIVATE retrace_store)
