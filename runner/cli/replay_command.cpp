@@ -72,7 +72,7 @@ ReplayJob job_for(const ReplayOptions& options) {
               .coherent_as_flush = options.coherent_as_flush,
               .fast_forward =
                   !options.full_replay && !options.dump.call && options.driver.lane != "verify" && !job.driver.verify,
-              .plan_cache = cache_folder() / "plans",
+              .plan_cache = plan_folder(),
               .explain = options.explain,
               .dump_after = options.dump.call};
   if (const auto call = options.output.empty() && !options.call ? options.dump.call : options.call) {

@@ -8,7 +8,7 @@ ReplayJob job_for(const Row& row, const StoredTrace& trace) {
                          .width = row.width,
                          .height = row.height,
                          .coherent_as_flush = row.coherent_as_flush,
-                         .plan_cache = cache_folder() / "plans"},
+                         .plan_cache = plan_folder()},
                 .driver = row.driver,
                 .replayer = row.replayer,
                 .timeout = Seconds(row.timeout_seconds)};

@@ -43,7 +43,7 @@ fs::path fetch_into_db(const PiglitOptions& options, const std::string& path) {
 ReplayJob piglit_job(const PiglitOptions& options, const fs::path& trace) {
   return {.task = {.trace = trace,
                    .fast_forward = environment_variable("RETRACE_FAST_FORWARD") == "1",
-                   .plan_cache = cache_folder() / "plans"},
+                   .plan_cache = plan_folder()},
           .driver = piglit_driver(trace, options.device_name, options.driver),
           .replayer = trace.extension() == ".trace" ? options.replayer : "",
           .piglit_conf = options.config,
