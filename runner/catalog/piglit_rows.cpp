@@ -1,5 +1,6 @@
 #include "catalog/piglit_rows.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "catalog/names.hpp"
@@ -14,16 +15,19 @@ bool is_replayed_on_vulkan(const fs::path& trace, const std::string& device_name
   return device_name.starts_with("vk-");
 }
 
-bool asks_for_zink(const std::string& device_name) {
-  return contains(to_lower(device_name), "zink") || environment_variable("GALLIUM_DRIVER") == "zink" ||
-         environment_variable("MESA_LOADER_DRIVER_OVERRIDE") == "zink";
+Strings drivers_named_by_environment() {
+  Strings names;
+  for (const char* variable : {"GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE"}) {
+    if (const auto name = environment_variable(variable)) names.push_back(*name);
+  }
+  return names;
 }
 
 /// Where a trace lies, or is expected if it lies nowhere.
 fs::path find_piglit_trace(const std::string& path, const fs::path& manifest, const fs::path& db_path) {
   if (!db_path.empty()) return fs::absolute(db_path / path);
   if (const auto folder = environment_variable("RETRACE_DB_PATH")) return fs::absolute(*folder) / path;
-  const fs::path usual = fs::absolute("replayer-db") / path;
+  fs::path usual = fs::absolute("replayer-db") / path;
   for (const fs::path& file : {usual, manifest.parent_path() / "replayer-db" / path, manifest.parent_path() / path}) {
     std::error_code ignored;
     if (fs::exists(file, ignored)) return file;
@@ -46,16 +50,14 @@ Strings labels_for_ctest(const PiglitExpectation& expectation) {
 
 Driver piglit_driver(const fs::path& trace, const std::string& device_name, const DriverChoice& choice) {
   const bool on_vulkan = is_replayed_on_vulkan(trace, device_name);
-  const bool on_zink = !on_vulkan && asks_for_zink(device_name);
+  const Strings named = drivers_named_by_environment();
+  const bool on_zink = !on_vulkan && (contains(to_lower(device_name), "zink") || contains(named, "zink"));
   Driver driver = preset_driver(on_vulkan || on_zink ? kDirectVulkan : kDirectGles, kMonolith, choice);
   driver.follows_environment = true;
   if (!choice.mobilegl_library.empty()) return driver;
-  if (on_zink) {
-    std::erase_if(driver.environment, [](const auto& change) { return environment_variable(change.first); });
-  } else {
-    driver.environment.clear();
-    driver.proof = {};
-  }
+  // Where the environment names another driver than the device's name does, it wins, and the proof says so.
+  if (!on_zink || std::ranges::count(named, "zink") != std::ssize(named)) driver.environment.clear();
+  if (!on_zink) driver.proof = {};
   return driver;
 }
 
