@@ -35,7 +35,8 @@ def overwrite_in_secret(path, offset):
 
 @contextmanager
 def in_use(archive, member):
-    with subprocess.Popen([STORE_TOOL, "store", archive, member], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as user:
+    command = [STORE_TOOL, "store", archive, member]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as user:
         assert user.stdout.readline()
         yield
 

@@ -1,12 +1,16 @@
 """Downloads, from a server on loopback that cuts, stalls, redirects and lies."""
 import hashlib
 import os
+import shutil
+import ssl
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
+from support.programs import run
 from support.store import TRACE, at_once, cache, cached_files, lfs_pointer, refusal, sha256, stored, tool
 
 
@@ -45,10 +49,12 @@ def serve(monkeypatch):
     monkeypatch.setenv("RETRACE_DOWNLOAD_RETRIES", "0")
     servers = []
 
-    def start(*answers):
+    def start(*answers, tls=None):
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         server.answers, server.requests = answers or [answer()], []
-        server.url = f"http://127.0.0.1:{server.server_port}/a.trace"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/a.trace"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         servers.append(server)
         return server
@@ -97,6 +103,24 @@ def test_a_file_url_is_never_stale(tmp_path):
         assert stored("a.trace", url=f"file://{tmp_path}/a b é.bin").read_bytes() == content
     assert "cannot download file://" in refusal("a.trace", url=f"file://{tmp_path}/absent")
     assert "must start with http://" in refusal("a.trace", url="traces/a.trace")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_https_needs_a_trusted_certificate(serve):
+    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-keyout", "key.pem", "-out", "cert.pem",
+        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("cert.pem", "key.pem")
+    url = serve(tls=tls).url
+    assert "certificate" in refusal("a.trace", url=url)
+    assert stored("a.trace", url=url, env={"SSL_CERT_FILE": "cert.pem"}).read_bytes() == TRACE
+
+
+def test_a_slow_download_shows_its_progress(serve):
+    def slowly(handler):
+        time.sleep(3.1)  # Longer than the time between two lines of progress.
+        answer()(handler)
+    assert " of 293.0 KiB\n" in tool("store", "a.trace", "", serve(slowly).url).stderr
 
 
 FAULTS = {
@@ -165,7 +189,8 @@ def test_the_token_stays_with_its_server_and_out_of_the_log(serve):
 
 
 def test_redirects(serve, tmp_path):
-    assert stored("a.trace", url=serve(answer(b"", 302, Location=serve().url, ETag=etag(b""))).url).read_bytes() == TRACE
+    onward = answer(b"", 302, Location=serve().url, ETag=etag(b""))
+    assert stored("a.trace", url=serve(onward).url).read_bytes() == TRACE
     assert "redirects" in refusal("a.trace", url=serve(answer(b"", 302, Location="/a.trace")).url)
     Path("local").write_bytes(TRACE)
     assert "neither http" in refusal("a.trace", url=serve(answer(b"", 302, Location=f"file://{tmp_path}/local")).url)
