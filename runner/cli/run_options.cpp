@@ -20,7 +20,7 @@ std::optional<std::string> switch_variable(const std::string& name, Strings mode
 int retries_from_environment() {
   int retries = 0;
   try {
-    parse_argument(environment_variable("RETRACE_RETRIES").value_or("0"), retries);
+    retrace::parse_argument(environment_variable("RETRACE_RETRIES").value_or("0"), retries);
   } catch (const Error& error) {
     fail("RETRACE_RETRIES: {}", error.what());
   }
