@@ -157,8 +157,8 @@ def test_a_tool_is_supervised(body, keys, status, cause):
     ("a.trace-dxgi", {}, "RETRACE_WINE", "wine"),
 ])
 def test_a_missing_tool_says_what_to_install(trace, keys, variable, package):
-    Path("a.trace").touch()
-    Path("a.trace-dxgi").touch()
+    write_trace("a.trace", RED)
+    write_trace("a.trace-dxgi", RED)
     status, message = failure_of(trace, env={variable: "./gone"}, target_call=1, **keys)
     assert status == "error" and f"install the package {package}" in message and variable in message
 
