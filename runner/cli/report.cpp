@@ -21,6 +21,7 @@ struct ReportArguments {
   fs::path junit;
   fs::path markdown;
   std::string title = Report().title;
+  fs::path root;
   std::uint32_t embed_mebibytes = kDefaultEmbedMebibytes;
   bool quiet = false;
   fs::path manifest;
@@ -41,6 +42,7 @@ std::optional<std::vector<Row>> planned_rows(const ReportArguments& arguments) {
 int write_reports(const ReportArguments& arguments) {
   Report report = merge_outputs(arguments.outputs, planned_rows(arguments));
   report.title = arguments.title;
+  if (!arguments.root.empty()) make_paths_relative(report, arguments.root);
 
   if (!arguments.junit.empty()) write_file(arguments.junit, junit_xml(report));
   if (!arguments.markdown.empty()) write_file(arguments.markdown, markdown_summary(report));
@@ -69,6 +71,8 @@ Command report_command() {
   command.option("--junit", "FILE", arguments->junit, "Also write JUnit XML");
   command.option("--markdown", "FILE", arguments->markdown, "Also write a Markdown summary");
   command.option("--title", "TEXT", arguments->title, "The reports' heading, such as a branch and a commit");
+  command.option("--relative-to", "DIR", arguments->root,
+                 "Show commands as they are typed in this folder of any checkout");
   command.option("--embed-limit", "MIB", arguments->embed_mebibytes,
                  fmt::format("Pictures and logs beyond this size go into a folder beside the page (default: {})",
                              kDefaultEmbedMebibytes));

@@ -35,40 +35,35 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 /// JSON that cannot end the script element that holds it.
 std::string script_json(const Json& json) { return join(split(json_text(json, -1), '<'), "\\u003c"); }
 
-/// A row as result.json has it, with the ids of its assets and those of its attempts.
-struct PageRow {
-  Json json;
-  std::vector<Asset> assets;
-};
-
-PageRow page_row(const Result& result) {
-  PageRow row{.json = result_json(result)};
+/// A row as result.json has it, with the ids of its assets and those of its attempts. They are added to `assets`.
+Json page_row(const Result& result, std::vector<Asset>& assets) {
   const auto add_assets = [&](Json& owner, const fs::path& folder, bool scored) {
     owner["assets"] = Json::object();
     for (Asset& asset : assets_in(folder, scored)) {
       owner["assets"][asset.role] = asset.id;
-      row.assets.push_back(std::move(asset));
+      assets.push_back(std::move(asset));
     }
   };
-  row.json["passed"] = counts_as_passed(result.status);
-  row.json["folder"] = result.folder;
-  add_assets(row.json, result.folder, result.ssim.has_value());
+  Json row = result_json(result);
+  row["passed"] = counts_as_passed(result.status);
+  row["folder"] = result.folder;
+  add_assets(row, result.folder, result.ssim.has_value());
   for (std::size_t index = 0; index < result.attempts.size(); ++index) {
-    add_assets(row.json["attempts"][index], result.folder / fmt::format("{}{}", kAttemptPrefix, index + 1),
+    add_assets(row["attempts"][index], result.folder / fmt::format("{}{}", kAttemptPrefix, index + 1),
                result.attempts[index].ssim.has_value());
   }
   return row;
 }
 
 /// Each asset once: those of failures, then those of rows with a remark, then the rest.
-std::vector<Asset> assets_by_interest(const Report& report, const std::vector<PageRow>& rows) {
+std::vector<Asset> assets_by_interest(const Report& report, const std::vector<std::vector<Asset>>& by_row) {
   const auto rank_of = [](Status status) { return status == Status::pass ? 2 : counts_as_passed(status) ? 1 : 0; };
   std::vector<Asset> assets;
   std::set<std::string> seen;
   for (const int rank : {0, 1, 2}) {
-    for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (std::size_t index = 0; index < by_row.size(); ++index) {
       if (rank_of(report.results[index].status) != rank) continue;
-      std::ranges::copy_if(rows[index].assets, std::back_inserter(assets),
+      std::ranges::copy_if(by_row[index], std::back_inserter(assets),
                            [&](const Asset& asset) { return seen.insert(asset.id).second; });
     }
   }
@@ -121,18 +116,18 @@ std::optional<fs::path> write_html_report(const Report& report, const fs::path& 
   AtomicFile page(file);
   const fs::path overflow = fs::path(file).replace_extension(".files");
 
-  std::vector<PageRow> rows(report.results.size());
-  parallel_for(rows.size(), core_count(), [&](std::size_t index) { rows[index] = page_row(report.results[index]); });
-  Json data = {{"title", report.title}, {"notes", report.notes}, {"overflow", overflow.filename()}};
-  data["rows"] = Json::array();
-  for (PageRow& row : rows) data["rows"].push_back(std::move(row.json));
+  std::vector<Json> rows(report.results.size());
+  std::vector<std::vector<Asset>> assets(rows.size());
+  parallel_for(rows.size(), core_count(), [&](std::size_t at) { rows[at] = page_row(report.results[at], assets[at]); });
+  const Json data = {
+      {"title", report.title}, {"notes", report.notes}, {"overflow", overflow.filename()}, {"rows", rows}};
 
   // The assets come last, so the page is usable while the browser still reads them.
   page.write(fmt::format(kPageStart, fmt::arg("title", escape_markup(report.title)),
                          fmt::arg("verdict", verdict_line(report.results)), fmt::arg("data", script_json(data)),
                          fmt::arg("viewer_style", viewer_style()), fmt::arg("report_style", report_style()),
                          fmt::arg("viewer_script", viewer_script()), fmt::arg("report_script", report_script())));
-  const auto overflowed = write_assets(assets_by_interest(report, rows), page, embed_mebibytes << 20, overflow);
+  const auto overflowed = write_assets(assets_by_interest(report, assets), page, embed_mebibytes << 20, overflow);
   page.commit();
   remove_stale_assets(overflow, overflowed);
   return overflowed.empty() ? std::nullopt : std::optional(overflow);

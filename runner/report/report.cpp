@@ -70,6 +70,14 @@ std::string note_on_unplanned(const std::vector<Result>& unplanned) {
                      count_failures(unplanned), join(names, ", "), unplanned.size() > kMostNamed ? " and more" : "");
 }
 
+/// Takes the prefix off each word of a shell line that starts with it.
+std::string without_prefix(std::string line, const std::string& prefix) {
+  for (std::size_t at = line.find(prefix); at != std::string::npos; at = line.find(prefix, at + 1)) {
+    if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\'') line.erase(at, prefix.size());
+  }
+  return line;
+}
+
 }  // namespace
 
 Report merge_outputs(const std::vector<fs::path>& outputs, const std::optional<std::vector<Row>>& plan) {
@@ -100,6 +108,16 @@ Report merge_outputs(const std::vector<fs::path>& outputs, const std::optional<s
     report.notes.emplace_back("Merged without --manifest, so rows that have no result would go unnoticed");
   }
   return report;
+}
+
+void make_paths_relative(Report& report, const fs::path& root) {
+  std::error_code error;
+  const std::string prefix = fs::canonical(root, error) / "";
+  if (error) fail_at({.file = root}, "cannot make paths relative to it: {}", error.message());
+  for (Result& result : report.results) {
+    result.golden = without_prefix(result.golden, prefix);
+    for (auto& [purpose, line] : result.commands) line = without_prefix(line, prefix);
+  }
 }
 
 }  // namespace retrace

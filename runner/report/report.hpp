@@ -21,4 +21,7 @@ struct Report {
 /// note. Throws an Error for a folder that is absent, or that holds no result where there is no plan.
 Report merge_outputs(const std::vector<fs::path>& outputs, const std::optional<std::vector<Row>>& plan);
 
+/// Makes the paths below `root` in the commands and goldens relative to it, so that they suit another checkout.
+void make_paths_relative(Report& report, const fs::path& root);
+
 }  // namespace retrace

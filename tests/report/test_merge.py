@@ -105,12 +105,21 @@ def test_a_result_with_only_the_promised_keys_is_enough():
     assert merge(ONE, status=0)[1]["retrace.menu.DirectGLES.verify"] == "pass"
 
 
+def test_commands_can_be_made_to_suit_another_checkout():
+    root = Path.cwd()
+    write_row(ONE, "menu", status="fail", golden=f"{root}/menu.png",
+              commands={"repeat": f"retrace run {root}/cases.yaml --output '{root}/a b' --library /opt{root}/gl.so"})
+    output, _ = merge(ONE, "--relative-to", ".", status=1)
+    assert f"retrace run cases.yaml --output 'a b' --library /opt{root}/gl.so" in output and " menu.png" in output
+
+
 @pytest.mark.parametrize("arguments, cause", [
     (["one", "absent"], "absent: cannot read this folder"),
     (["one", "empty"], "empty: holds no result.json"),
     (["one", "--backend", "DirectGLES"], "need --manifest"),
     (["one", "--manifest", "absent.yaml"], "absent.yaml"),
     (["one", "--manifest", "cases.yaml", "--case", "mneu"], "selects no row"),
+    (["one", "--relative-to", "absent"], "absent: cannot make paths relative"),
     (["one", "-o", "empty"], "empty: cannot write"),
     ([], "OUTPUT")])
 def test_unusable_arguments_write_nothing(arguments, cause):

@@ -248,6 +248,13 @@ def test_dragging_pans_and_the_wheel_zooms(page):
     assert page.texts(".viewer-zoom") != ["2400%"]
 
 
+def test_the_focus_moves_to_the_picture_and_back(page):
+    page.press("v", Keys.DOWN)
+    assert readout(page)[0] == "32, 25" and selected(page) == "menu.DirectVulkan"
+    page.press("v", Keys.DOWN)
+    assert selected(page) == "water.DirectVulkan"
+
+
 def test_light_and_dark_follow_the_system_and_a_key(page):
     def is_dark():
         return sum(page.screenshot().getpixel((4, 880))) < 200
@@ -309,7 +316,7 @@ def test_what_exceeds_the_limit_goes_beside_the_page_and_failures_go_in_first(br
     assert selected(browser) == "z-failing.DirectGLES" and browser.texts("figcaption b") == ["Actual"]
     select(browser, "a-passing.DirectGLES")
     assert "report.files beside this page" in browser.texts(".viewer-trouble")[0]
-    assert "ERR_FILE_NOT_FOUND" in browser.errors()[0]
+    assert "ERR_FILE_NOT_FOUND" in browser.wait(browser.errors)[0]
 
     Path("aside").rename("report.files")
     retrace("report", "output", "-o", "report.html", status=1)

@@ -335,14 +335,14 @@ class PictureViewer {
     this.draw();
   }
 
-  /** The count of columns that fills the grid and leaves the panes' pictures largest. */
+  /** The count of columns that fills the grid and leaves the pictures largest. A close call goes to more columns. */
   bestColumns() {
     const { width, height } = this.frame();
     const count = this.panes.length;
     const scaleWith = (/** @type {number} */ columns) =>
       Math.min(this.stage.clientWidth / columns / width, (this.stage.clientHeight * columns) / count / height);
     return this.panes.map((_, index) => index + 1).filter((columns) => count % columns === 0)
-      .reduce((best, columns) => (scaleWith(columns) >= scaleWith(best) ? columns : best), 1);
+      .reduce((best, columns) => (scaleWith(columns) * 1.2 >= scaleWith(best) ? columns : best), 1);
   }
 
   draw() {
