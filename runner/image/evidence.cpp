@@ -123,6 +123,19 @@ class RowMarker {
   Bytes difference_;
 };
 
+bool differs_by_more(const cv::Mat& golden, const cv::Mat& actual, int limit) {
+  for (int y = 0; y < golden.rows; ++y) {
+    const Byte* one = golden.ptr(y);
+    const Byte* other = actual.ptr(y);
+    Byte largest = 0;
+    for (int i = 0, size = golden.cols * 3; i < size; ++i) {
+      largest = greater(largest, above(one[i], other[i]) | above(other[i], one[i]));
+    }
+    if (largest > limit) return true;
+  }
+  return false;
+}
+
 /// Adds up term(sample) in each column of samples. Zeros fill the last cell.
 template <class Sum, class Term>
 std::vector<Sum> column_sums(const cv::Mat& band, const Term& term) {
@@ -169,18 +182,19 @@ Evidence::Evidence(const PicturePair& pair, int tolerance) {
     const int row = static_cast<int>(index);
     const cv::Rect band = pixels_of({0, row, cells.width, 1});
     if (pair.equal_in(band)) return;
-    RowMarker marker(pair, tolerance);
     const cv::Mat band_marks = marks(band);
     const cv::Mat band_golden = pair.golden(band);
     const cv::Mat band_actual = pair.actual(band);
     vectorised([&] {
+      average_cells(band_golden, golden_mean[row]);
+      average_cells(band_actual, mean_shift[row]);
+      if (!differs_by_more(band_golden, band_actual, tolerance / 2)) return;
+      RowMarker marker(pair, tolerance);
       for (int y = band.y; y < band.br().y; ++y) marker.mark(y, marks[y]);
       count_marks(band_marks, kChanged, kChanged, changed[row]);
       count_marks(band_marks, kWrong, kWrong, wrong[row]);
       count_marks(band_marks, kStark | kWrong, kStark | kWrong, stark[row]);
       count_marks(band_marks, kStark | kWrong, kStark, faint[row]);
-      average_cells(band_golden, golden_mean[row]);
-      average_cells(band_actual, mean_shift[row]);
     });
     for (int x = 0; x < cells.width; ++x) mean_shift(row, x) -= golden_mean(row, x);
   });

@@ -74,7 +74,6 @@ void add_taps(const float* row, Lanes& mean) {
 
 /// Blurs a tile's row of RGB samples, which starts kRadius pixels left of the tile.
 inline void blur_row(const float* row, float* __restrict blurred) {
-#pragma GCC unroll 12
   for (int i = 0; i < kTileSamples; i += 8) {
     Lanes mean = -Lanes{};
     add_taps<0>(row + i, mean);
