@@ -242,7 +242,8 @@ void read_failures_by_backend(const Node& failures, const Manifest& manifest, Ca
     if (!is_default && !lane.empty() && !contains(one.lanes(), lane)) {
       fail_at(entry.place(), "expected_failure names the lane {}, but {} does not run in it", lane, one.name);
     }
-    own_settings(one, backend).expected_failures[lane] = entry.as_reason();
+    std::string reason = entry.as_reason();
+    if (contains(one.backends, backend)) own_settings(one, backend).expected_failures[lane] = std::move(reason);
   }
 }
 
@@ -261,7 +262,9 @@ void read_backend_keys(const Manifest& manifest, Case& one) {
     if (messages == nullptr || !messages->is_map()) continue;
     for (const Node& entry : messages->items) {
       manifest.drivers.backend(entry.key, entry.place());
-      read_known_messages(entry, own_settings(one, entry.key).driver.known_messages);
+      std::vector<KnownMessage> unused;
+      read_known_messages(
+          entry, contains(one.backends, entry.key) ? own_settings(one, entry.key).driver.known_messages : unused);
     }
   }
   if (const Node* overrides = manifest.written(one, "backend_overrides");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 
 #include "catalog/node_text.hpp"
 
@@ -16,7 +17,9 @@ bool names_a_fixture(std::string_view key) {
 
 /// A number or a truth value in JSON's spelling, or nothing for text.
 std::optional<std::string> literal_of(const Node& node) {
-  if (node.quoted || names_a_fixture(node.key) || node.key == "name" || node.key == "trace_file") return std::nullopt;
+  const bool is_text =
+      names_a_fixture(node.key) || node.key == "name" || node.key == "trace_file" || node.key == "sha256";
+  if (node.quoted || is_text) return std::nullopt;
   if (const auto whole = parse_integer(node.text)) return std::to_string(*whole);
   if (const auto number = parse_number(node.text)) {
     const std::string text = fmt::to_string(*number);
@@ -36,6 +39,14 @@ std::string json_of(const Node& node) {
   for (const Node& item : node.items)
     parts.push_back((node.is_map() ? json_quoted(item.key, true) + ":" : "") + json_of(item));
   return node.is_map() ? "{" + join(parts, ",") + "}" : "[" + join(parts, ",") + "]";
+}
+
+/// MobileGL's script passes a quoted number on as text. A `version: 1` manifest gives the number.
+std::string case_value_json(const Manifest& manifest, const Node& entry) {
+  if (!entry.quoted || manifest.dialect == Dialect::mobilegl || !parse_number(entry.text)) return json_of(entry);
+  Node number = entry;
+  number.quoted = false;
+  return json_of(number);
 }
 
 void refuse_overrides(const Manifest& manifest, const Case& one, std::string_view format) {
@@ -97,9 +108,9 @@ std::string apk_case_json(const Manifest& manifest, const Case& one) {
   std::string json;
   const auto add = [&](const Node& entry) {
     const bool is_fixture = names_a_fixture(entry.key) && !entry.text.empty();
-    fmt::format_to(
-        std::back_inserter(json), "{}\"{}\":{}", json.empty() ? '{' : ',', entry.key,
-        is_fixture ? json_quoted(fmt::format("{}/{}", kMobileGlFixtures, entry.text), true) : json_of(entry));
+    fmt::format_to(std::back_inserter(json), "{}\"{}\":{}", json.empty() ? '{' : ',', entry.key,
+                   is_fixture ? json_quoted(fmt::format("{}/{}", kMobileGlFixtures, entry.text), true)
+                              : case_value_json(manifest, entry));
   };
   // The keys of `defaults` come first, with the case's values.
   const Node* defaults = manifest.document.root.find("defaults");

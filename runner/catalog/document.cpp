@@ -16,6 +16,30 @@ std::string with_line_feeds(std::string text) {
   return text;
 }
 
+/// A parser names the token that it could not use. The cause is often something on that line, or the one before,
+/// that the eye passes over.
+[[noreturn]] void fail_with_likely_cause(const Error& error, std::string_view text) {
+  const bool is_yaml = error.cause().starts_with("not YAML");
+  if (!is_yaml && !error.cause().starts_with("not JSON")) throw Error(error);
+  Place place = error.place();
+  const int last = place.line;
+  for (place.line = 1; place.line <= last && !text.empty(); ++place.line) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (place.line < last - 1) continue;
+    const std::string_view words = trim(line);
+    const char* cause = nullptr;
+    if (is_yaml && !words.empty() && contains(line.substr(0, line.find(words)), "\t"))
+      cause = "a tab indents this line";
+    if (words.starts_with("\xC2\xA0") || contains(words, ":\xC2\xA0")) cause = "this line holds a no-break space";
+    if (words.starts_with("//") || words.starts_with("/*")) cause = "only YAML has comments, and they start with #";
+    if (words.starts_with("```")) cause = "this line is a Markdown fence";
+    if (words.starts_with("<<<<<<<")) cause = "a merge conflict starts here";
+    if (cause != nullptr) fail_at(place, "not {}: {}", is_yaml ? "YAML" : "JSON", cause);
+  }
+  throw Error(error);
+}
+
 }  // namespace
 
 Document Document::read(const fs::path& path) {
@@ -34,8 +58,12 @@ Document Document::parse(TextFile source, const fs::path& path) {
     return document;
   }
   const bool named_json = to_lower(path.extension().native()) == ".json";
-  if (named_json && json_fault && trim(text).starts_with('{')) throw Error(*json_fault);
-  document.root = read_yaml_tree(text, *document.path);
+  if (json_fault && named_json && !trim(text).empty()) fail_with_likely_cause(*json_fault, text);
+  try {
+    document.root = read_yaml_tree(text, *document.path);
+  } catch (const Error& error) {
+    fail_with_likely_cause(error, text);
+  }
   return document;
 }
 

@@ -81,11 +81,11 @@ Driver DriverTable::driver(const std::string& backend_name, const std::string& l
 
   Driver driver{.backend = backend_name, .lane = lane_name};
   apply_part(driver, backend_preset(its_backend.preset, presets));
-  for (const DriverPart& part : its_backend.parts) apply_part(driver, part);
+  for (const auto& part : its_backend.parts) apply_part(driver, *part);
   Environment backend_environment = driver.environment;
 
   apply_part(driver, lane_preset(its_lane.preset, its_backend.preset, presets));
-  for (const DriverPart& part : its_lane.parts) apply_part(driver, part);
+  for (const auto& part : its_lane.parts) apply_part(driver, *part);
   apply_part(driver, for_case);
   apply_part(driver, chosen_part(choice));
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace retrace {
 /// A backend or a lane: a preset, and what the manifest adds to it.
 struct Definition {
   std::string name;
-  std::string preset;  ///< Empty for a backend that extends none.
-  std::vector<DriverPart> parts;
+  std::string preset;                                    ///< Empty for a backend that extends none.
+  std::vector<std::shared_ptr<const DriverPart>> parts;  ///< Shared with those that extend it.
 };
 
 /// The backends and the lanes that a manifest can name, the built-in ones first.

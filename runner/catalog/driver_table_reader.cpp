@@ -110,7 +110,7 @@ void read_definitions(const Node& section, const fs::path& folder, DriverTable& 
     } else if (base != nullptr) {
       fail_at(base->place(), "{} is built in and cannot extend another; the other keys here add to it", entry.key);
     }
-    definition->parts.push_back(read_part(entry, folder));
+    definition->parts.push_back(std::make_shared<DriverPart>(read_part(entry, folder)));
   }
 }
 

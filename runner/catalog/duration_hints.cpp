@@ -50,8 +50,8 @@ DurationHints DurationHints::read(const fs::path& file, const std::string& platf
   return DurationHints(std::move(table));
 }
 
-double DurationHints::seconds(std::string_view case_name, const std::string& backend, const std::string& lane) const {
-  if (const auto hint = table_.find(std::tie(case_name, backend, lane)); hint != table_.end()) return hint->second;
+double DurationHints::seconds(const std::string& case_name, const std::string& backend, const std::string& lane) const {
+  if (const auto hint = table_.find({case_name, backend, lane}); hint != table_.end()) return hint->second;
   const auto cell = cell_medians_.find({backend, lane});
   return cell == cell_medians_.end() ? median_ : cell->second;
 }

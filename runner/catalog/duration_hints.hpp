@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -16,7 +15,7 @@ constexpr const char* kLinuxHints = "linux";
 /// How long rows take on one platform, from MobileGL's file: {PLATFORM: {"seconds": {CASE: {BACKEND: {LANE: 3}}}}}.
 class DurationHints {
  public:
-  using Table = std::map<std::tuple<std::string, std::string, std::string>, double, std::less<>>;
+  using Table = std::map<std::tuple<std::string, std::string, std::string>, double>;
 
   /// The keys are the case, the backend and the lane.
   explicit DurationHints(Table table = {});
@@ -24,8 +23,7 @@ class DurationHints {
   static DurationHints read(const fs::path& file, const std::string& platform);
 
   /// The hint, or else the median of that backend and lane, or else of all hints, or else 30.
-  double seconds(std::string_view case_name, const std::string& backend, const std::string& lane) const;
-  const Table& table() const { return table_; }
+  double seconds(const std::string& case_name, const std::string& backend, const std::string& lane) const;
 
  private:
   Table table_;

@@ -10,11 +10,11 @@
 namespace retrace {
 namespace {
 
-/// `defaults` is copied into every case, so it multiplies as an alias does.
-constexpr std::size_t kMaxInheritedBytes = std::size_t{256} << 20;
+/// Every row gets a copy of its case, of the defaults and of its driver, so these multiply as an alias does.
+constexpr std::size_t kMaxRowBytes = std::size_t{512} << 20;
 
 std::size_t weight_of(const Node& node) {
-  std::size_t bytes = 32 + node.text.size();
+  std::size_t bytes = 32 + node.key.size() + node.text.size();
   for (const Node& item : node.items) bytes += weight_of(item);
   return bytes;
 }
@@ -98,13 +98,14 @@ void read_cases(const Node& list, Manifest& manifest) {
   }
   if (const Node* node = manifest.document.root.find("defaults"); node != nullptr && !node->is_null()) {
     read_case_keys(*node, manifest, defaults);
-    if (weight_of(*node) * list.items.size() > kMaxInheritedBytes) {
-      fail_at(node->place(), "too large: copied into each case, defaults passes the limit of {} MiB",
-              kMaxInheritedBytes >> 20);
-    }
   }
   if (list.is_null()) return;
   if (list.as_list().size() > kMaxCases) fail_at(list.place(), "more than {} cases, which is the limit", kMaxCases);
+  std::size_t shared_weight = 0;
+  for (const char* key : {"defaults", "backends", "lanes", "fixture_root", "golden_root"}) {
+    if (const Node* node = manifest.document.root.find(key)) shared_weight += weight_of(*node);
+  }
+  std::size_t row_bytes = 0;
   std::unordered_map<std::string, int> lines;
   manifest.cases.reserve(list.items.size());
   for (const Node& node : list.items) {
@@ -116,6 +117,11 @@ void read_cases(const Node& list, Manifest& manifest) {
       fail_at(node.place(), "duplicate trace case: {} is also on line {}", one.name, first->second);
     }
     settle_matrix(manifest, one);
+    row_bytes += (shared_weight + weight_of(node)) * one.backends.size() * one.lanes().size();
+    if (row_bytes > kMaxRowBytes) {
+      fail_at(node.place(), "too large: with the defaults copied into each, the rows pass the limit of {} MiB",
+              kMaxRowBytes >> 20);
+    }
     read_backend_keys(manifest, one);
   }
 }

@@ -82,6 +82,10 @@ def test_other_spellings(name, content):
     assert read(name, content) == READ
 
 
+def test_quoted_numbers_are_numbers_in_version_1():
+    assert read("m.yaml", "version: '1'\n" + YAML.replace("8203", '"0008203"')) == [{**READ[0], "split": False}]
+
+
 @pytest.mark.parametrize("name, content, message", [
     ("m.yaml", "", "m.yaml: is empty"),
     ("m.yaml", "- a\n", "m.yaml:1: this value must be a manifest"),
@@ -91,7 +95,11 @@ def test_other_spellings(name, content):
     ("m.json", JSON[:100], "not JSON"),
     ("m.json", JSON + JSON, "m.json:15: not JSON"),
     ("m.yaml", YAML + "---\n" + YAML, "m.yaml:14: a second document"),
-    ("m.yaml", YAML.replace("  width", "\twidth"), "m.yaml:4: "),
+    ("m.yaml", YAML.replace("  width", "\twidth"), "m.yaml:4: not YAML: a tab indents this line"),
+    ("m.yaml", YAML.replace("width: ", "width:\u00a0"), "m.yaml:4: not YAML: this line holds a no-break space"),
+    ("m.yaml", "```yaml\n" + YAML + "```\n", "m.yaml:1: not YAML: this line is a Markdown fence"),
+    ("m.yaml", YAML.replace("    golden", "<<<<<<< HEAD\n    golden"), "m.yaml:9: not YAML: a merge conflict"),
+    ("m.json", "// Cases\n" + JSON, "m.json:1: not JSON: only YAML has comments"),
     ("m.yaml", YAML + '    derived_from: "open\n  - name: swallowed\n', "m.yaml:12: not YAML: this quote is never"),
     ("m.yaml", YAML + '    derived_from: &a "open\n  - name: swallowed\n', "not YAML: this quote is never"),
     ("m.yaml", YAML.encode("latin-1"), "m.yaml:7: 'caf\ufffd' is not UTF-8"),
@@ -132,7 +140,7 @@ def inheritance():
     (laughs, "aliases expanded"),
     (lambda: f"x-a: &a {'x' * 1_000_000}\nx-b: [{'*a, ' * 10_000}]", "aliases expanded"),
     (lambda: "x-0: &a0 []\n" + "".join(f"x-{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 999)), "aliases nest"),
-    (inheritance, "defaults passes the limit"),
+    (inheritance, "the rows pass the limit"),
     (lambda: json.dumps({"cases": [{}] * 100_001}), "more than 100000 cases"),
     (lambda: json.dumps({"version": 1, "lanes": {f"l{n}": {} for n in range(101)}}), "more than 100 lanes"),
 ], ids=["size", "JSON depth", "YAML depth", "open brackets", "long flow", "values", "laughs", "long aliases",
