@@ -59,8 +59,8 @@ std::size_t check_layout(std::vector<Job> jobs, const DurationHints& hints, cons
     if (layout.rule == ShardLayout::Rule::shards_per_cell)
       require_that(shard.count <= layout.amount, "no cell has too many shards");
   }
-  std::ranges::sort(jobs);
-  std::ranges::sort(replayed);
+  std::sort(jobs.begin(), jobs.end());
+  std::sort(replayed.begin(), replayed.end());
   require_that(replayed == jobs, "the shards replay exactly the unsharded matrix");
   return shards.size();
 }

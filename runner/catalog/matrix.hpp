@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "catalog/duration_hints.hpp"
@@ -18,7 +19,10 @@ struct Cell {
   std::string lane;
   std::string transport;
 
-  auto operator<=>(const Cell&) const = default;
+  bool operator==(const Cell&) const = default;
+  bool operator<(const Cell& other) const {
+    return std::tie(backend, lane, transport) < std::tie(other.backend, other.lane, other.transport);
+  }
 };
 
 /// A CI job that replays one case.
@@ -26,7 +30,10 @@ struct Job {
   const Case* subject = nullptr;
   Cell cell;
 
-  auto operator<=>(const Job&) const = default;
+  bool operator==(const Job&) const = default;
+  bool operator<(const Job& other) const {
+    return subject != other.subject ? subject < other.subject : cell < other.cell;
+  }
 };
 
 /// A CI job that replays several cases of one cell.

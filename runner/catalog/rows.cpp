@@ -43,10 +43,9 @@ Expectation expectation_of(const Manifest& manifest, const Case& one, const std:
   return expected;
 }
 
-Row row_of(const Manifest& manifest, const Case& one, const std::string& backend, const std::string& lane,
-           const DriverChoice& choice) {
-  const BackendSettings& settings = one.on(backend);
-  Row row{.manifest = manifest.file,
+/// What the lanes of a case on one backend have in common.
+Row row_of(const Manifest& manifest, const Case& one, const std::string& backend) {
+  return {.manifest = manifest.file,
           .case_name = one.name,
           .trace = trace_of(manifest, one),
           .replayer = one.replayer,
@@ -57,17 +56,21 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .coherent_as_flush = one.coherent_as_flush,
           .fast_forward = one.fast_forward,
           .timeout_seconds = one.timeout_seconds,
-          .driver = manifest.drivers.driver(backend, lane, choice, settings.driver),
           .expected = expectation_of(manifest, one, backend)};
+}
+
+void put_in_lane(Row& row, const Case& one, Driver driver) {
+  row.driver = std::move(driver);
   add_mobilegl_switches(row.driver, one.coherent_as_flush, one.avoid_angle_lod_bias);
+  const std::string& lane = row.driver.lane;
+  const auto& reasons = one.on(row.driver.backend).expected_failures;
   for (const std::string& scope : {std::string(), lane}) {
-    const auto reason = settings.expected_failures.find(scope);
-    if (reason != settings.expected_failures.end()) row.expected.expected_failure = reason->second;
+    if (const auto reason = reasons.find(scope); reason != reasons.end())
+      row.expected.expected_failure = reason->second;
   }
   if (one.ci) row.labels.emplace_back("in-ci");
   if (lane == kInproc || lane == kSpawn) row.labels.emplace_back("split");
   row.labels.insert(row.labels.end(), one.labels.begin(), one.labels.end());
-  return row;
 }
 
 void set_costs(std::vector<Row>& rows, const fs::path& manifest, const fs::path& named_hints) {
@@ -90,9 +93,13 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
   const Strings folders = folder_names(names, [](std::string_view name) { return std::string(name); });
 
   std::vector<Row> rows;
-  const auto add_row = [&](const Case& one, const std::string& backend, const std::string& lane) {
-    name_row(rows.emplace_back(row_of(manifest, one, backend, lane, options.driver)), one.name,
-             folders[&one - manifest.cases.data()]);
+  const auto add_rows = [&](const Case& one, const std::string& backend, const Strings& lanes) {
+    const Row common = row_of(manifest, one, backend);
+    for (const std::string& lane : lanes) {
+      Row& row = rows.emplace_back(common);
+      put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver));
+      name_row(row, one.name, folders[&one - manifest.cases.data()]);
+    }
   };
   if (const std::optional<MatrixRow>& job = options.matrix_row) {
     for (const std::string& name : job->cases) {
@@ -101,15 +108,13 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
         fail_at({.file = manifest.file}, "the matrix row is not of this manifest: no case {} runs on {}", name,
                 job->backend);
       }
-      add_row(*one, job->backend, job->lane.empty() ? kMonolith : job->lane);
+      add_rows(*one, job->backend, {job->lane.empty() ? kMonolith : job->lane});
     }
     return rows;
   }
   rows.reserve(count);
   for (const Case& one : manifest.cases) {
-    for (const std::string& backend : one.backends) {
-      for (const std::string& lane : one.lanes()) add_row(one, backend, lane);
-    }
+    for (const std::string& backend : one.backends) add_rows(one, backend, one.lanes());
   }
   return rows;
 }
