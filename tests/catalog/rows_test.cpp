@@ -145,7 +145,7 @@ TEST_F(Rows, FailuresAndMessagesArePerBackend) {
 }
 
 TEST_F(Rows, BadValuesAreRefusedWithTheirLine) {
-  for (const auto& [keys, cause] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {"ssim_treshold: 1", "unknown key 'ssim_treshold'; the nearest known key is 'ssim_threshold'"},
            {"ssim_threshold: 99", "ssim_threshold must be a number from 0 to 1, not '99'"},
            {"ssim_threshold: .nan", "ssim_threshold must be a number"},
@@ -167,7 +167,7 @@ TEST_F(Rows, BadValuesAreRefusedWithTheirLine) {
            {"download_url: example.org/a", "download_url must be a URL"},
            {"sha256: abc", "sha256 must be 64 hexadecimal digits"},
        }) {
-    EXPECT_REFUSED(load_case(keys), "cases.yaml:3: " + cause);
+    EXPECT_REFUSED(load_case(bad.first), "cases.yaml:3: " + bad.second);
   }
   EXPECT_REFUSED(load("version: 2\ncases: []"), "cases.yaml:1: version must be 1");
   EXPECT_REFUSED(load("version: 1\ncase: []"), "cases.yaml:2: unknown key 'case'; the nearest known key is 'cases'");

@@ -93,7 +93,8 @@ def test_both_take_and_refuse_the_same_values(path):
 
 
 def test_both_keep_newer_keys_out_of_a_mobilegl_manifest():
-    base = {key: CASE[key] for key in ("name", "trace_archive", "trace_file", "golden", "target_call", "width", "height")}
+    required = ["name", "trace_archive", "trace_file", "golden", "target_call", "width", "height"]
+    base = {key: CASE[key] for key in required}
     assert loader_says({"cases": [base]}) == ""
     for key, value in CASE.items():
         assert_agreement({"cases": [{**base, key: value}]}, key)
