@@ -122,7 +122,9 @@ std::string matrix_listing(const Manifest& manifest, const CaseList& cases, cons
 }
 
 /// retrace itself can run these values, but MobileGL's tools, which get this output, insist on their JSON types.
-void check_override_types(const Manifest& manifest) {
+void check_json_types(const Manifest& manifest) {
+  if (const Node* defaults = manifest.document.root.find("defaults")) defaults->as_map();
+  if (const Node* cases = manifest.document.root.find("cases")) cases->as_list();
   for (const Case& one : manifest.cases) {
     const Node* overrides = manifest.written(one, "backend_overrides");
     if (overrides == nullptr) continue;
@@ -160,7 +162,7 @@ DurationHints listing_hints(const Manifest& manifest, const ListingOptions& opti
 }
 
 std::string case_listing(const Manifest& manifest, const ListingOptions& options) {
-  if (manifest.dialect == Dialect::mobilegl) check_override_types(manifest);
+  if (manifest.dialect == Dialect::mobilegl) check_json_types(manifest);
   const CaseList cases = listed_cases(manifest, options.ci_only);
   if (options.format == "names") return MatrixPrinter(manifest, false).cases(cases);
   if (options.format == "github-apk") return MatrixPrinter(manifest, true).cases(cases);

@@ -153,6 +153,7 @@ def test_it_refuses_what_the_script_refuses(script, keys, cause):
 @needs_corpus
 @pytest.mark.parametrize("content", [
     {},
+    {"cases": None},
     manifest(case("a", ci=False)),
     manifest(case("a", **overrides(golden="v.png", alternate_golden="w.png", ssim_threshold=1)), case("b")),
     manifest(case("a", ci_backends=None, backend_overrides=None, alternate_golden=None),
@@ -160,7 +161,7 @@ def test_it_refuses_what_the_script_refuses(script, keys, cause):
              split=False, ci_backends=["DirectVulkan", "DirectGLES"], alternate_golden="alt.png"),
     manifest(case('caf\u00e9 "\U0001F600" a\\b', ssim_threshold=1e-05, coherent_as_flush=False,
                   derived_from={"of": ["x\n\x7f", 1e22, -0.0, None, True]}), case("a")),
-], ids=["empty", "no CI case", "overrides", "odd values", "odd text"])
+], ids=["empty", "null", "no CI case", "overrides", "odd values", "odd text"])
 def test_unusual_manifests(script, content):
     MANIFEST.write_text(json.dumps(content))
     for name in FORMATS:

@@ -1,4 +1,4 @@
-"""A row of a shard matrix runs as it is."""
+"""Rows on the real drivers: those of a shard matrix, and those of the backends and lanes of a manifest."""
 import json
 
 from support.programs import retrace
@@ -34,3 +34,29 @@ def test_a_row_that_cannot_be_run_as_asked_runs_nothing(tmp_path):
                              ([""], "--matrix-row")]:
         assert cause in project.run("--matrix-row", *arguments, status=2).stderr
     assert not project.output.exists()
+
+
+def test_a_backend_and_a_lane_of_the_manifest_run_and_prove_themselves(tmp_path):
+    softpipe = {"extends": "DirectGLES", "env": {"GALLIUM_DRIVER": "softpipe"}, "proof": {"renderer_has": "softpipe"}}
+    project = Project(tmp_path, backends=["softpipe"], software_drivers=True)
+    project.settings.update(backends={"softpipe": softpipe},
+                            lanes={"cold-cache": {"env": {"MESA_SHADER_CACHE_DISABLE": "true"}}})
+    project.add("a", lanes=["cold-cache"])
+    project.add("fell-back", env={"GALLIUM_DRIVER": "llvmpipe"})
+    project.run(status=1)
+    assert project.result("a", "softpipe")["status"] == "pass"
+    assert project.result("a", "softpipe", "cold-cache")["status"] == "pass"
+    assert "softpipe" in project.result("a", "softpipe")["renderer"]
+    assert "llvmpipe" in project.result("fell-back", "softpipe")["message"]
+
+
+def test_pinned_drivers_win_over_the_users_environment(tmp_path):
+    project = Project(tmp_path, backends=["DirectGLES", "DirectVulkan"], software_drivers=True)
+    project.add("a")
+    project.run(env={"GALLIUM_DRIVER": "softpipe"})
+    assert project.result("a")["renderer"].startswith("llvmpipe")
+    assert project.result("a", "DirectVulkan")["renderer"].startswith("zink (llvmpipe")
+
+    retrace("hints", project.output)
+    hints = json.loads((tmp_path / "trace_duration_hints.json").read_text())
+    assert set(hints["linux"]["seconds"]["a"]) == {"DirectGLES", "DirectVulkan"}
