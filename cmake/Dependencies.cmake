@@ -8,7 +8,7 @@ find_package(CLI11 REQUIRED)
 find_package(GTest REQUIRED)
 find_program(RETRACE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-foreach(module IN ITEMS nettle libarchive libcurl spng libdeflate snappy zlib libbrotlidec libzstd epoxy vulkan cpp-httplib)
+foreach(module IN ITEMS nettle libarchive libcurl spng libdeflate snappy zlib libbrotlidec libzstd libxxhash epoxy vulkan cpp-httplib)
   pkg_check_modules(retrace_${module} REQUIRED QUIET IMPORTED_TARGET ${module})
 endforeach()
 

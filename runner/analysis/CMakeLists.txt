@@ -1,1 +1,1 @@
-retrace_layer(analysis HOT USES api)
+retrace_layer(analysis HOT USES api LINKS PkgConfig::retrace_libxxhash)

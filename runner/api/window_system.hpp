@@ -14,6 +14,9 @@ namespace retrace {
 /// A context, a drawable or a configuration, by its value in the trace. 0 is none.
 using Handle = std::uint64_t;
 
+/// A trace does not record its window's size. apitrace starts at this one, and goldens depend on that.
+constexpr int kFirstWindowSide = 32;
+
 struct Profile {
   bool es = false;
   int major = 1;

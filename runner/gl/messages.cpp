@@ -62,6 +62,7 @@ void Messages::poll() {
 void Messages::add(std::string kind, std::string_view text) {
   GlMessage message{.kind = std::move(kind), .text = std::string(trim(text).substr(0, kLongestMessage))};
   if (message.kind == "gl_error") ++error_count_;
+  if (message.kind == "gl_error" && std::this_thread::get_id() != thread_) ++late_error_count_;
   if (std::this_thread::get_id() == thread_ && call_ != nullptr) {
     message.call = call_->number;
     message.function = call_->name();

@@ -43,6 +43,8 @@ class Messages {
   std::vector<GlMessage> all() const;
   /// All GL errors so far, repeats too.
   std::uint64_t error_count() const { return error_count_; }
+  /// Those of them that came from a thread of the driver, so that their call is not known.
+  std::uint64_t late_error_count() const { return late_error_count_; }
   /// With `strict`: whether every context's debug output answered a test message.
   bool debug_output_is_live() const { return probes_sent_ > 0 && probes_heard_ == probes_sent_; }
 
@@ -56,6 +58,7 @@ class Messages {
   const Call* call_ = nullptr;
   std::uint64_t errors_at_last_poll_ = 0;
   std::atomic<std::uint64_t> error_count_ = 0;
+  std::atomic<std::uint64_t> late_error_count_ = 0;
   int probes_sent_ = 0;
   std::atomic<int> probes_heard_ = 0;
 

@@ -6,9 +6,6 @@
 namespace retrace {
 namespace {
 
-/// A trace does not record its window's size. apitrace starts at this one, and goldens depend on that.
-constexpr int kFirstWindowSide = 32;
-
 EGLSurface surface_of(const std::shared_ptr<Drawable>& drawable) {
   return drawable ? drawable->egl.get() : EGL_NO_SURFACE;
 }

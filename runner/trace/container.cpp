@@ -83,18 +83,21 @@ class SnappyContainer final : public Container {
     check_size(size, start);
     if (packed_.size < length) {
       status_ = Status::cut;
-      if (has_size) chunk.size = unpack_whole_part(chunk.reserve(size));
+      if (!has_size || unpack_whole_part(chunk, size)) return;
     } else if (has_size && snappy::RawUncompress(packed, length, chunk.reserve(size))) {
       chunk.size = size;
-    } else {
-      fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", start);
+      return;
     }
+    fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", start);
   }
 
-  std::size_t unpack_whole_part(char* output) const {
+  /// In a chunk that is damaged as well as cut, Snappy may count bytes that it never wrote.
+  bool unpack_whole_part(Chunk& chunk, std::size_t size) const {
+    std::fill_n(chunk.reserve(size), size, '\xff');
     snappy::ByteArraySource source(packed_.memory.get(), packed_.size);
-    snappy::UncheckedByteArraySink sink(output);
-    return snappy::UncompressAsMuchAsPossible(&source, &sink);
+    snappy::UncheckedByteArraySink sink(chunk.memory.get());
+    chunk.size = snappy::UncompressAsMuchAsPossible(&source, &sink);
+    return chunk.size <= size;
   }
 
   void check_size(std::size_t size, std::uint64_t start) const {

@@ -1,4 +1,4 @@
-retrace_layer(worker USES probe protocol)
+retrace_layer(worker USES analysis probe protocol)
 
 add_executable(retrace-worker main.cpp)
 retrace_compile_options(retrace-worker)

@@ -8,9 +8,10 @@
 
 namespace retrace {
 
-ReplayRun::ReplayRun(Caller& caller, Display& display, const ReplayTask& task)
+ReplayRun::ReplayRun(Caller& caller, Display& display, const ReplayTask& task, const Plan* plan)
     : caller_(caller),
       task_(task),
+      plan_(plan),
       reader_(task.trace),
       replayer_(display, replayer_settings()),
       left_out_(task.leave_out.begin(), task.leave_out.end()) {
@@ -77,10 +78,7 @@ void ReplayRun::step(const Call& call) {
   caller_.enter(call);
   if (is_swap && may_stop) reach_stops(call);
 
-  if (!is_left_out(call, meaning.part)) {
-    replayer_.run(call);
-    ++report_.calls_run;
-  }
+  if (!is_left_out(call, meaning.part)) run_as_planned(call);
   const Context* context = replayer_.context();
   const bool is_draw = meaning.part == Meaning::Part::draw || meaning.part == Meaning::Part::begin;
   if (task_.list_draws && is_draw && context != nullptr && context->list_mode == 0) {
@@ -90,6 +88,19 @@ void ReplayRun::step(const Call& call) {
   if (!is_swap && may_stop) reach_stops(call);
   if (!reached_.empty()) serve_reached_stops();
   if (is_swap || (meaning.frame_end == FrameEnd::flush && !has_swapped_)) end_frame(is_swap);
+}
+
+void ReplayRun::run_as_planned(const Call& call) {
+  const Plan::Verdict verdict = plan_ != nullptr ? plan_->verdict(call.number) : Plan::Verdict::run;
+  if (verdict == Plan::Verdict::leave_out) {
+    ++report_.calls_left_out;
+    return;
+  }
+  const std::uint64_t errors = replayer_.messages().error_count();
+  replayer_.run(call);
+  ++report_.calls_run;
+  if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors)
+    fail("the driver refused a call that the plan relies on");
 }
 
 void ReplayRun::reach_stops(const Call& call) {
@@ -107,16 +118,32 @@ void ReplayRun::serve_reached_stops() {
   const auto start = std::chrono::steady_clock::now();
   std::erase_if(reached_, [&](const Stop& stop) {
     if (stop.waits_for != context) return false;
-    if (stop.is_dump) {
-      send_attachments(caller_, replayer_);
-    } else {
-      caller_.send({{"type", "picture"}, {"call", stop.call}},
-                   take_picture(replayer_.windows(), task_.snapshot_window));
-    }
+    send(stop);
     return true;
   });
   // Taking a picture is our work, and waiting for the frame to be drawn is part of it only without a finish.
   if (!task_.finish_frames) frame_start_ += std::chrono::steady_clock::now() - start;
+}
+
+void ReplayRun::send(const Stop& stop) {
+  if (plan_ != nullptr && replayer_.context() != nullptr) {
+    glFinish();
+    if (replayer_.messages().late_error_count() > 0)
+      fail("the driver's thread refused an earlier call, which the plan may rely on");
+  }
+  if (stop.is_dump) {
+    send_attachments(caller_, replayer_);
+  } else {
+    caller_.send({{"type", "picture"}, {"call", stop.call}}, take_picture(replayer_.windows(), task_.snapshot_window));
+  }
+  sent_.insert(stop);
+}
+
+ReplayTask ReplayRun::rest_of_task() const {
+  ReplayTask rest = task_;
+  std::erase_if(rest.calls, [&](CallNumber call) { return sent_.contains({call}); });
+  if (rest.dump_after && sent_.contains({*rest.dump_after, true})) rest.dump_after.reset();
+  return rest;
 }
 
 void ReplayRun::end_frame(bool is_swap) {

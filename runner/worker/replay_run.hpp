@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "analysis/plan.hpp"
 #include "api/frames.hpp"
 #include "trace/reader.hpp"
 #include "worker/caller.hpp"
@@ -14,13 +15,16 @@ namespace retrace {
 /// One pass over a trace, up to the last call that the task wants something of.
 class ReplayRun {
  public:
-  /// `task.calls` must not be empty. The arguments outlive the run.
-  ReplayRun(Caller& caller, Display& display, const ReplayTask& task);
+  /// `task.calls` must not be empty. The arguments outlive the run. Without a plan, it replays in full.
+  ReplayRun(Caller& caller, Display& display, const ReplayTask& task, const Plan* plan = nullptr);
 
-  /// Sends each picture as it is taken. Throws an Error if a call cannot be replayed or a target is never reached.
+  /// Sends each picture as it is taken. Throws an Error if a call cannot be replayed or a target is never reached,
+  /// or if the driver refuses a call that the plan relies on.
   void play();
   /// Also of a run that failed.
   ReplayReport report();
+  /// The task without the pictures and the dump that were sent.
+  ReplayTask rest_of_task() const;
 
  private:
   /// What a function means to the run.
@@ -41,6 +45,8 @@ class ReplayRun {
   Meaning meaning_of(const Call& call);
   bool is_left_out(const Call& call, Meaning::Part part);
   void step(const Call& call);
+  void run_as_planned(const Call& call);
+  void send(const Stop& stop);
   void reach_stops(const Call& call);
   void serve_reached_stops();
   void end_frame(bool is_swap);
@@ -48,12 +54,14 @@ class ReplayRun {
 
   Caller& caller_;
   const ReplayTask& task_;
+  const Plan* plan_;
   TraceReader reader_;
   GlReplayer replayer_;
   ReplayReport report_;
   std::vector<std::optional<Meaning>> meanings_;
   std::set<Stop> stops_;
   std::vector<Stop> reached_;
+  std::set<Stop> sent_;
   std::set<CallNumber> left_out_;
   std::optional<CallNumber> highest_call_;
   bool has_swapped_ = false;

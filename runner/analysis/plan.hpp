@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/text.hpp"
+#include "trace/call.hpp"
+
+namespace retrace {
+
+struct PlanRequest {
+  fs::path trace;
+  std::vector<CallNumber> targets;  ///< Where pictures are taken; none means the last frame.
+  bool snapshot_window = false;     ///< The pictures show the window, even where a framebuffer object is bound.
+  int width = 0;                    ///< These fix the window's size; with 0 it follows the trace.
+  int height = 0;
+  /// Every call of the first target's frame runs, and that frame starts with all state and all objects as in a full
+  /// replay. For those who look at more than the picture, or change the frame.
+  bool whole_frame = false;
+  /// The same from any of these calls on, rather than from the start of a frame.
+  std::vector<CallNumber> everything_from;
+};
+
+/// Which calls of a trace the pictures at its targets depend on.
+struct Plan {
+  enum class Verdict : char {
+    leave_out,
+    run,
+    /// Run, and the plan holds only if the driver accepts it: after a GL error here, replay in full instead.
+    rely_on,
+  };
+
+  std::vector<Verdict> verdicts;  ///< By call number. Later calls run.
+  /// The call that ends the last frame, where the request named no target and the trace has one.
+  std::optional<CallNumber> last_frame;
+  Strings explanation;  ///< What kept earlier frames alive.
+
+  Verdict verdict(CallNumber call) const { return call < verdicts.size() ? verdicts[call] : Verdict::run; }
+};
+
+/// Reads the trace once, and loads no driver. Time is linear in the calls, and memory is bounded.
+/// It is safe to run more than the plan says at the start of a trace, up to its first GL call.
+Plan make_plan(const PlanRequest& request);
+
+/// The same, through a cache in `folder` (empty: none). A cache that is damaged or read-only only costs time.
+Plan cached_plan(const PlanRequest& request, const fs::path& folder);
+
+}  // namespace retrace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace retrace::analysis {
+
+/// A set of texture units. The last one stands for all from there on.
+class Units {
+ public:
+  void add(std::uint64_t unit) { bits_.set(index(unit)); }
+  void add_all() { bits_.set(); }
+  bool has(std::uint64_t unit) const { return bits_[index(unit)]; }
+  void operator|=(const Units& other) { bits_ |= other.bits_; }
+
+ private:
+  static constexpr std::size_t kCount = 128;
+  static std::size_t index(std::uint64_t unit) { return unit < kCount ? unit : kCount - 1; }
+  std::bitset<kCount> bits_;
+};
+
+/// What a shader may do, judged by the words in its source. Doubt counts as "may".
+struct Reach {
+  bool samples = false;
+  Units bound_units;          ///< By layout(binding = N).
+  bool reads_memory = false;  ///< Images, storage buffers and atomic counters.
+  bool writes_memory = false;
+  bool fetches = false;  ///< From the framebuffer.
+
+  static Reach anything();
+  void operator|=(const Reach& other);
+};
+
+/// A vertex shader whose position is one of its attributes, as it is.
+struct PlainPosition {
+  std::string attribute;
+  std::optional<int> location;  ///< By layout(location = N).
+  int components = 0;           ///< How many of x, y, z and w come from the attribute. The rest are z = 0, w = 1.
+};
+
+struct ShaderFacts {
+  Reach reach;
+  std::optional<PlainPosition> position;
+  /// As a fragment shader: it gives each of its fragments a first colour that does not depend on the old one.
+  bool colours_every_fragment = false;
+};
+
+ShaderFacts examine_shader(std::string_view source);
+
+}  // namespace retrace::analysis
