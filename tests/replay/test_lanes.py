@@ -1,0 +1,196 @@
+"""Backends and lanes: each runs in its mode, and fails where the mode was ignored in silence."""
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support.fault_layer import FAULT_LAYER, STRIPES, replay, stripes_of, with_fault, write_stripes
+from support.programs import retrace
+from support.trace_writer import GL, GlScript
+
+BACKENDS = ["DirectGLES", "DirectVulkan"]
+LANES = ["monolith", "verify", "inproc", "spawn"]
+MOBILEGL = ["--mobilegl-library", FAULT_LAYER]
+
+
+@pytest.fixture(autouse=True)
+def stripes(private_folders):
+    write_stripes()
+
+
+def manifest(case=None, **sections):
+    cases = [{"name": "stripes", "trace_file": "stripes.trace", "golden": "stripes.png", **(case or {})}]
+    Path("cases.json").write_text(json.dumps({"version": 1, **sections, "cases": cases}))
+    return ["--manifest", "cases.json"]
+
+
+def failure(*options, trace="stripes.trace", **how):
+    account = replay(trace, *options, status=1, **how)
+    assert account["status"] == "error" and not Path("out.png").exists()
+    return account["message"]
+
+
+@pytest.mark.parametrize("lane", LANES)
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_mesa_runs_each_lane(backend, lane):
+    account = replay("stripes.trace", "--backend", backend, "--lane", lane, "--log", "log.txt")
+    assert stripes_of() == STRIPES
+    renderer = account["driver"]["renderer"].lower()
+    assert ("zink" in renderer) == bool(account["device"]) == (backend == "DirectVulkan")
+    assert ("virgl" in renderer) == ("runs in pid" in Path("log.txt").read_text()) == (lane == "spawn")
+    assert account["driver"]["api"].startswith("OpenGL ES 3")
+    assert lane != "verify" or not account["fast_forwarded"]
+
+
+@pytest.mark.parametrize("backend, lane, fault, reason", [
+    ("DirectVulkan", "monolith", "renderer:llvmpipe (LLVM)", "lacks 'zink'"),
+    ("DirectVulkan", "monolith", "renderer:zink (Other GPU)", "does not name the Vulkan device"),
+    ("DirectGLES", "monolith", "renderer:zink (llvmpipe)", "holds 'zink'"),
+    ("DirectGLES", "verify", "mute_debug", "debug output was not live"),
+    ("DirectVulkan", "verify", "mute_debug", "debug output was not live"),
+    ("DirectVulkan", "verify", "unset:VK_INSTANCE_LAYERS", "validation layer did not announce itself"),
+    ("DirectGLES", "inproc", "unset:mesa_glthread", "no thread whose name ends in ':gl0'"),
+    ("DirectVulkan", "inproc", "unset:mesa_glthread", "no thread whose name ends in ':gl0'"),
+    ("DirectGLES", "spawn", "unset:GALLIUM_DRIVER", "lacks 'virgl'"),
+    ("DirectVulkan", "spawn", "unset:GALLIUM_DRIVER", "the renderer 'llvmpipe"),
+])
+def test_a_mode_that_was_ignored_fails(backend, lane, fault, reason):
+    assert reason in failure("--backend", backend, "--lane", lane, *with_fault(fault))
+
+
+def test_direct_vulkan_falling_back_to_llvmpipe_fails():
+    message = failure("--backend", "DirectVulkan", "--env", "GALLIUM_DRIVER=llvmpipe", "--env",
+                      "LIBGL_ALWAYS_SOFTWARE=1", "--env", "MESA_LOADER_DRIVER_OVERRIDE=swrast")
+    assert "another driver answered for DirectVulkan" in message and "'llvmpipe" in message
+
+
+@pytest.mark.parametrize("options, variable, package", [
+    ([], "__EGL_VENDOR_LIBRARY_FILENAMES", "libegl-mesa0"),
+    (["--backend", "DirectVulkan"], "VK_DRIVER_FILES", "mesa-vulkan-drivers"),
+    (["--backend", "DirectVulkan", "--device", "0"], "VK_DRIVER_FILES", "mesa-vulkan-drivers"),
+    (["--backend", "DirectVulkan", "--lane", "verify"], "VK_LAYER_PATH", "vulkan-validationlayers"),
+    (["--lane", "spawn"], "PATH", "virgl-server"),
+])
+def test_a_missing_part_says_what_to_install(options, variable, package, tmp_path):
+    message = failure(*options, env={variable: tmp_path / "absent"})
+    assert "install" in message and package in message
+
+
+def test_a_library_that_is_none_is_named():
+    assert "absent.so" in failure("--library", "./absent.so")
+    assert "stripes.trace" in failure("--library", "./stripes.trace")
+
+
+def test_inherited_variables_do_not_change_the_backend():
+    account = replay("stripes.trace", env={"GALLIUM_DRIVER": "softpipe"})
+    assert "softpipe" not in account["driver"]["renderer"]
+    assert ["GALLIUM_DRIVER=softpipe is ignored" in each["text"] for each in account["messages"]] == [True]
+
+
+def test_device_picks_by_index_or_name():
+    devices = json.loads(retrace("doctor", "--json", "--backend", "DirectGLES", "--lane", "monolith").stdout)["devices"]
+    index = next(device["name"] for device in devices if "llvmpipe" in device["detail"])
+    for wanted in (index, "LLVMpipe"):
+        assert "llvmpipe" in replay("stripes.trace", "--backend", "DirectVulkan", "--device", wanted)["device"]
+    Path("out.png").unlink()
+    message = failure("--backend", "DirectVulkan", "--device", "Voodoo")
+    assert "no Vulkan device 'Voodoo'" in message and f"{index}: llvmpipe" in message
+
+
+def test_a_manifest_defines_softpipe():
+    write_stripes("es2.trace", api="es2")
+    softpipe = {"extends": "DirectGLES", "env": {"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"},
+                "proof": {"renderer_has": ["softpipe"]}}
+    account = replay("es2.trace", *manifest(backends={"softpipe": softpipe}), "--backend", "softpipe")
+    assert account["driver"]["renderer"] == "softpipe" and stripes_of() == STRIPES
+
+
+def test_known_gl_errors_are_counted_and_others_fail():
+    gl = GlScript(16, 16)
+    for _ in range(3):
+        gl.glEnable(0xdead)
+    gl.clear()
+    first_swap = gl.swap()
+    other = gl.glLineWidth(-1)
+    gl.swap()
+    gl.save(Path("errors.trace"))
+    known = {"DirectGLES": {"known_messages": [{"match": "GL_INVALID_ENUM", "reason": "The game does that."}]}}
+    options = [*manifest(backends=known), "--lane", "verify"]
+    account = replay("errors.trace", *options, "--call", first_swap)
+    assert account["known_messages"] == {"GL_INVALID_ENUM": 3} and account["messages"] == []
+    account = replay("errors.trace", *options, status=1)
+    assert account["status"] == "rejected" and f"call {other} (glLineWidth)" in account["message"]
+
+
+def test_validation_errors_fail_unless_they_are_known():
+    gl = GlScript(16, 16)
+    gl.framebuffer(depth=(16, 16))
+    gl.glEnable(GL.DEPTH_TEST)
+    gl.colored_quad((1, 1, 1, 1))
+    gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)
+    gl.clear()
+    gl.swap()
+    gl.save(Path("depth.trace"))
+    options = ["--backend", "DirectVulkan", "--lane", "verify"]
+    account = replay("depth.trace", *options, status=None)
+    errors = [message for message in account["messages"] if message["kind"] == "validation"]
+    if not errors:
+        pytest.skip("this Zink raises no validation error in a depth-only pass")
+    assert account["status"] == "rejected" and "Vulkan validation error" in account["message"]
+
+    known = [{"match": error["text"], "reason": "Zink's own."} for error in errors]
+    account = replay("depth.trace", *options, *manifest(backends={"DirectVulkan": {"known_messages": known}}))
+    assert account["known_messages"] == {error["text"]: error["count"] for error in errors}
+
+
+def test_spawn_runs_take_turns_with_servers_of_their_own():
+    def server_of(index):
+        replay("stripes.trace", "--lane", "spawn", "--log", f"{index}.log", output=f"{index}.png")
+        assert stripes_of(f"{index}.png") == STRIPES
+        return re.search(r"virgl_test_server runs in pid (\d+)", Path(f"{index}.log").read_text())[1]
+
+    with ThreadPoolExecutor() as pool:
+        servers = set(pool.map(server_of, range(3)))
+    assert len(servers) == 3 and not any(Path("/proc", server).exists() for server in servers)
+
+
+@pytest.mark.parametrize("lane", LANES)
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_the_mobilegl_preset_runs_each_lane(backend, lane):
+    replay("stripes.trace", *MOBILEGL, "--backend", backend, "--lane", lane, "--log", "log.txt")
+    assert stripes_of() == STRIPES
+    assert f"stand-in: backend {backend}" in Path("log.txt").read_text()
+
+
+@pytest.mark.parametrize("lane, line", [("verify", "verify armed"), ("inproc", "inproc - the MGPipe record stream"),
+                                        ("spawn", "spawn - the MGPipe record stream")])
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_mobilegl_that_ignores_the_mode_fails(backend, lane, line):
+    message = failure(*MOBILEGL, "--backend", backend, "--lane", lane, env={"RETRACE_FAULT": "ignore_modes"})
+    assert "did not run in its mode" in message and line in message
+
+
+def test_a_mobilegl_whose_server_never_ran_fails():
+    assert "spawn ARMED" in failure(*MOBILEGL, "--lane", "spawn", "--env", "MOBILEGL_IPC_SERVER_PATH=other")
+
+
+@pytest.mark.parametrize("lane, file", [("verify", "mobilegl.log"), ("inproc", "mobilegl.client.log"),
+                                        ("spawn", "mobilegl.server.log")])
+def test_a_fatal_line_in_any_mobilegl_log_fails(lane, file):
+    assert "Fatal{StandIn}" in failure(*MOBILEGL, "--lane", lane, env={"RETRACE_FAULT": f"fatal:{file}"})
+
+
+def test_a_mobilegl_crash_comes_with_its_fatal_line():
+    account = replay("stripes.trace", *MOBILEGL, "--lane", "verify", status=1,
+                     env={"RETRACE_FAULT": "fatal:mobilegl.log,crash:1"})
+    assert account["status"] == "crash" and "Fatal{StandIn}" in account["message"]
+
+
+@pytest.mark.parametrize("renderer, is_set", [("Espryt (ANGLE (Mesa))", True), ("Espryt (Mesa)", False)])
+def test_the_angle_switch_is_set_on_angle_only(renderer, is_set):
+    replay("stripes.trace", output="stripes.png")
+    manifest({"avoid_angle_llvmpipe_explicit_lod_bias": True, "ci_backends": ["DirectGLES"]})
+    retrace("run", "cases.json", *MOBILEGL, env={"RETRACE_FAULT": f"renderer:{renderer}"})
+    assert ("AVOID_EXPLICIT_LOD_BIAS" in Path("retrace-results/stripes/DirectGLES/log.txt").read_text()) == is_set
