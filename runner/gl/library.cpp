@@ -49,8 +49,8 @@ void point_at(const Library& library, Result (*&pointer)(Arguments...), Name) {
 }  // namespace
 
 Library::Library(const fs::path& egl, const fs::path& gl) {
-  gl_ = gl.empty() ? nullptr : open_library(fs::absolute(gl));
-  egl_ = open_library(egl.empty() ? "libEGL.so.1" : fs::absolute(egl));
+  gl_ = gl.empty() ? nullptr : open_library(gl);
+  egl_ = open_library(egl.empty() ? "libEGL.so.1" : egl);
   get_proc_address_ = reinterpret_cast<void* (*)(const char*)>(own_symbol(egl_, "eglGetProcAddress"));
   if (get_proc_address_ == nullptr) fail_at({.file = egl}, "is no EGL library: it does not export eglGetProcAddress");
 
