@@ -154,7 +154,7 @@ std::optional<ExitStatus> Process::wait(Seconds limit) {
       status_ = WIFSIGNALED(raw) ? ExitStatus{.signal = WTERMSIG(raw)} : ExitStatus{.code = WEXITSTATUS(raw)};
       return status_;
     }
-    const double left = (limit - (std::chrono::steady_clock::now() - start)).count();
+    const double left = Seconds(limit - (std::chrono::steady_clock::now() - start)).count();
     if (left <= 0) return std::nullopt;
     pollfd entry{.fd = handle.get(), .events = POLLIN};
     ::poll(&entry, 1, static_cast<int>(std::min(left * 1000 + 1, handle ? 1000.0 : 2.0)));

@@ -69,7 +69,7 @@ Channel::Received Channel::receive(Json& header, Image& image, Seconds limit) {
       continue;
     }
     if (count == 0 || (errno != EAGAIN && errno != EINTR)) return Received::closed;
-    const double left = (limit - (std::chrono::steady_clock::now() - start)).count();
+    const double left = Seconds(limit - (std::chrono::steady_clock::now() - start)).count();
     if (left <= 0) return Received::nothing_yet;
     pollfd entry{.fd = descriptor(), .events = POLLIN};
     ::poll(&entry, 1, static_cast<int>(std::min(left, 3600.0) * 1000) + 1);
