@@ -11,6 +11,7 @@ CLASSES = {"buffer", "framebuffer", "program", "program pipeline", "query", "ren
 NAME_PARAMETER = re.compile(r"(buffer|(read|write)Buffer|(read|draw)?[fF]ramebuffer|program|pipeline|renderbuffer|"
                             r"sampler|shader|(orig)?texture|vaobj|xfb|(src|dst)Name)s?")
 LABELS = re.compile(r"gl(Get)?ObjectLabel|glLabelObject")
+BY_ID = re.compile(r"Quer(y|ies)|ConditionalRender|TransformFeedback")
 DRAWS = re.compile(r"gl(Multi)?Draw(Arrays|Elements|RangeElements|TransformFeedback|Pixels)|glCallLists?$")
 UNIFORMS = re.compile(r"gl(Program|Get|Getn)?Uniform(?!Subroutine)")
 BINDINGS = re.compile(r"GL_(\w+_BUFFER_BINDING|TEXTURE_BINDING_\w+|(\w+_)?(FRAME|RENDER)BUFFER_BINDING|"
@@ -33,7 +34,8 @@ def holds_names(function, element):
     if element.tag == "proto":
         return function.startswith(("glCreateShader", "glCreateProgram"))
     is_labelled = name in ("name", "object") and LABELS.match(function)
-    return element.get("class") in CLASSES or NAME_PARAMETER.fullmatch(name) or is_labelled
+    is_id = name in ("id", "ids") and BY_ID.search(function)
+    return element.get("class") in CLASSES or NAME_PARAMETER.fullmatch(name) or is_labelled or is_id
 
 
 def export(command):

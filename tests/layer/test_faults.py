@@ -127,7 +127,7 @@ def test_renumbered_names_give_the_same_picture(name):
 
 def write_unflushed_map(flush):
     """A white quad whose corners are written to a persistent explicit-flush map."""
-    gl = GlScript(48, 16, api="core")
+    gl = GlScript(48, 32, api="core")
     gl.clear()
     gl.glUniform4f(gl.location(gl.program(), "color"), 1, 1, 1, 1)
     corners = floats(-1, -1, 0, 1, -1, 0, -1, 1, 0, 1, 1, 0)

@@ -18,7 +18,7 @@ def test_replay_fast_forwards_to_the_last_frame():
     _, swap = write_stripes(frames=5)
     fast = replay("stripes.trace")
     assert stripes_of() == STRIPES
-    assert fast["picture"] == {"file": "out.png", "call": swap, "width": 48, "height": 16}
+    assert fast["picture"] == {"file": "out.png", "call": swap, "width": 48, "height": 32}
     full = replay("stripes.trace", "--full-replay")
     assert fast["fast_forwarded"] and not full["fast_forwarded"]
     assert full["calls_left_out"] == 0 < fast["calls_left_out"] and fast["calls_run"] < full["calls_run"]
@@ -27,7 +27,7 @@ def test_replay_fast_forwards_to_the_last_frame():
 
 
 def test_explain_says_what_kept_earlier_frames():
-    gl = GlScript(16, 16)
+    gl = GlScript(32, 32)
     gl.clear()
     for left in (-1, -0.5, 0):
         gl.colored_quad((1, 0, 0, 1), left, -1, left + 0.5, 1)
@@ -52,7 +52,7 @@ def test_size_fixes_the_window():
 
 
 def write_bound_framebuffer():
-    gl = GlScript(16, 16)
+    gl = GlScript(32, 32)
     gl.clear(1, 0, 0)
     framebuffer = gl.framebuffer(gl.texture(8, 4), depth=(8, 4))
     clear = gl.clear(0, 0, 1)
@@ -62,7 +62,7 @@ def write_bound_framebuffer():
 
 
 @pytest.mark.parametrize("source, size, color", [("framebuffer", (8, 4), (0, 0, 255)),
-                                                 ("window", (16, 16), (255, 0, 0))])
+                                                 ("window", (32, 32), (255, 0, 0))])
 def test_snapshot_from(source, size, color):
     write_bound_framebuffer()
     replay("bound.trace", "--snapshot-from", source)
@@ -83,7 +83,7 @@ def test_dump_attachments_lists_sizes_formats_and_hashes():
 
 
 def test_gl_errors_and_shader_logs_are_printed_with_their_calls():
-    gl = GlScript(16, 16)
+    gl = GlScript(32, 32)
     gl.shader(GL.FRAGMENT_SHADER, "void main() { not_declared = 1; }")
     compile_call = gl.last_call
     gl.glEnable(0xdead)

@@ -52,12 +52,16 @@ def test_mesa_runs_each_lane(backend, lane):
     ("DirectVulkan", "verify", "mute_debug", "debug output was not live"),
     ("DirectVulkan", "verify", "unset:VK_INSTANCE_LAYERS", "validation layer did not announce itself"),
     ("DirectGLES", "inproc", "unset:mesa_glthread", "no thread whose name ends in ':gl0'"),
-    ("DirectVulkan", "inproc", "unset:mesa_glthread", "no thread whose name ends in ':gl0'"),
     ("DirectGLES", "spawn", "unset:GALLIUM_DRIVER", "lacks 'virgl'"),
     ("DirectVulkan", "spawn", "unset:GALLIUM_DRIVER", "the renderer 'llvmpipe"),
 ])
 def test_a_mode_that_was_ignored_fails(backend, lane, fault, reason):
     assert reason in failure("--backend", backend, "--lane", lane, *with_fault(fault))
+
+
+def test_inproc_fails_where_zink_starts_no_thread():
+    message = failure("--backend", "DirectVulkan", "--lane", "inproc", "--env", "mesa_glthread=false")
+    assert "no thread whose name ends in ':gl0'" in message
 
 
 def test_direct_vulkan_falling_back_to_llvmpipe_fails():

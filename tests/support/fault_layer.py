@@ -18,7 +18,7 @@ def with_fault(faults):
 
 def write_stripes(path="stripes.trace", api="es3", frames=1):
     """Each frame draws STRIPES from left to right on black. Returns the numbers of all draws and of the last swap."""
-    gl = GlScript(48, 16, api=api)
+    gl = GlScript(48, 32, api=api)
     draws = []
     for _ in range(frames):
         gl.clear()
