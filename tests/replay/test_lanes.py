@@ -104,10 +104,9 @@ def test_device_picks_by_index_or_name():
 
 
 def test_a_manifest_defines_softpipe():
-    write_stripes("es2.trace", api="es2")
     softpipe = {"extends": "DirectGLES", "env": {"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"},
                 "proof": {"renderer_has": ["softpipe"]}}
-    account = replay("es2.trace", *manifest(backends={"softpipe": softpipe}), "--backend", "softpipe")
+    account = replay("stripes.trace", *manifest(backends={"softpipe": softpipe}), "--backend", "softpipe")
     assert account["driver"]["renderer"] == "softpipe" and stripes_of() == STRIPES
 
 
