@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/objects.hpp"
 
 namespace retrace::analysis {
@@ -42,7 +44,8 @@ struct SavedAttributes {
   Attributes attributes;
   std::vector<int> draw_points;
   int read_point = 0;
-  Cell scope;  ///< Stands for the masks of this push and of all below it.
+  Cell scope;                     ///< Stands for the masks of this push and of all below it.
+  std::set<Cell> current_values;  ///< Those that were set since the push.
 };
 
 struct SavedClientAttributes {
@@ -87,6 +90,7 @@ struct Context {
   /// Sticky: state was set under which a triangle may leave some of its pixels alone.
   bool may_drop_fragments = false;
   bool scissor_was_set = false;
+  bool has_undrawn_value = false;  ///< A current value was set, and nothing was drawn since.
   bool is_selecting = false;
   std::uint32_t client_unit = 0;
   std::uint32_t highest_unit = 0;

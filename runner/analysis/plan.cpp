@@ -62,8 +62,9 @@ class Planner {
       }
       take_picture();
     } catch (const analysis::Lost& lost) {
-      keep_everything(fmt::format("Every call from {} ({}) on runs, and all that they might use: {}.", call.number,
-                                  call.name(), lost.reason));
+      keep_everything(fmt::format("Every call {} {} ({}) runs: {}.", lost.needs_history ? "before and after" : "from",
+                                  call.number, call.name(), lost.reason));
+      if (lost.needs_history) everything_->mark = {};
     }
   }
 
@@ -99,9 +100,9 @@ class Planner {
     std::vector<Flow::Root> roots = pictures_;
     const bool to_the_end = request_.targets.empty();
     const bool keeps_everything = everything_ && (!to_the_end || reaches_everything_);
-    if (keeps_everything && to_the_end) roots.clear();
+    if (keeps_everything && (to_the_end || everything_->mark.entry == 0)) roots.clear();
     if (keeps_everything) roots.push_back(*everything_);
-    if (request_.whole_frame) {
+    if (request_.whole_frame && roots.front().mark.entry > frame_start_of_picture_.entry) {
       flow().reads(analysis::Cell::everything);
       roots = {flow().take_root()};
       roots[0].mark = frame_start_of_picture_;

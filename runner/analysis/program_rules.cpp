@@ -49,9 +49,10 @@ void create_program(Tracker& tracker, const GlCall& call) {
 /// A shader's name stays valid while it is attached, and a program's while it is in use.
 void delete_program(Tracker& tracker, const GlCall& call) {
   tracker.flow.must_run();
-  tracker.flow.needs(tracker.context().current_program);
   const auto found = tracker.shared().programs.find(call[0]);
-  if (found != tracker.shared().programs.end()) found->second->is_known_to_link = false;
+  if (found == tracker.shared().programs.end()) return;
+  if (found->second == tracker.context().program) tracker.flow.needs(tracker.context().current_program);
+  found->second->is_known_to_link = false;
 }
 
 void set_source(Tracker& tracker, const GlCall& call) {
@@ -109,8 +110,9 @@ void link_program(Tracker& tracker, const GlCall& call) {
                             has_stage(GL_VERTEX_SHADER) && has_stage(GL_FRAGMENT_SHADER);
   program.position = ++program.links == 1 ? position_of(program) : std::nullopt;
   program.is_known_to_link = false;
-  // Whether a link takes effect at once depends on whether the program is in use.
-  tracker.flow.needs(tracker.context().current_program).changes(program.build);
+  // Whether a second link takes effect at once depends on whether the program is in use.
+  if (program.links > 1) tracker.flow.needs(tracker.context().current_program);
+  tracker.flow.changes(program.build);
 }
 
 void note_link_status(Tracker& tracker, const GlCall& call) {

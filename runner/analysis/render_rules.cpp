@@ -87,6 +87,7 @@ void touch_framebuffer(Tracker& tracker, bool ignores_tests, bool overdraws) {
 void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) {
   touch_resources(tracker, use_programs(tracker, true));
   touch_framebuffer(tracker, ignores_tests, overdraws);
+  tracker.context().has_undrawn_value = false;
   const Feedback& feedback = *tracker.context().feedback;
   if (feedback.is_active) {
     tracker.flow.reads(feedback.progress).changes(feedback.progress);

@@ -80,6 +80,20 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   if (has(GL_LIST_BIT)) now.list_base = saved.list_base;
 }
 
+/// Mesa restores a current value reliably only if something was drawn with it. So one whose draw is left out must go
+/// too, and where the trace itself has no such draw, the outcome depends on all that the driver has done before.
+void drop_current_values(Tracker& tracker) {
+  Context& context = tracker.context();
+  auto& stack = context.attribute_stack;
+  if ((stack.back().mask & GL_CURRENT_BIT) == 0) {
+    if (stack.size() > 1) stack[stack.size() - 2].current_values.merge(stack.back().current_values);
+    return;
+  }
+  if (context.has_undrawn_value) throw Lost{"it takes back a value that nothing was drawn with", true};
+  for (const Cell value : stack.back().current_values) tracker.flow.replaces(value);
+  tracker.flow.end_step();
+}
+
 void pop_attributes(Tracker& tracker, const GlCall&) {
   Context& context = tracker.context();
   if (context.attribute_stack.empty()) throw Lost{"it pops an empty stack"};
@@ -90,10 +104,10 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
   // Drivers restore the units of the fixed function, and differ on the rest.
   if ((saved.mask & GL_TEXTURE_BIT) != 0 && context.highest_unit >= 8) throw Lost{"it may restore high texture units"};
   settle_colour_material(tracker);
+  drop_current_values(tracker);
   tracker.binds();
   restore(context.attributes, saved.attributes, saved.mask);
   context.attribute_stack.pop_back();
-  settle_colour_material(tracker);
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {

@@ -75,7 +75,7 @@ void set_switch(Tracker& tracker, const GlCall& call) {
       context.attributes.switches |= known->bit;
     else if (!is_indexed)
       context.attributes.switches &= ~known->bit;
-    if (known->bit == kColourMaterial) settle_colour_material(tracker);
+    if (known->bit == kColourMaterial) tracker.flow.must_run();
   }
   tracker.sets(tracker.flow.part(context.output_state, key));
 }

@@ -138,11 +138,12 @@ Flow::Root Tracker::picture(bool of_window) {
   return flow.take_root();
 }
 
-Flow& Tracker::sets(Cell cell) {
+Flow& Tracker::sets(Cell cell) { return flow.replaces(in_scope(cell)); }
+
+Cell Tracker::in_scope(Cell cell) {
   // Two calls under the same pushes are undone by the same pops, so the later one still hides the earlier.
   const auto& stack = context_->attribute_stack;
-  if (stack.empty()) return flow.replaces(cell);
-  return flow.replaces_part(cell, {kScopeKey, static_cast<std::uint32_t>(stack.back().scope)});
+  return stack.empty() ? cell : flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(stack.back().scope)});
 }
 
 Ref<Texture> Tracker::new_texture(Label label) {

@@ -11,6 +11,7 @@ namespace retrace::analysis {
 /// Thrown where the analysis cannot tell what a call does. From there on, every call runs.
 struct Lost {
   std::string reason;
+  bool needs_history = false;  ///< Every call before it runs too.
 };
 
 /// Follows a trace call by call, and writes into `flow` what each one reads and writes.
@@ -41,6 +42,8 @@ class Tracker {
   }
   /// Replaces a piece of the context's state, as far as glPopAttrib cannot bring it back.
   Flow& sets(Cell cell);
+  /// The part of a piece of state that is set under the pushes that are open.
+  Cell in_scope(Cell cell);
 
   /// These make an object at the first use of its name. Where 0 stands for none, they give null.
   Ref<Buffer> buffer(std::uint64_t name);

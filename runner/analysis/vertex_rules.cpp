@@ -24,8 +24,12 @@ void end_primitive(Tracker& tracker, const GlCall& call) {
 }
 
 void set_current_value(Tracker& tracker, const GlCall& call) {
-  const Context& context = tracker.context();
-  tracker.sets(tracker.flow.part(context.state, call.key())).end_step();
+  Context& context = tracker.context();
+  const Cell value = tracker.in_scope(tracker.flow.part(context.state, call.key()));
+  tracker.flow.replaces(value).end_step();
+  if (context.attribute_stack.empty()) return;
+  context.attribute_stack.back().current_values.insert(value);
+  context.has_undrawn_value = !tracker.primitive;
 }
 
 void set_generic_value(Tracker& tracker, const GlCall& call) {

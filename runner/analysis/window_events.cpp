@@ -58,13 +58,13 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
   show(*context_->window_to_read, drawable_of(event.read != 0 ? event.read : event.draw).get());
 }
 
-/// The replayer draws into a pbuffer, whose back buffer keeps its pixels.
+/// The replayer draws into a pbuffer, whose back buffer keeps its pixels and whose front buffer may get a copy.
 void Tracker::swap_buffers() {
   if (waits_matter) flow.must_run();
   if (context_ == nullptr || !context_->drawable) return;
   const Drawable& drawable = *context_->drawable;
   flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
-  flow.reads(pixels_of(flow, {drawable.back}).cell).changes(pixels_of(flow, {drawable.front}).cell);
+  flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
 }
 
 void Tracker::grow_window(std::int64_t width, std::int64_t height) {

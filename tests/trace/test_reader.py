@@ -107,6 +107,23 @@ def test_a_stream_may_stop_at_any_byte():
         assert calls == whole[:len(calls)]
 
 
+def test_a_snappy_chunk_may_be_cut_at_any_byte():
+    trace = TraceWriter()
+    for number in range(6):
+        trace.call("f", {"text": f"{'again ' * number}{number}"})
+    whole, content = dump(trace.save("a.trace")), Path("a.trace").read_bytes()
+    for size in range(16, len(content)):
+        Path("a.trace").write_bytes(content[:size])
+        *calls, summary = dump("a.trace")
+        assert calls == whole[:len(calls)] and summary.endswith(", cut")
+
+
+def test_a_chunk_that_is_cut_and_overruns_its_size():
+    """Found by the fuzzer: Snappy reports more bytes than the chunk has room for."""
+    block = b"\x64\xf0\x63" + bytes(110)
+    assert "does not decompress" in refusal(b"at" + struct.pack("<I", 999) + block)
+
+
 def test_memory_does_not_grow_with_the_trace():
     trace = TraceWriter()
     trace.call("f", {"data": b""})
