@@ -74,3 +74,60 @@ function toggleTheme() {
   const dark = settings.theme ? settings.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   settings.theme = dark ? "light" : "dark";
 }
+
+/** @param {string} name Such as "expected_failure". */
+function inWords(name) {
+  return name.replaceAll("_", " ");
+}
+
+/** @param {number} count */
+function countText(count) {
+  return count.toLocaleString("en");
+}
+
+/**
+ * Rounded down, so that a score under its threshold never reads as meeting it.
+ * @param {number} ssim
+ */
+function ssimText(ssim) {
+  return (Math.floor(ssim * 1e6 + 1e-6) / 1e6).toFixed(6);
+}
+
+/**
+ * Groups items, in the order in which their keys first come.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf
+ */
+function groupBy(items, keyOf) {
+  /** @type {Map<string, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
+  }
+  return groups;
+}
+
+/**
+ * @param {string[]} headings
+ * @param {Child[][]} lines
+ */
+function factTable(headings, lines) {
+  return lines.length > 0 && element("table", {},
+    headings.length > 0 && element("tr", {}, ...headings.map((heading) => element("th", {}, heading))),
+    ...lines.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
+}
+
+/**
+ * A dialog that lists a page's keys.
+ * @param {Record<string, [string, string][]>} sections Under each heading: keys, with spaces between, and what they do.
+ */
+function keyHelp(sections) {
+  const line = (/** @type {[string, string]} */ [names, action]) => element("tr", {},
+    element("td", {}, ...names.split(" ").map((name) => element("kbd", {}, name))), element("td", {}, action));
+  const help = element("dialog", { "aria-label": "Keys" }, ...Object.entries(sections).flatMap(([heading, keys]) =>
+    [element("h3", {}, heading), element("table", {}, ...keys.map(line))]));
+  help.addEventListener("click", () => help.close());
+  return help;
+}

@@ -45,7 +45,7 @@ class ReportPage {
     this.search.addEventListener("input", () => this.applyFilters());
     this.count = element("span", { class: "faint count", role: "status" });
     this.wideButton = button("Wide", "Give the pictures the whole width (w)", () => this.toggleWide());
-    this.help = ReportPage.makeHelp();
+    this.help = keyHelp({ Rows: ReportPage.KEYS, Pictures: PictureViewer.KEYS });
 
     document.body.prepend(this.makeHeader(), this.matrix.root, this.details.root, this.help);
     document.addEventListener("keydown", (event) => this.handleKey(event));
@@ -59,16 +59,6 @@ class ReportPage {
     const messages = row.messages.map((message) => `${message.function} ${message.text}`);
     const names = [row.case, row.test_name, row.lane, ...row.labels];
     return [...names, inWords(row.status), row.message, row.renderer, ...messages].join("\n").toLowerCase();
-  }
-
-  static makeHelp() {
-    const table = (/** @type {[string, string][]} */ keys) => element("table", {}, ...keys.map(([names, action]) =>
-      element("tr", {},
-        element("td", {}, ...names.split(" ").map((name) => element("kbd", {}, name))), element("td", {}, action))));
-    const help = element("dialog", { "aria-label": "Keys" },
-      element("h3", {}, "Rows"), table(ReportPage.KEYS), element("h3", {}, "Pictures"), table(PictureViewer.KEYS));
-    help.addEventListener("click", () => help.close());
-    return help;
   }
 
   makeHeader() {

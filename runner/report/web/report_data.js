@@ -41,24 +41,6 @@ const STATUSES = {
   pass: { short: "pass", tone: "good" },
 };
 
-/** @param {string} name Such as "expected_failure". */
-function inWords(name) {
-  return name.replaceAll("_", " ");
-}
-
-/** @param {number} count */
-function countText(count) {
-  return count.toLocaleString("en");
-}
-
-/**
- * Rounded down, so that a score under its threshold never reads as meeting it.
- * @param {number} ssim
- */
-function ssimText(ssim) {
-  return (Math.floor(ssim * 1e6 + 1e-6) / 1e6).toFixed(6);
-}
-
 /** @param {number} seconds */
 function durationText(seconds) {
   const whole = Math.round(seconds);

@@ -28,16 +28,6 @@ function factList(style, pairs) {
     ...known.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 }
 
-/**
- * @param {string[]} headings
- * @param {Child[][]} lines
- */
-function factTable(headings, lines) {
-  return lines.length > 0 && element("table", {},
-    element("tr", {}, ...headings.map((heading) => element("th", {}, heading))),
-    ...lines.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
-}
-
 /** @param {string} command */
 function commandLine(command) {
   const text = element("code", {}, command);
@@ -128,16 +118,9 @@ function sceneOf(row, attempt) {
     { id: diff, label: "Diff", legend: "blue is small, red to yellow is large" },
     { id: ssimMap, label: "SSIM map", legend: "black is alike, bright is unlike" },
   ];
-  const { crop, ignore } = row.gate;
-  const rectsOf = (/** @type {Overlay["kind"]} */ kind, /** @type {Rect[]} */ rects) =>
-    rects.map((rect) => ({ ...rect, kind }));
   return {
     pictures: wanted.flatMap(({ id, ...source }) => (id ? [{ ...source, url: loadAsset(id) }] : [])),
-    overlays: [
-      ...rectsOf("crop", Object.values(crop).some(Boolean) ? [crop] : []),
-      ...rectsOf("ignore", ignore),
-      ...rectsOf("patch", attempt === row ? row.regions : []),
-    ],
+    overlays: overlaysOf(row.gate, attempt === row ? row.regions : []),
   };
 }
 

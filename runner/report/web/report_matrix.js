@@ -5,22 +5,6 @@
 /** @typedef {{row: Row, cell: HTMLButtonElement, column: number, line: MatrixLine, shown: boolean}} MatrixEntry */
 /** @typedef {{root: HTMLTableRowElement, entries: MatrixEntry[], rank: number}} MatrixLine */
 
-/**
- * Groups items, in the order in which their keys first come.
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => string} keyOf
- */
-function groupBy(items, keyOf) {
-  /** @type {Map<string, Item[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
-  }
-  return groups;
-}
-
 class Matrix {
   static LANE_ORDER = ["monolith", "verify", "inproc", "spawn"];
   static RANKS = { bad: 0, warn: 1, good: 2 };

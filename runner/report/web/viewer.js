@@ -11,6 +11,18 @@
 
 /** @typedef {"side" | "slider" | "flip" | number} ViewerMode A number shows that picture alone. */
 
+/**
+ * @param {{crop: Rect, ignore: Rect[]}} gate
+ * @param {Rect[]} patches
+ * @returns {Overlay[]}
+ */
+function overlaysOf({ crop, ignore }, patches) {
+  const rectsOf = (/** @type {Overlay["kind"]} */ kind, /** @type {Rect[]} */ rects) =>
+    rects.map((rect) => ({ ...rect, kind }));
+  const crops = Object.values(crop).some(Boolean) ? [crop] : [];
+  return [...rectsOf("crop", crops), ...rectsOf("ignore", ignore), ...rectsOf("patch", patches)];
+}
+
 class PictureViewer {
   /**
    * For a page's help.
@@ -97,17 +109,24 @@ class PictureViewer {
       load.status === "rejected" ? [`${scene.pictures[index].label} cannot be shown: ${load.reason.message}`] : [],
     ).join("\n");
     const { width, height } = this.frame();
-    this.overlays = (scene.overlays ?? []).map((overlay) => ({
-      ...overlay, width: overlay.width || width - overlay.x, height: overlay.height || height - overlay.y,
-    }));
-    this.patch = -1;
     if (!scene.keepView || before.width !== width || before.height !== height) {
       this.camera.fitted = true;
       this.marked = null;
     }
     this.offerModes();
     this.setMode(this.wantedMode);
+    this.setOverlays(scene.overlays ?? []);
     this.root.setAttribute("aria-busy", "false");
+  }
+
+  /** @param {Overlay[]} overlays */
+  setOverlays(overlays) {
+    const { width, height } = this.frame();
+    this.overlays = overlays.map((overlay) => ({
+      ...overlay, width: overlay.width || width - overlay.x, height: overlay.height || height - overlay.y,
+    }));
+    this.patch = -1;
+    this.draw();
   }
 
   /**

@@ -1,0 +1,148 @@
+// Questions to the server. Each has a topic, and a newer question cancels the older one of its topic.
+/// <reference path="answers.js" />
+"use strict";
+
+/** @typedef {Record<string, string | number | false | null>} Query Parameters that are false or null are left out. */
+/** @typedef {{label: string, legend?: string, png: Promise<Blob>}} AskedPicture */
+
+class ApiError extends Error {
+  /** @type {Record<string, string>} */
+  static LOSSES = { crash: "The driver crashed", timeout: "The driver hung", unreachable: "The server has gone" };
+
+  /**
+   * @param {string} kind One of the server's, or "unreachable".
+   * @param {string} message
+   */
+  constructor(kind, message) {
+    super(message);
+    this.kind = kind;
+  }
+
+  /** Whether the driver or the server is gone, rather than one question refused. */
+  get isLoss() {
+    return this.kind in ApiError.LOSSES;
+  }
+
+  /** @param {unknown} thrown Anything but an ApiError is a fault of the page, and is thrown on. */
+  static from(thrown) {
+    if (thrown instanceof ApiError) return thrown;
+    throw thrown;
+  }
+}
+
+class Api {
+  /**
+   * @typedef {object} ApiListener
+   * @property {(topic: string, error: ApiError | null) => void} settled A question that was not cancelled has ended.
+   * @property {(busy: boolean) => void} busy
+   */
+
+  /** @param {ApiListener} listener */
+  constructor(listener) {
+    this.listener = listener;
+    this.token = new URLSearchParams(location.search).get("token") ?? "";
+    // Two open pages must not cancel each other's questions.
+    this.pageName = Math.random().toString(36).slice(2);
+    /** @type {Map<string, AbortController>} */
+    this.unanswered = new Map();
+    /** @type {Promise<unknown>} */
+    this.lastChange = Promise.resolve();
+    this.open = 0;
+    /** Whether a picture has come from a fresh replay. */
+    this.sawFresh = false;
+  }
+
+  /**
+   * @param {string} topic
+   * @param {string} route
+   * @param {Query} query
+   * @returns {Promise<any>}
+   */
+  async json(topic, route, query = {}) {
+    return JSON.parse(await (await this.ask(topic, route, query)).text());
+  }
+
+  /**
+   * @param {string} topic
+   * @param {string} route
+   * @param {Query} query
+   * @returns {Promise<Blob>}
+   */
+  async ask(topic, route, query = {}) {
+    this.cancel(topic);
+    const controller = new AbortController();
+    this.unanswered.set(topic, controller);
+    const parameters = Object.entries({ ...query, topic: topic + this.pageName })
+      .flatMap(([name, value]) => (typeof value === "string" || typeof value === "number" ? [[name, `${value}`]] : []));
+    for (;;) {
+      try {
+        return await this.send(topic, `${route}?${new URLSearchParams(parameters)}`, { signal: controller.signal });
+      } catch (thrown) {
+        // An older question that reached the server late has cancelled this one.
+        const overtaken = ApiError.from(thrown).kind === "cancelled" && !controller.signal.aborted;
+        if (!overtaken) throw thrown;
+      }
+    }
+  }
+
+  /** @param {string} topic */
+  cancel(topic) {
+    this.unanswered.get(topic)?.abort();
+  }
+
+  /**
+   * Changes are never cancelled, and are sent in order.
+   * @param {"POST" | "DELETE"} method
+   * @param {string} route
+   * @param {object} [body]
+   * @returns {Promise<any>}
+   */
+  async change(method, route, body) {
+    const answer = this.lastChange.then(() => this.send("change", route, { method, body: JSON.stringify(body) }));
+    this.lastChange = answer.catch(() => null);
+    return JSON.parse(await (await answer).text());
+  }
+
+  /**
+   * @param {string} topic
+   * @param {string} route
+   * @param {RequestInit} request
+   */
+  async send(topic, route, request) {
+    this.listener.busy(++this.open > 0);
+    const outcome = await this.exchange(route, request).catch(() => new ApiError("unreachable",
+      "Start retrace serve again, and open the address that it prints."));
+    this.listener.busy(--this.open > 0);
+    if (request.signal?.aborted) throw new ApiError("cancelled", "a newer question took its place");
+    const failed = outcome instanceof ApiError;
+    this.listener.settled(topic, failed ? outcome : null);
+    if (failed) throw outcome;
+    return outcome;
+  }
+
+  /**
+   * @param {string} route
+   * @param {RequestInit} request
+   */
+  async exchange(route, request) {
+    const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
+    const response = await fetch(`/api/${route}`, { ...request, headers, cache: "no-store" });
+    this.sawFresh ||= response.headers.get("X-Retrace-Source") === "fresh";
+    if (response.ok) return response.blob();
+    if (response.status === 401) throw new Error("another server has this port now");
+    const { kind, error } = await response.json();
+    return new ApiError(kind, error);
+  }
+}
+
+/**
+ * Shows pictures that are on their way from the server.
+ * @param {PictureViewer} viewer
+ * @param {AskedPicture[]} pictures
+ * @param {Overlay[]} overlays
+ */
+async function showAnswers(viewer, pictures, overlays = []) {
+  const sources = pictures.map(({ png, ...source }) => ({ ...source, url: png.then(URL.createObjectURL) }));
+  await viewer.show({ pictures: sources, overlays, keepView: true });
+  for (const { url } of sources) url.then(URL.revokeObjectURL, () => null);
+}

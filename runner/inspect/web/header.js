@@ -1,0 +1,89 @@
+// The top of the page: what is served, the step to other frames, and the banner after a crash or a hang.
+/// <reference path="model.js" />
+"use strict";
+
+class FrameHeader {
+  /**
+   * @param {FrameModel} model
+   * @param {Child[]} tools They go to the right end.
+   */
+  constructor(model, tools) {
+    this.model = model;
+    this.moving = false;
+    this.title = element("h1", {}, "retrace");
+    this.driver = element("span", { class: "driver faint" }, "Playing the trace up to the frame…");
+    this.number = element("input", { type: "number", min: "0", "aria-label": "Frame" });
+    this.number.addEventListener("change", () => this.goTo(Math.trunc(this.number.valueAsNumber)));
+    this.previous = button("‹", "Previous frame (<)", () => this.step(-1));
+    this.next = button("›", "Next frame (>)", () => this.step(1));
+    this.last = element("span", { class: "faint" });
+    this.notes = element("div", { class: "row" });
+    this.stepper = element("div", { class: "row", hidden: "" },
+      "Frame", this.previous, this.number, this.next, this.last);
+    this.root = element("header", {}, this.title, this.stepper, this.notes, this.driver, ...tools);
+    this.banner = element("div", { class: "banner", role: "alert" });
+    model.watch(() => [model.frame, model.experiments], () => this.showFrame());
+    model.watch(() => [model.trouble], () => this.showTrouble());
+  }
+
+  /** @param {number} step */
+  step(step) {
+    this.goTo(this.number.valueAsNumber + step);
+  }
+
+  /** @param {number} number */
+  async goTo(number) {
+    const { model } = this;
+    if (!model.frame) return;
+    const wanted = Number.isNaN(number) ? model.frame.frame : clamp(number, 0, model.frame.frames - 1);
+    this.number.value = String(wanted);
+    // Steps that are made while a frame loads add up to one move.
+    if (this.moving || wanted === model.frame.frame) return;
+    this.moving = true;
+    await model.load(wanted);
+    this.moving = false;
+    this.goTo(model.frame.frame === wanted ? this.number.valueAsNumber : NaN);
+  }
+
+  showFrame() {
+    const { model } = this;
+    const { frame, experiments } = model;
+    if (!frame) return;
+    this.title.textContent = frame.case?.name ?? frame.trace.replace(/.*\//, "");
+    this.title.title = frame.trace;
+    document.title = `${this.title.textContent}, frame ${frame.frame}: retrace`;
+    const backend = frame.lane === "monolith" ? frame.backend : `${frame.backend}.${frame.lane}`;
+    this.driver.title = this.driver.textContent = [backend, frame.driver.api, frame.driver.renderer].join(" · ");
+
+    this.stepper.hidden = false;
+    this.number.max = String(frame.frames - 1);
+    if (!this.moving) this.number.value = String(frame.frame);
+    this.previous.disabled = frame.frame === 0;
+    this.next.disabled = frame.frame === frame.frames - 1;
+    this.last.textContent = `of 0 to ${frame.frames - 1}`;
+
+    const chip = (/** @type {string} */ label, /** @type {string} */ title, /** @type {string} */ tab) =>
+      Object.assign(button(label, title, () => model.choose({ tab })), { className: "chip" });
+    const served = frame.case;
+    fill(this.notes,
+      served && served.frame !== frame.frame &&
+        button("To the case's frame", "Only that frame has a golden", () => this.goTo(served.frame)),
+      frame.reruns === "fresh" && chip("Fresh replays", frame.rerun_note, "frame"),
+      frame.messages.length > 0 && chip(countOf(frame.messages.length, "message"), "From the driver", "frame"),
+      experiments.length > 0 && chip(countOf(experiments.length, "experiment"), "In force", "experiments"),
+      experiments.length > 0 && button("Undo all", "Undo all experiments (Shift+U)", () => model.undo(experiments)));
+  }
+
+  showTrouble() {
+    const { model } = this;
+    const { trouble } = model;
+    if (!trouble) return fill(this.banner);
+    const restarts = trouble.title.startsWith("The driver");
+    fill(this.banner,
+      element("div", {},
+        element("strong", {}, `${trouble.title}.`), restarts && " The next question starts it again.",
+        element("pre", {}, trouble.text)),
+      trouble.canRetry && button("Try again", "Ask all questions again", () => model.retry()),
+      button("Dismiss", "Hide this (Esc)", () => model.report(null)));
+  }
+}

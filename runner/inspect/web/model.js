@@ -1,0 +1,280 @@
+// What the page knows of the frame, and what the user has chosen. Each part of the page watches its share of it.
+/// <reference path="api.js" />
+/// <reference path="words.js" />
+"use strict";
+
+/**
+ * @typedef {object} Choice
+ * @property {number} render The one that the panels are about.
+ * @property {number[]} selected In rising order. It holds `render`, if the frame has any.
+ * @property {string} view
+ * @property {string} attachment Empty for each render's visible one.
+ * @property {boolean} stretch
+ * @property {boolean} end Shows the target after its last render.
+ * @property {string} against What is shown beside it.
+ * @property {boolean} diff
+ * @property {Point | null} pixel
+ * @property {string} tab
+ * @property {string} metric
+ */
+
+/** @typedef {{title: string, text: string, topic: string, canRetry: boolean}} Trouble */
+
+class FrameModel {
+  /** @type {Readonly<Choice>} */
+  static FIRST_CHOICE = {
+    render: 0, selected: [], view: "drawn", attachment: "", stretch: true, end: false, against: "golden", diff: false,
+    pixel: null, tab: "calls", metric: "time",
+  };
+
+  constructor() {
+    this.api = new Api({
+      settled: (topic, error) => this.noteOutcome(topic, error),
+      busy: (busy) => document.body.setAttribute("aria-busy", String(busy)),
+    });
+    /** @type {Frame | null} */
+    this.frame = null;
+    /** @type {Render[]} */
+    this.renders = [];
+    /** @type {Experiment[]} */
+    this.experiments = [];
+    /** @type {Metric[]} */
+    this.metrics = [];
+    /**
+     * The metrics without experiments.
+     * @type {Metric[]}
+     */
+    this.baseline = [];
+    /** Says why the metrics are missing or old. */
+    this.metricsNote = "";
+    /** @type {Trouble | null} */
+    this.trouble = null;
+    /** Rises whenever the server's earlier answers may no longer hold. */
+    this.revision = 0;
+    this.measuredRevision = -1;
+    /** @type {Readonly<Choice>} */
+    this.choice = FrameModel.FIRST_CHOICE;
+    /** Where a selection with Shift starts. */
+    this.anchor = 0;
+    /** @type {(() => void)[]} */
+    this.watchers = [];
+  }
+
+  /**
+   * Calls `refresh` whenever one of the values that `inputs` lists has changed.
+   * @param {() => unknown[]} inputs
+   * @param {() => unknown} refresh
+   */
+  watch(inputs, refresh) {
+    /** @type {unknown[]} */
+    let seen = [];
+    this.watchers.push(() => {
+      const before = seen;
+      seen = inputs();
+      if (seen.length !== before.length || seen.some((value, place) => value !== before[place])) refresh();
+    });
+  }
+
+  notify() {
+    for (const watcher of this.watchers) watcher();
+  }
+
+  /** @returns {Render | undefined} */
+  get render() {
+    return this.renders[this.choice.render];
+  }
+
+  /** The last render that draws into the same image as the current one. */
+  get lastOfTarget() {
+    return this.renders.filter(({ target }) => target === this.render?.target).at(-1);
+  }
+
+  /** The chosen attachment if the current render has it, or else its visible one. */
+  get attachment() {
+    const named = (/** @type {unknown} */ wanted) => this.render?.attachments.find(({ name }) => name === wanted);
+    return named(this.choice.attachment) ?? named(this.render?.visible) ?? this.render?.attachments[0];
+  }
+
+  /** @returns {Metric | undefined} */
+  get metric() {
+    return this.metrics.find(({ name }) => name === this.choice.metric) ?? this.metrics[0];
+  }
+
+  /** @param {Partial<Choice>} changes */
+  choose(changes) {
+    this.choice = { ...this.choice, ...changes };
+    this.notify();
+  }
+
+  /**
+   * @param {number} index
+   * @param {number[]} others What is selected with it.
+   */
+  selection(index, others = []) {
+    const render = clamp(index, 0, this.renders.length - 1);
+    return { render, selected: render < 0 ? [] : [...new Set([render, ...others])].sort((a, b) => a - b) };
+  }
+
+  /**
+   * @param {number} index
+   * @param {{shiftKey?: boolean, ctrlKey?: boolean, metaKey?: boolean}} keys They act as in any list.
+   */
+  select(index, { shiftKey, ctrlKey, metaKey } = {}) {
+    const { render } = this.selection(index);
+    if (!shiftKey) this.anchor = render;
+    const rest = this.choice.selected.filter((each) => each !== render);
+    if (shiftKey) this.choose(this.selection(render, indicesBetween(this.anchor, render)));
+    else if (!ctrlKey && !metaKey) this.choose(this.selection(render));
+    else if (rest.length === this.choice.selected.length) this.choose(this.selection(render, rest));
+    else this.choose(this.selection(rest.at(-1) ?? render, rest));
+  }
+
+  /** @param {number[]} indices In rising order. The last becomes the current render. */
+  selectAll(indices) {
+    if (indices.length === 0) return;
+    this.anchor = indices[0];
+    this.choose(this.selection(indices[indices.length - 1], indices));
+  }
+
+  /**
+   * Loads a frame, and moves the server there if it is elsewhere.
+   * @param {number | null} number Null for the frame that the server is at.
+   * @param {() => Partial<Choice>} wishes Asked once the renders are known.
+   */
+  async load(number, wishes = () => ({})) {
+    await this.attempt("The frame cannot be shown", async () => {
+      /** @type {Frame} */
+      let frame = this.frame ?? await this.api.json("frame", "frame");
+      if (number !== null && (this.frame || number !== frame.frame)) {
+        this.api.cancel("metrics");
+        frame = await this.api.change("POST", "frame", { frame: clamp(number, 0, frame.frames - 1) });
+      }
+      const { renders } = await this.api.json("frame", "renders");
+      const { experiments } = await this.api.json("frame", "experiments");
+      // In another frame the user stays at the same render, or at the end.
+      const stays = this.choice.render < this.renders.length - 1 && this.choice.render >= 0;
+      const index = stays ? this.choice.render : frame.target_render ?? renders.length - 1;
+      Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [] });
+      this.choice = { ...this.choice, ...this.selection(index), ...wishes() };
+      this.anchor = this.choice.render;
+      this.revise();
+    });
+  }
+
+  /** Has every part of the page ask its questions again. */
+  revise() {
+    this.revision++;
+    this.metricsNote = "Measuring…";
+    this.notify();
+  }
+
+  /** The questions that can wait until the picture is there, since the server answers one at a time. */
+  async catchUp() {
+    const { api, revision } = this;
+    const fellBack = api.sawFresh && this.frame?.reruns === "in place";
+    if (this.measuredRevision === revision && !fellBack) return;
+    this.measuredRevision = revision;
+    api.sawFresh = false;
+    try {
+      const plain = this.experiments.length === 0;
+      const baseline = plain || this.baseline.length === 0
+        ? (await api.json("metrics", "metrics", { experiments: 0 })).metrics : this.baseline;
+      const metrics = plain ? baseline : (await api.json("metrics", "metrics")).metrics;
+      const frame = await api.json("metrics", "frame");
+      if (revision === this.revision) Object.assign(this, { frame, baseline, metrics, metricsNote: "" });
+    } catch (thrown) {
+      const { kind, message } = ApiError.from(thrown);
+      if (kind !== "cancelled") Object.assign(this, { metrics: [], metricsNote: `Not measured: ${message}` });
+    }
+    this.notify();
+  }
+
+  measureAgain() {
+    Object.assign(this, { baseline: [], measuredRevision: -1, metricsNote: "Measuring…" });
+    this.notify();
+    this.catchUp();
+  }
+
+  /**
+   * Throws an ApiError if the server refuses.
+   * @param {"POST" | "DELETE"} method
+   * @param {string} route
+   * @param {Trial} [trial]
+   */
+  async changeExperiments(method, route, trial) {
+    this.experiments = (await this.api.change(method, route, trial)).experiments;
+    this.revise();
+  }
+
+  /** @param {Omit<Trial, "renders">} trial It is tried on the selected renders. */
+  tryOut(trial) {
+    return this.attempt("The experiment was refused",
+      () => this.changeExperiments("POST", "experiments", { ...trial, renders: this.choice.selected }));
+  }
+
+  /** @param {Experiment[]} experiments */
+  undo(experiments) {
+    return this.attempt("The experiment cannot be undone", async () => {
+      if (experiments.length > 1 && experiments.length === this.experiments.length) {
+        await this.changeExperiments("DELETE", "experiments");
+      } else {
+        for (const { id } of experiments) await this.changeExperiments("DELETE", `experiments/${id}`);
+      }
+    });
+  }
+
+  /**
+   * The experiments on the current render that are of this kind, and change the thing with this name.
+   * @param {Trial["kind"]} kind
+   * @param {string} [name]
+   */
+  experimentsOn(kind, name) {
+    return this.experiments.filter((each) =>
+      each.kind === kind && (!name || each.name === name) && each.renders.includes(this.choice.render));
+  }
+
+  /** @param {"disable" | "flat"} kind */
+  toggle(kind) {
+    const inForce = this.experimentsOn(kind);
+    if (this.render) inForce.length > 0 ? this.undo(inForce) : this.tryOut({ kind });
+  }
+
+  /**
+   * Does something that has no place on the page for its failure but the banner. Tells whether it worked.
+   * @param {string} title
+   * @param {() => Promise<void>} action
+   */
+  async attempt(title, action) {
+    try {
+      await action();
+      return true;
+    } catch (thrown) {
+      const { kind, message, isLoss } = ApiError.from(thrown);
+      if (kind === "cancelled" || isLoss) return false;
+      this.report({ title, text: message, topic: "change", canRetry: !this.frame });
+      return false;
+    }
+  }
+
+  /**
+   * A banner stays until a question of the topic that raised it has an answer.
+   * @param {string} topic
+   * @param {ApiError | null} error
+   */
+  noteOutcome(topic, error) {
+    if (error?.isLoss) this.report({ title: ApiError.LOSSES[error.kind], text: error.message, topic, canRetry: true });
+    else if (!error && this.trouble?.topic === topic) this.report(null);
+  }
+
+  /** @param {Trouble | null} trouble */
+  report(trouble) {
+    this.trouble = trouble;
+    this.notify();
+  }
+
+  retry() {
+    this.report(null);
+    if (this.frame) this.revise();
+    else this.load(null);
+  }
+}
