@@ -26,7 +26,7 @@ DriverPart mesa_lane(const std::string& name, const std::string& backend) {
   if (name == kVerify) return {.verify = true};
   if (name == kInproc) return {.environment = {{"mesa_glthread", "true"}}, .proof = {.thread_suffixes = {":gl0"}}};
   if (name != kSpawn) return {};
-  HelperProcess server{.command = {"virgl_test_server", "--use-egl-surfaceless"},
+  HelperProcess server{.command = {"virgl_test_server", "--no-fork", "--multi-clients", "--use-egl-surfaceless"},
                        .socket = "/tmp/.virgl_test",
                        .install_hint = "install virgl-server"};
   if (backend == kDirectGles) server.command.emplace_back("--use-gles");

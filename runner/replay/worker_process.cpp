@@ -11,7 +11,7 @@ namespace {
 
 constexpr Seconds kWorkerTick{0.2};
 constexpr Seconds kExitGrace{10};
-constexpr Seconds kShaderCacheGrace{1};
+constexpr Seconds kShaderCacheGrace{0.1};
 
 struct WorkerThread {
   std::string name;
@@ -37,7 +37,10 @@ std::vector<WorkerThread> threads_of(pid_t process) {
 }
 
 /// Mesa stores compiled shaders from threads of its own. Ending them early would keep its cache cold.
-bool is_storing_shaders(const WorkerThread& thread) { return !thread.asleep && contains(thread.name, "disk$"); }
+bool is_storing_shaders(pid_t process) {
+  return std::ranges::any_of(
+      threads_of(process), [](const WorkerThread& thread) { return !thread.asleep && contains(thread.name, "disk$"); });
+}
 
 }  // namespace
 
@@ -61,6 +64,14 @@ WorkerProcess::WorkerProcess(const Environment& environment, DriverLog& log, std
                 .environment = environment,
                 .log = log.inlet(),
                 .descriptors = {ends.second.descriptor(), progress_.descriptor()}}) {}
+
+WorkerProcess::~WorkerProcess() {
+  if (killed_) return;
+  const Deadline patience(kShaderCacheGrace);
+  while (!process_.wait(Seconds::zero()) && is_storing_shaders(process_.id()) && !patience.passed()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
 
 void WorkerProcess::send(const Json& header, const Image& image) {
   if (channel_) channel_->send(header, image);
@@ -103,9 +114,9 @@ void WorkerProcess::report_end() {
 }
 
 void WorkerProcess::report_hang(const Deadline& deadline) {
-  const Place place = progress_.place();
   process_.stop(Seconds::zero());
   channel_.reset();
+  const Place place = progress_.place();
   throw DriverLost(Replay::Outcome::timeout, place,
                    fmt::format("the time limit of {:g} s ran out{}", deadline.limit().count(),
                                place.call ? "" : " before the first call"));
@@ -123,12 +134,9 @@ void WorkerProcess::let_exit() {
 }
 
 void WorkerProcess::dismiss() {
-  if (process_.wait(Seconds::zero())) return;
-  const Deadline patience(kShaderCacheGrace);
-  while (std::ranges::any_of(threads_of(process_.id()), is_storing_shaders) && !patience.passed()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+  if (process_.wait(Seconds::zero()) || is_storing_shaders(process_.id())) return;
   ::kill(process_.id(), SIGKILL);
+  killed_ = true;
 }
 
 }  // namespace retrace

@@ -33,6 +33,10 @@ class WorkerProcess {
  public:
   /// Starts it. What it prints goes to `log`, which must outlive the object.
   WorkerProcess(const Environment& environment, DriverLog& log);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  /// Gives the driver a moment to store its shaders.
+  ~WorkerProcess();
 
   /// A worker that is gone shows at the next receive().
   void send(const Json& header, const Image& image = {});
@@ -46,7 +50,7 @@ class WorkerProcess {
   Strings thread_names() const;
   /// Closes the channel and waits a while for the worker to exit, so that its library writes out its logs.
   void let_exit();
-  /// Ends the worker once the driver has stored its shaders, without waiting for its memory to be freed.
+  /// Begins to end the worker, unless it is still storing shaders. It waits for nothing.
   void dismiss();
 
  private:
@@ -59,6 +63,7 @@ class WorkerProcess {
   Progress progress_;
   std::optional<Channel> channel_;
   Process process_;
+  bool killed_ = false;
 };
 
 }  // namespace retrace

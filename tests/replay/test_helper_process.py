@@ -128,12 +128,15 @@ def test_a_socket_path_that_is_too_long():
     assert "must be shorter than 108 bytes" in replay("stripes.trace", *LANE, status=1)["message"]
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")
 def test_a_second_user():
     for program in (RETRACE, RETRACE.with_name("retrace-worker")):
         shutil.copy(program, ".")
     for file in Path().iterdir():
         file.chmod(0o755)
+    try:
+        subprocess.run(["./retrace", "--version"], check=True, capture_output=True, **NOBODY)
+    except (OSError, subprocess.CalledProcessError) as error:
+        pytest.skip(f"cannot run retrace as a second user: {error}")
 
     def as_nobody(status):
         return run("./retrace", "replay", "stripes.trace", "--full-replay", "-o", "theirs.png", *LANE, status=status,
