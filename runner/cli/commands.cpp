@@ -11,6 +11,9 @@ Command retrace_program() {
   commands.push_back(run_command());
   commands.push_back(cases_command());
   commands.push_back(hints_command());
+  commands.push_back(approve_command());
+  commands.push_back(add_command());
+  commands.push_back(audit_command());
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());

@@ -2,7 +2,6 @@
 
 #include "base/lfs.hpp"
 #include "catalog/piglit_checksums.hpp"
-#include "catalog/presets.hpp"
 #include "image/png.hpp"
 #include "suite/table.hpp"
 
@@ -50,6 +49,16 @@ const Row* GoldenWriters::writer_for(const Row& row) const {
 bool GoldenWriters::writes(const Row& row) const {
   const Row* writer = writer_for(row);
   return writer != nullptr && writer->test_name == row.test_name;
+}
+
+std::string GoldenWriters::explain(const Row& row) const {
+  const Row* writer = writer_for(row);
+  if (writer == nullptr) return "Only the monolith lane writes goldens.";
+  if (writes(row)) return "A row that is expected to fail writes no golden.";
+  const bool could_override = is_monolith(row) && writer->driver.backend != row.driver.backend;
+  return fmt::format(
+      "Only {} writes this golden{}.", writer->test_name,
+      could_override ? ", and no override is made unasked, since the difference may be a driver bug" : "");
 }
 
 bool is_monolith(const Row& row) { return row.driver.lane == kMonolith; }

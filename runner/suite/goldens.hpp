@@ -24,6 +24,8 @@ class GoldenWriters {
   /// Null where the manifest has no such row.
   const Row* writer_for(const Row& row) const;
   bool writes(const Row& row) const;
+  /// A sentence that says why the row's own picture does not become its golden.
+  std::string explain(const Row& row) const;
 
  private:
   std::unordered_map<std::string, const Row*> writers_;

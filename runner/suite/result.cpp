@@ -37,6 +37,7 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("regions", result.regions);
   visit("expected_checksum", result.expected_checksum);
   visit("actual_checksum", result.actual_checksum);
+  visit("checksum_device", result.checksum_device);
   visit("vendor", result.driver.vendor);
   visit("driver_version", result.driver.version);
   visit("api", result.driver.api);

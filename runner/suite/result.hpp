@@ -60,8 +60,9 @@ struct Result {
   Gate gate;
   std::optional<double> ssim;
   std::vector<Rect> regions;
-  std::string expected_checksum;  ///< These two are for rows of a traces.yml.
+  std::string expected_checksum;  ///< These three are for rows of a traces.yml.
   std::string actual_checksum;
+  std::string checksum_device;
 
   DriverFacts driver;
   std::string device;

@@ -68,16 +68,6 @@ bool is_fast_forwarded(const Row& row, const RunOptions& options) {
   return row.fast_forward || options.replay == ReplayMode::fast_forward;
 }
 
-/// Why an update left this row failing.
-std::string why_not_written(const Row& row, const Row* writer) {
-  if (writer == nullptr) return "No row of the monolith lane owns this golden.";
-  if (writer->test_name == row.test_name) return "A row that is expected to fail writes no golden.";
-  const bool could_override = is_monolith(row) && writer->driver.backend != row.driver.backend;
-  return fmt::format(
-      "Only {} writes this golden{}.", writer->test_name,
-      could_override ? ", and an update never creates an override: the difference may be a driver bug" : "");
-}
-
 }  // namespace
 
 Suite::Suite(std::vector<Row> all_rows, RunOptions options)
@@ -129,7 +119,7 @@ Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver&
     Result result = may_write ? trial.update(*options_.update) : trial.check(is_fast_forwarded(row, options_));
     apply_expected_failure(result, row.expected.expected_failure);
     if (options_.update && !may_write && awaits_approval(result)) {
-      result.message += "\n" + why_not_written(row, writers_.writer_for(row));
+      result.message += "\n" + writers_.explain(row);
     }
 
     const bool may_be_chance = blames_the_driver(result.status) || trial.replays_disagreed();
@@ -160,6 +150,7 @@ void Suite::complete(Result& result, const Row& row) const {
   result.shot = shot_of(row);
   result.gate = row.expected.gate;
   result.expected_checksum = row.expected.checksum.value_or("");
+  result.checksum_device = row.expected.checksum_device;
   if (result.golden.empty()) result.golden = row.expected.golden;
   result.folder = RowFolder::path_for(options_.output, row);
   result.commands = commands_for(row, result, *this);
