@@ -2,30 +2,14 @@
 
 #include <algorithm>
 
+#include "gl/enum_names.hpp"
 #include "gl/messages.hpp"
+#include "gl/texture_targets.hpp"
 
 namespace retrace {
 namespace {
 
 using Aspect = RenderTarget::Aspect;
-
-struct TextureTarget {
-  GLenum target;
-  GLenum binding;
-};
-
-constexpr TextureTarget kTextureTargets[] = {
-    {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
-    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
-    {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
-    {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
-    {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
-    {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
-    {GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY},
-    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY},
-    {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
-    {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY},
-};
 
 void measure_renderbuffer(GLuint renderbuffer, RenderTarget& target) {
   const auto setting = [](GLenum name) {
@@ -48,25 +32,14 @@ void measure_texture(const Context& context, GLuint texture, GLint level, GLenum
     if (size != context.group->texture_sizes.end()) std::tie(target.width, target.height) = size->second;
     return;
   }
-  // Before GL 4.5 no query tells a texture's target, but binding it to another is an error.
-  for (const auto& [kind, binding] : kTextureTargets) {
-    const GLint before = get_integer(binding);
-    take_gl_errors();
-    glBindTexture(kind, texture);
-    if (take_gl_errors()) continue;
-    const GLenum image = kind != GL_TEXTURE_CUBE_MAP ? kind : face != 0 ? face : GL_TEXTURE_CUBE_MAP_POSITIVE_X;
-    const auto setting = [&](GLenum name) {
-      GLint value = 0;
-      glGetTexLevelParameteriv(image, level, name, &value);
-      return value;
-    };
-    target.width = setting(GL_TEXTURE_WIDTH);
-    target.height = kind == GL_TEXTURE_1D_ARRAY ? 1 : setting(GL_TEXTURE_HEIGHT);
-    target.samples = setting(GL_TEXTURE_SAMPLES);
-    target.internal_format = setting(GL_TEXTURE_INTERNAL_FORMAT);
-    glBindTexture(kind, before);
-    return;
-  }
+  Restorer restorer;
+  const GLenum kind = bind_texture(texture, restorer);
+  if (kind == 0) return;
+  const TextureLevel image = level_of(face != 0 ? face : kind, level);
+  target.width = image.width;
+  target.height = kind == GL_TEXTURE_1D_ARRAY ? 1 : image.height;
+  target.samples = image.samples;
+  target.internal_format = image.internal_format;
 }
 
 std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, RenderTarget target) {
@@ -76,12 +49,17 @@ std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, 
     return value;
   };
   const GLint kind = setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
-  if (kind == GL_RENDERBUFFER) {
-    measure_renderbuffer(setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME), target);
-  } else if (kind == GL_TEXTURE) {
-    measure_texture(context, setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME),
-                    setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL),
-                    setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE), target);
+  if (kind == GL_NONE) return std::nullopt;
+  AttachedImage& image = target.image;
+  image = {.object = static_cast<GLuint>(setting(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)),
+           .is_texture = kind == GL_TEXTURE};
+  if (image.is_texture) {
+    image.level = setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL);
+    image.face = setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE);
+    image.layer = setting(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER);
+    measure_texture(context, image.object, image.level, image.face, target);
+  } else {
+    measure_renderbuffer(image.object, target);
   }
   if (target.width <= 0 || target.height <= 0) return std::nullopt;
   if (const GLint type = setting(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)) target.component_type = type;
@@ -108,32 +86,7 @@ std::string RenderTarget::name() const {
   return fmt::format("color{}", framebuffer == 0 ? 0 : point - GL_COLOR_ATTACHMENT0);
 }
 
-std::string RenderTarget::format_name() const {
-#define RETRACE_FORMAT(name) \
-  { GL_##name, "GL_" #name }
-#define RETRACE_FORMATS(channels)                                                                       \
-  RETRACE_FORMAT(channels##8), RETRACE_FORMAT(channels##16), RETRACE_FORMAT(channels##8_SNORM),         \
-      RETRACE_FORMAT(channels##16_SNORM), RETRACE_FORMAT(channels##16F), RETRACE_FORMAT(channels##32F), \
-      RETRACE_FORMAT(channels##8I), RETRACE_FORMAT(channels##8UI), RETRACE_FORMAT(channels##16I),       \
-      RETRACE_FORMAT(channels##16UI), RETRACE_FORMAT(channels##32I), RETRACE_FORMAT(channels##32UI)
-  // clang-format off
-  constexpr std::pair<GLenum, const char*> kFormats[] = {
-      RETRACE_FORMATS(R), RETRACE_FORMATS(RG), RETRACE_FORMATS(RGB), RETRACE_FORMATS(RGBA),
-      RETRACE_FORMAT(RED), RETRACE_FORMAT(RG), RETRACE_FORMAT(RGB), RETRACE_FORMAT(RGBA), RETRACE_FORMAT(BGRA),
-      RETRACE_FORMAT(ALPHA), RETRACE_FORMAT(LUMINANCE), RETRACE_FORMAT(LUMINANCE_ALPHA), RETRACE_FORMAT(SRGB8),
-      RETRACE_FORMAT(SRGB8_ALPHA8), RETRACE_FORMAT(RGB565), RETRACE_FORMAT(RGBA4), RETRACE_FORMAT(RGB5_A1),
-      RETRACE_FORMAT(RGB10_A2), RETRACE_FORMAT(RGB10_A2UI), RETRACE_FORMAT(R11F_G11F_B10F), RETRACE_FORMAT(RGB9_E5),
-      RETRACE_FORMAT(DEPTH_COMPONENT), RETRACE_FORMAT(DEPTH_COMPONENT16), RETRACE_FORMAT(DEPTH_COMPONENT24),
-      RETRACE_FORMAT(DEPTH_COMPONENT32), RETRACE_FORMAT(DEPTH_COMPONENT32F), RETRACE_FORMAT(DEPTH_STENCIL),
-      RETRACE_FORMAT(DEPTH24_STENCIL8), RETRACE_FORMAT(DEPTH32F_STENCIL8), RETRACE_FORMAT(STENCIL_INDEX8)};
-  // clang-format on
-#undef RETRACE_FORMATS
-#undef RETRACE_FORMAT
-  for (const auto& [format, text] : kFormats) {
-    if (format == internal_format) return text;
-  }
-  return internal_format == 0 ? "unknown" : fmt::format("{:#x}", internal_format);
-}
+std::string RenderTarget::format_name() const { return internal_format == 0 ? "unknown" : enum_name(internal_format); }
 
 ReadBinding::ReadBinding(const Features& features, GLuint framebuffer)
     : target_(features.read_framebuffer ? GL_READ_FRAMEBUFFER : GL_FRAMEBUFFER) {

@@ -8,6 +8,17 @@
 
 namespace retrace {
 
+/// What is attached to a framebuffer object, by real names.
+struct AttachedImage {
+  GLuint object = 0;
+  bool is_texture = false;
+  GLint level = 0;
+  GLenum face = 0;
+  GLint layer = 0;
+
+  bool operator==(const AttachedImage&) const = default;
+};
+
 /// One image of a framebuffer of the current context.
 struct RenderTarget {
   enum class Aspect { color, depth, stencil };
@@ -20,6 +31,7 @@ struct RenderTarget {
   int samples = 0;
   GLenum internal_format = 0;  ///< 0 where the context cannot tell.
   GLenum component_type = GL_UNSIGNED_NORMALIZED;
+  AttachedImage image;
 
   /// "color0", "depth" or "stencil".
   std::string name() const;

@@ -1,30 +1,22 @@
 #include "gl/buffer_targets.hpp"
 
-#include <utility>
-
 #include "gl/features.hpp"
 
 namespace retrace {
 
+BufferRange range_bound_to(const IndexedTarget& target, GLint index) {
+  GLint buffer = 0;
+  glGetIntegeri_v(target.binding, index, &buffer);
+  BufferRange range{static_cast<GLuint>(buffer)};
+  if (buffer != 0) {
+    glGetInteger64i_v(target.start, index, &range.offset);
+    glGetInteger64i_v(target.size, index, &range.size);
+  }
+  return range;
+}
+
 GLuint buffer_bound_to(GLenum target) {
-  constexpr std::pair<GLenum, GLenum> kBindings[] = {
-      {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING},
-      {GL_ELEMENT_ARRAY_BUFFER, GL_ELEMENT_ARRAY_BUFFER_BINDING},
-      {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING},
-      {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING},
-      {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
-      {GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER_BINDING},
-      {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER_BINDING},
-      {GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING},
-      {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING},
-      {GL_DISPATCH_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER_BINDING},
-      {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING},
-      {GL_ATOMIC_COUNTER_BUFFER, GL_ATOMIC_COUNTER_BUFFER_BINDING},
-      {GL_TEXTURE_BUFFER, GL_TEXTURE_BUFFER_BINDING},
-      {GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING},
-      {GL_PARAMETER_BUFFER, GL_PARAMETER_BUFFER_BINDING},
-  };
-  for (const auto& [candidate, binding] : kBindings) {
+  for (const auto& [candidate, binding] : kBufferTargets) {
     if (candidate == target) return get_integer(binding);
   }
   return 0;

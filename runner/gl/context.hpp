@@ -60,6 +60,8 @@ struct Context {
     return (is_shared(object_class) ? group->names : own_names)[static_cast<std::size_t>(object_class)];
   }
   std::uint64_t real_name(ObjectClass object_class, std::uint64_t traced);
+  /// Marks a real name as that of an object of ours, so that no name which the application chose can fall on it.
+  void reserve(ObjectClass object_class, GLuint real) { names(object_class).set(std::uint64_t{1} << 48 | real, real); }
 
   /// The real program that glUniform would write to.
   GLuint uniform_program() const;

@@ -31,6 +31,13 @@ void GlReplayer::run(const Call& call) {
   shared_.messages.enter(nullptr);
 }
 
+const Function* GlReplayer::function_of(const Call& call) {
+  const std::size_t index = call.signature->index;
+  if (index >= functions_.size()) functions_.resize(index + 1);
+  if (!functions_[index]) functions_[index] = find_function(call.name());
+  return *functions_[index];
+}
+
 void GlReplayer::dispatch(const Call& call) {
   const std::size_t index = call.signature->index;
   if (index >= bindings_.size()) bindings_.resize(index + 1);

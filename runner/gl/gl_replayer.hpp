@@ -23,6 +23,9 @@ class GlReplayer {
   /// Throws an Error with the call's number and name where it cannot be replayed.
   void run(const Call& call);
 
+  /// Null for a call that is not of GL itself.
+  const Function* function_of(const Call& call);
+
   Windows& windows() { return shared_.windows; }
   Messages& messages() { return shared_.messages; }
   Mappings& mappings() { return shared_.mappings; }
@@ -52,6 +55,7 @@ class GlReplayer {
   WindowDecoder window_decoder_;
   Handlers handlers_;
   std::vector<Binding> bindings_;
+  std::vector<std::optional<const Function*>> functions_;
 };
 
 }  // namespace retrace

@@ -25,6 +25,13 @@ const Mappings::Mapping* Mappings::of_buffer(const ShareGroup* group, std::uint3
   return nullptr;
 }
 
+const Mappings::Mapping* Mappings::holding(std::uint64_t address) const {
+  const auto above = by_address_.upper_bound(address);
+  if (above == by_address_.begin()) return nullptr;
+  const auto& [start, mapping] = *std::prev(above);
+  return address - start < mapping.size ? &mapping : nullptr;
+}
+
 char* Mappings::translate(std::uint64_t address, std::uint64_t size) const {
   const auto above = by_address_.upper_bound(address);
   if (above == by_address_.begin()) return nullptr;

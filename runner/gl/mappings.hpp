@@ -25,6 +25,7 @@ class Mappings {
   void add(std::uint64_t address, Mapping mapping);
   void remove(const ShareGroup* group, std::uint32_t buffer);
   const Mapping* of_buffer(const ShareGroup* group, std::uint32_t buffer) const;
+  const Mapping* holding(std::uint64_t address) const;
 
   /// Null where no mapping holds the address. Throws an Error if one does, and ends before `size` bytes.
   char* translate(std::uint64_t address, std::uint64_t size) const;

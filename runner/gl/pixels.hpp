@@ -11,6 +11,8 @@ namespace retrace {
 struct Pixels {
   enum class Kind { bytes, floats, signed_integers, unsigned_integers };
 
+  int left = 0;  ///< Where they lie in the target, as GL counts.
+  int bottom = 0;
   int width = 0;
   int height = 0;
   int channels = 4;  ///< 1 for depth and stencil.

@@ -44,14 +44,7 @@ void resolve(const Features& features, const RenderTarget& target, Restorer& res
   const GLenum point = is_color ? GL_COLOR_ATTACHMENT0 : is_depth ? GL_DEPTH_ATTACHMENT : GL_STENCIL_ATTACHMENT;
   glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, point, GL_RENDERBUFFER, renderbuffer);
 
-  // Blits heed the first scissor box only, and the others must stay as they are.
-  if (!features.offers_any("GL_VERSION_4_1 GL_ARB_viewport_array GL_OES_viewport_array")) {
-    restorer.enable(GL_SCISSOR_TEST, false);
-  } else if (glIsEnabledi(GL_SCISSOR_TEST, 0) == GL_TRUE) {
-    glDisablei(GL_SCISSOR_TEST, 0);
-    restorer.at_end([] { glEnablei(GL_SCISSOR_TEST, 0); });
-  }
-  if (features.since(30, 30)) restorer.enable(GL_RASTERIZER_DISCARD, false);
+  use_plain_blits(features, restorer);
   glBlitFramebuffer(0, 0, target.width, target.height, 0, 0, target.width, target.height,
                     is_color   ? GL_COLOR_BUFFER_BIT
                     : is_depth ? GL_DEPTH_BUFFER_BIT
@@ -67,7 +60,7 @@ bool read_as(Pixels& pixels, GLenum format, GLenum type, Pixels::Kind kind) {
   pixels.data.resize(static_cast<std::size_t>(pixels.width) * pixels.height * pixels.channels *
                      (kind == Pixels::Kind::bytes ? 1 : 4));
   take_gl_errors();
-  glReadPixels(0, 0, pixels.width, pixels.height, format, type, pixels.data.data());
+  glReadPixels(pixels.left, pixels.bottom, pixels.width, pixels.height, format, type, pixels.data.data());
   return !take_gl_errors();
 }
 
@@ -100,7 +93,7 @@ bool read_values(Pixels& pixels, const RenderTarget& target) {
          read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes) || read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats);
 }
 
-Pixels read_current(const Features& features, const RenderTarget& target) {
+Pixels read_current(const Features& features, const RenderTarget& target, const Rect& part) {
   if (std::int64_t{target.width} * target.height > kMaxImagePixels) {
     fail("a picture of {}x{} is past the limit of {} pixels", target.width, target.height, kMaxImagePixels);
   }
@@ -115,7 +108,11 @@ Pixels read_current(const Features& features, const RenderTarget& target) {
   }
   // A window resolves itself.
   if (target.samples > 0 && target.framebuffer != 0) resolve(features, target, restorer);
-  Pixels pixels{.width = target.width, .height = target.height, .channels = target.aspect == Aspect::color ? 4 : 1};
+  Pixels pixels{.left = part.x,
+                .bottom = target.height - part.y - part.height,
+                .width = part.width,
+                .height = part.height,
+                .channels = target.aspect == Aspect::color ? 4 : 1};
   if (!read_values(pixels, target)) {
     fail("the driver refuses to read the {} attachment ({})", target.name(), target.format_name());
   }
@@ -143,11 +140,23 @@ void use_plain_packing(const Features& features, Restorer& restorer) {
   if (features.is_compatibility()) use_plain_transfer(restorer);
 }
 
-Pixels read_target(Windows& windows, const RenderTarget& target) {
+void use_plain_blits(const Features& features, Restorer& restorer) {
+  // Blits heed the first scissor box only, and the others must stay as they are.
+  if (!features.offers_any("GL_VERSION_4_1 GL_ARB_viewport_array GL_OES_viewport_array")) {
+    restorer.enable(GL_SCISSOR_TEST, false);
+  } else if (glIsEnabledi(GL_SCISSOR_TEST, 0) == GL_TRUE) {
+    glDisablei(GL_SCISSOR_TEST, 0);
+    restorer.at_end([] { glEnablei(GL_SCISSOR_TEST, 0); });
+  }
+  if (features.since(30, 30)) restorer.enable(GL_RASTERIZER_DISCARD, false);
+}
+
+Pixels read_target(Windows& windows, const RenderTarget& target, const std::optional<Rect>& part) {
   const Current current = windows.current();
   Pixels pixels;
-  windows.borrow({current.context, current.draw, target.framebuffer == 0 ? current.draw : current.read},
-                 [&] { pixels = read_current(current.context->features, target); });
+  windows.borrow({current.context, current.draw, target.framebuffer == 0 ? current.draw : current.read}, [&] {
+    pixels = read_current(current.context->features, target, part.value_or(Rect{0, 0, target.width, target.height}));
+  });
   return pixels;
 }
 

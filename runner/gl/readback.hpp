@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/gate.hpp"
 #include "gl/attachments.hpp"
 #include "gl/pixels.hpp"
 #include "gl/restorer.hpp"
@@ -9,9 +10,12 @@ namespace retrace {
 /// Makes pixel reads tight, unscaled and into our own memory, until `restorer` ends.
 void use_plain_packing(const Features& features, Restorer& restorer);
 
+/// Lets blits through whole, until `restorer` ends.
+void use_plain_blits(const Features& features, Restorer& restorer);
+
 /// Reads a target of the current context, resolving its samples. It needs an OwnCalls around it and a context that is
 /// not busy, and leaves the state as it finds it. Throws an Error where the driver refuses.
-Pixels read_target(Windows& windows, const RenderTarget& target);
+Pixels read_target(Windows& windows, const RenderTarget& target, const std::optional<Rect>& part = {});
 
 /// The picture of the current context: of its bound draw framebuffer, or with `window`, of its window.
 Image take_picture(Windows& windows, bool window);

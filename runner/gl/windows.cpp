@@ -103,6 +103,11 @@ void Windows::switch_to(std::uint32_t thread) {
   activate(threads_[thread]);
 }
 
+void Windows::set_threads(const Threads& threads) {
+  threads_ = threads;
+  switch_to(thread_);
+}
+
 void Windows::create_egl_context(Context& context) {
   context.config = display_.choose_config(context.profile, context.visual.samples);
   if (const int samples = display_.samples_of(context.config); samples < context.visual.samples) {

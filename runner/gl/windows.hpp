@@ -54,6 +54,11 @@ class Windows {
   /// Makes the window at least this large, if it is what the context draws to.
   void grow_window(std::int64_t width, std::int64_t height);
 
+  /// What each thread has current, for those who take calls back.
+  using Threads = std::unordered_map<std::uint32_t, Current>;
+  const Threads& threads() const { return threads_; }
+  void set_threads(const Threads& threads);
+
   /// Runs `work` with something else current.
   void borrow(const Current& other, const std::function<void()>& work);
   /// Every live context that has been current, with the drawable that it last had.
@@ -86,7 +91,7 @@ class Windows {
   Settings settings_;
   std::map<Handle, Known> contexts_;
   std::unordered_map<Handle, std::shared_ptr<Drawable>> drawables_;
-  std::unordered_map<std::uint32_t, Current> threads_;
+  Threads threads_;
   std::uint32_t thread_ = 0;
   Current current_;
   int context_count_ = 0;
