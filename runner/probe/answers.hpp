@@ -1,0 +1,46 @@
+#pragma once
+
+#include "base/json_fwd.hpp"
+#include "probe/live_frame.hpp"
+
+// The answers of docs/frame-server-api.md that are not views.
+
+namespace retrace {
+
+// frame_outline.cpp
+Json renders_answer(const LiveFrame& frame);
+Json calls_answer(const LiveFrame& frame, const FrameRender& render);
+
+// render_state.cpp
+Json shaders_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
+Json state_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
+
+// texture_image.cpp
+struct TextureRequest {
+  int unit = 0;
+  std::string target;  ///< Such as "GL_TEXTURE_2D"; empty takes the first that has a texture.
+  int level = 0;
+  int layer = 0;
+};
+Pixels texture_pixels(LiveFrame& frame, const FrameRender& render, const TextureRequest& request,
+                      const Experiments& experiments);
+
+// pixel_history.cpp
+Json pixel_answer(LiveFrame& frame, const FrameRender& render, const std::string& attachment, int x, int y,
+                  const Experiments& experiments);
+
+// metrics.cpp
+Json metrics_answer(LiveFrame& frame, const Experiments& experiments);
+
+// driver_ir.cpp. It shows something only in a process whose environment makes the driver print.
+Json ir_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
+
+/// Runs the frame up to a render, and calls `look` in its place, with the experiments in force.
+inline void look_at(LiveFrame& frame, const FrameRender& render, const Experiments& experiments,
+                    const std::function<void(const std::function<void()>& draw)>& look) {
+  frame.run(render.index, experiments, [&](const FrameRender& seen, const std::function<void()>& draw) {
+    seen.index == render.index ? look(draw) : draw();
+  });
+}
+
+}  // namespace retrace

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "gl/gl_replayer.hpp"
+#include "probe/saved_state.hpp"
+
+namespace retrace {
+
+/// Runs the calls of a frame so that they can be taken back. Each thing is saved just before the frame first changes
+/// it, so the cost follows the frame and not the size of the application. The replayer must outlive it.
+class Checkpoint {
+ public:
+  explicit Checkpoint(GlReplayer& replayer);
+
+  /// Saves what the call is about to change. It must come before any change of our own around the call.
+  void prepare(const Call& call);
+  /// Runs it, unless it deletes something that was there before the frame.
+  void run(const Call& call);
+  /// The frame has run to its end, so there is nothing more to save.
+  void mark_complete() { complete_ = true; }
+  void rewind();
+
+  /// Whether these calls give what they would without a checkpoint around them.
+  static bool leaves_unchanged(const std::vector<Call>& frame);
+  /// Why they cannot be taken back at all; empty if they can.
+  static std::string obstacle_in(const std::vector<Call>& frame);
+
+ private:
+  enum class Thing {
+    context,
+    capability,
+    vertex_array,
+    framebuffer,
+    program,
+    pipeline,
+    sampler,
+    texture_parameters,
+    texture_images,
+    buffer,
+    renderbuffer,
+    window
+  };
+  struct Saved {
+    Current where;
+    PutBack put_back;
+  };
+  struct Object {
+    Current where;
+    ObjectClass object_class;
+    std::uint64_t traced;
+    std::uint64_t real;
+  };
+
+  void save(Thing thing, std::uint64_t name, const std::function<PutBack()>& saver);
+  void save_object(Thing thing, GLuint real);
+  void prepare_render(const Call& call, const Function& function);
+  void prepare_other(const Call& call, const Function& function);
+  bool is_new(ObjectClass object_class, std::uint64_t real) const;
+  void delete_only_new(const Call& call, const Function& function, ObjectClass object_class);
+
+  GlReplayer& replayer_;
+  const Windows::Threads threads_;
+  bool complete_ = false;
+  std::set<std::tuple<const void*, Thing, std::uint64_t>> known_;
+  std::vector<Saved> saved_;
+  std::vector<Object> created_;  ///< In this run.
+  std::vector<Object> spared_;   ///< Deleted by this run, as far as the trace knows.
+};
+
+}  // namespace retrace

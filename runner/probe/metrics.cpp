@@ -1,0 +1,128 @@
+#include <chrono>
+
+#include "base/json.hpp"
+#include "gl/readback.hpp"
+#include "probe/answers.hpp"
+
+namespace retrace {
+namespace {
+
+using Measured = std::optional<std::uint64_t>;
+using Drawing = std::function<void()>;
+
+struct RenderMetric {
+  const char* name;
+  const char* title;
+  const char* unit;
+  GLenum target;
+  const char* providers;
+  const char* method;
+  const char* fallback_method;  ///< Null where nothing stands in for the query.
+  Measured (*fallback)(LiveFrame&, const FrameRender&, const Drawing&);
+};
+
+Measured time_on_the_clock(LiveFrame&, const FrameRender&, const Drawing& draw) {
+  const auto start = std::chrono::steady_clock::now();
+  draw();
+  glFinish();
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+}
+
+Measured pixels_changed(LiveFrame& frame, const FrameRender& render, const Drawing& draw) {
+  const auto read = [&] {
+    return render.visible.empty() ? Pixels() : read_target(frame.windows(), frame.target_named(""));
+  };
+  const Pixels before = read();
+  draw();
+  const Pixels after = read();
+  if (after.data.empty() || before.data.size() != after.data.size()) return std::nullopt;
+  const std::size_t size = after.data.size() / after.width / after.height;
+  std::uint64_t changed = 0;
+  for (std::size_t i = 0; i < after.data.size(); i += size) {
+    changed += std::equal(&before.data[i], &before.data[i] + size, &after.data[i]) ? 0 : 1;
+  }
+  return changed;
+}
+
+Measured primitives_asked_for(LiveFrame& frame, const FrameRender& render, const Drawing& draw) {
+  draw();
+  if (render.kind != Render::draw) return 0;
+  const Call& call = frame.calls()[render.first];
+  const Function& function = *find_function(call.name());
+  const auto argument = [&](const char* name) -> const Value& { return call[function.index_of(name)]; };
+  if (argument("count").is_null() || argument("count").has_items()) return std::nullopt;
+  const std::int64_t count = argument("count").integer();
+  const std::int64_t mode = argument("mode").integer();
+  const std::int64_t per_instance = mode == GL_TRIANGLES                                   ? count / 3
+                                    : mode == GL_TRIANGLE_STRIP || mode == GL_TRIANGLE_FAN ? count - 2
+                                    : mode == GL_LINES                                     ? count / 2
+                                    : mode == GL_LINE_STRIP                                ? count - 1
+                                                                                           : count;
+  const std::int64_t instances =
+      std::max({argument("instancecount").integer(), argument("primcount").integer(), std::int64_t{1}});
+  return std::max<std::int64_t>(per_instance, 0) * instances;
+}
+
+constexpr const char* kStatistics = "GL_VERSION_4_6 GL_ARB_pipeline_statistics_query";
+constexpr RenderMetric kMetrics[] = {
+    {"time", "GPU time", "ns", GL_TIME_ELAPSED, "GL_VERSION_3_3 GL_ARB_timer_query GL_EXT_disjoint_timer_query",
+     "timer query", "the clock, from one glFinish to the next", time_on_the_clock},
+    {"samples", "Samples", "", GL_SAMPLES_PASSED, "GL_VERSION_1_5", "occlusion query", "pixels that changed",
+     pixels_changed},
+    {"primitives", "Primitives", "", GL_PRIMITIVES_GENERATED, "GL_VERSION_3_0 GL_ES_VERSION_3_2", "primitives query",
+     "counted from the call's arguments", primitives_asked_for},
+    {"vertex_invocations", "Vertex shader runs", "", GL_VERTEX_SHADER_INVOCATIONS, kStatistics, "statistics query"},
+    {"fragment_invocations", "Fragment shader runs", "", GL_FRAGMENT_SHADER_INVOCATIONS, kStatistics,
+     "statistics query"},
+};
+
+Measured ask_query(const Features& features, GLenum target, const Drawing& draw) {
+  GLuint query = 0;
+  glGenQueries(1, &query);
+  Restorer restorer;
+  restorer.at_end([=] { glDeleteQueries(1, &query); });
+  take_gl_errors();
+  glBeginQuery(target, query);
+  const bool began = !take_gl_errors();  // The application's own query may be running.
+  draw();
+  if (!began) return std::nullopt;
+  glEndQuery(target);
+  if (features.query_buffers)
+    restorer.set(GL_QUERY_BUFFER_BINDING, 0, [](GLint name) { glBindBuffer(GL_QUERY_BUFFER, name); });
+  GLuint64 wide = 0;
+  GLuint narrow = 0;
+  target == GL_TIME_ELAPSED ? glGetQueryObjectui64v(query, GL_QUERY_RESULT, &wide)
+                            : glGetQueryObjectuiv(query, GL_QUERY_RESULT, &narrow);
+  return wide + narrow;
+}
+
+}  // namespace
+
+Json metrics_answer(LiveFrame& frame, const Experiments& experiments) {
+  Json metrics = Json::array();
+  // One run a metric, so that no measurement pays for another.
+  for (const RenderMetric& metric : kMetrics) {
+    if (frame.renders().empty()) break;
+    std::vector<Measured> values(frame.renders().size());
+    bool fell_back = false;
+    frame.run(values.size() - 1, experiments, [&](const FrameRender& render, const Drawing& draw) {
+      const Features& features = frame.context().features;
+      const bool has_query = features.offers_any(metric.providers);
+      fell_back |= !has_query;
+      if (!has_query && metric.fallback == nullptr) return;
+      glFinish();
+      values[render.index] =
+          has_query ? ask_query(features, metric.target, draw) : metric.fallback(frame, render, draw);
+    });
+    if (fell_back && metric.fallback == nullptr) continue;
+    metrics.push_back({{"name", metric.name},
+                       {"title", metric.title},
+                       {"unit", metric.unit},
+                       {"method", fell_back ? metric.fallback_method : metric.method},
+                       {"fallback", fell_back},
+                       {"values", values}});
+  }
+  return {{"metrics", std::move(metrics)}};
+}
+
+}  // namespace retrace
