@@ -18,6 +18,7 @@ Command retrace_program() {
   commands.push_back(diff_command());
   commands.push_back(cache_command());
   commands.push_back(replay_command());
+  commands.push_back(serve_command());
   commands.push_back(profile_command());
   commands.push_back(doctor_command());
   commands.push_back(piglit_command());

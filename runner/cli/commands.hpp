@@ -21,6 +21,7 @@ Command convert_command();
 Command diff_command();
 Command doctor_command();
 Command piglit_command();
+Command serve_command();
 Command profile_command();
 Command replay_command();
 

@@ -5,13 +5,19 @@
 
 namespace retrace {
 
-Driver DriverOptions::driver(const std::string& backend) const {
-  DriverPart part;
+Environment parse_variables(std::string_view option, const Strings& variables) {
+  Environment environment;
   for (const std::string& variable : variables) {
     const std::size_t sign = variable.find('=');
-    if (sign == 0 || sign == std::string::npos) fail("--env: '{}' is not of the form NAME=VALUE", variable);
-    part.environment[variable.substr(0, sign)] = variable.substr(sign + 1);
+    if (sign == 0 || sign == std::string::npos) fail("{}: '{}' is not of the form NAME=VALUE", option, variable);
+    environment[variable.substr(0, sign)] = variable.substr(sign + 1);
   }
+  return environment;
+}
+
+Driver DriverOptions::driver(const std::string& backend) const {
+  DriverPart part;
+  part.environment = environment();
   return (manifest.empty() ? DriverTable() : Manifest::read(manifest).drivers).driver(backend, lane, choice, part);
 }
 

@@ -5,6 +5,9 @@
 
 namespace retrace {
 
+/// Words of the form NAME=VALUE. `option` is for messages.
+Environment parse_variables(std::string_view option, const Strings& variables);
+
 /// How a command that takes a single trace names its driver, but for the backend.
 struct DriverOptions {
   std::string lane = "monolith";
@@ -12,6 +15,7 @@ struct DriverOptions {
   DriverChoice choice;
   Strings variables;  ///< NAME=VALUE.
 
+  Environment environment() const { return parse_variables("--env", variables); }
   /// Throws an Error for a backend, a lane or a variable that cannot be used.
   Driver driver(const std::string& backend) const;
 };

@@ -1,4 +1,4 @@
-retrace_layer(inspect USES suite report)
+retrace_layer(inspect USES report LINKS PkgConfig::retrace_cpp-httplib)
 
 retrace_embed(retrace_inspect frame_page_style web/page.css web/panels.css)
 retrace_embed(retrace_inspect frame_page_script

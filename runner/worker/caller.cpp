@@ -1,6 +1,7 @@
 #include "worker/caller.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 
 #include "base/json.hpp"
 
@@ -24,6 +25,11 @@ bool Caller::receive(Json& header) {
   return received == Channel::Received::packet;
 }
 
+bool Caller::has_spoken() const {
+  pollfd entry{.fd = channel_.descriptor(), .events = POLLIN};
+  return ::poll(&entry, 1, 0) > 0;
+}
+
 void Caller::send(const Json& header, const Image& image) {
   if (!channel_.send(header, image)) fail("the caller is gone");
 }
@@ -45,9 +51,9 @@ DriverFacts facts_of(const Context& context) {
   return {features.renderer, features.vendor, features.version, name_of(features.profile), context.reports_errors};
 }
 
-std::vector<DriverMessage> messages_of(GlReplayer& replayer) {
+std::vector<DriverMessage> messages_of(std::vector<GlMessage> collected) {
   std::vector<DriverMessage> messages;
-  for (GlMessage& message : replayer.messages().all()) {
+  for (GlMessage& message : collected) {
     messages.push_back(
         {std::move(message.kind), message.call, std::move(message.function), std::move(message.text), message.count});
   }

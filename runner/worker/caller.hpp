@@ -17,6 +17,8 @@ class Caller {
 
   /// Waits for the next packet. False once the caller is gone.
   bool receive(Json& header);
+  /// Whether receive() would not have to wait.
+  bool has_spoken() const;
   void send(const Json& header, const Image& image = {});
   /// Sends a task's last packet, and waits until the caller has examined this process and let go of it.
   void finish(const Json& header);
@@ -38,6 +40,6 @@ class Caller {
 };
 
 DriverFacts facts_of(const Context& context);
-std::vector<DriverMessage> messages_of(GlReplayer& replayer);
+std::vector<DriverMessage> messages_of(std::vector<GlMessage> collected);
 
 }  // namespace retrace

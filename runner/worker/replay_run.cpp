@@ -176,7 +176,7 @@ void ReplayRun::fail_short_of_target() const {
 }
 
 ReplayReport ReplayRun::report() {
-  report_.messages = messages_of(replayer_);
+  report_.messages = messages_of(replayer_.messages().all());
   report_.driver.debug_output = replayer_.messages().debug_output_is_live();
   return report_;
 }

@@ -11,6 +11,7 @@ namespace {
 void run_task(Caller& caller, const Json& request) {
   const auto task = request.at("task").get<std::string>();
   if (task == "replay") return run_replay_task(caller, request);
+  if (task == "frame") return run_frame_task(caller, request);
   if (task == "identify") return run_identify_task(caller, request);
   if (task == "devices") return caller.finish({{"type", "done"}, {"vulkan", list_vulkan_devices()}});
   fail("this retrace-worker has no task '{}': it is of another version than its caller", task);

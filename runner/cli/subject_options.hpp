@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/driver_options.hpp"
+#include "protocol/tasks.hpp"
+#include "store/store.hpp"
+
+namespace retrace {
+
+/// What `serve` and `bisect` look into: a trace, or one case of a manifest.
+struct Subject {
+  StoredTrace trace;
+  ReplayTask task;  ///< For a full replay. `calls` holds the target, unless that is the last frame.
+  Driver driver;
+  Seconds timeout{900};
+  std::optional<Row> row;
+};
+
+struct SubjectOptions {
+  fs::path file;
+  std::string case_name;
+  std::optional<CallNumber> call;
+  std::optional<double> timeout;
+  DriverOptions driver;
+  LoadOptions load;
+
+  /// An empty backend is the case's first, or DirectGLES. Throws an Error for anything that cannot be used.
+  Subject subject(const std::string& backend) const;
+};
+
+/// The file, --case, --call, --timeout, and the options for drivers and manifests.
+void add_subject_options(Command& command, SubjectOptions& options);
+
+}  // namespace retrace
