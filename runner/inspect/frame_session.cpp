@@ -1,5 +1,8 @@
 #include "inspect/frame_session.hpp"
 
+#include <condition_variable>
+#include <mutex>
+
 #include "base/json.hpp"
 
 namespace retrace {
@@ -35,7 +38,7 @@ Environment printing_ir(Environment environment, const Environment& settings) {
 }  // namespace
 
 struct FrameSession::State {
-  std::mutex turn;  ///< Held for a whole question. It guards the next block.
+  // Whoever has the Turn may use these.
   std::unique_ptr<WorkerProcess> worker;
   FrameChoice choice;
   Json facts;
@@ -45,29 +48,39 @@ struct FrameSession::State {
   std::uint64_t next_experiment = 1;
 
   std::mutex line;  ///< Held briefly. It guards the next block, and sending to `worker`.
+  std::condition_variable line_moved;
+  bool is_taken = false;
   std::map<std::string, std::uint64_t> newest_of_topic;
   std::string topic_in_hand;  ///< Set only while `worker` is answering.
 };
 
-/// Waits until no other question is being answered.
+/// Waits until no other question is being answered, or gives up when a newer one of its topic comes.
 class FrameSession::Turn {
  public:
-  explicit Turn(State& state, const std::string& topic = "") : state_(state), topic_(topic) {
-    if (!topic.empty()) {
-      const std::lock_guard lock(state.line);
-      ticket_ = ++state.newest_of_topic[topic];
-      if (state.topic_in_hand == topic) state.worker->send({{"type", "cancel"}});
+  explicit Turn(State& state, std::string topic = "") : state_(state), topic_(std::move(topic)) {
+    std::unique_lock lock(state.line);
+    if (!topic_.empty()) {
+      ticket_ = ++state.newest_of_topic[topic_];
+      if (state.topic_in_hand == topic_) state.worker->send({{"type", "cancel"}});
+      state.line_moved.notify_all();
     }
-    held_ = std::unique_lock(state.turn);
+    state.line_moved.wait(lock, [&] { return !state.is_taken || is_stale(); });
+    give_up_if_stale();
+    state.is_taken = true;
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    const std::lock_guard lock(state_.line);
+    state_.is_taken = false;
+    state_.line_moved.notify_all();
   }
 
   /// Sends a question to the running worker, unless a newer one has come, and waits for the answer.
   Json exchange(const Json& packet, Seconds timeout, Image& image) {
     {
       const std::lock_guard lock(state_.line);
-      if (!topic_.empty() && state_.newest_of_topic[topic_] != ticket_) {
-        throw Refusal("cancelled", "a newer question took its place");
-      }
+      give_up_if_stale();
       state_.worker->send(packet);
       state_.topic_in_hand = topic_;
     }
@@ -86,10 +99,14 @@ class FrameSession::Turn {
   }
 
  private:
+  bool is_stale() const { return !topic_.empty() && state_.newest_of_topic[topic_] != ticket_; }
+  void give_up_if_stale() const {
+    if (is_stale()) throw Refusal("cancelled", "a newer question took its place");
+  }
+
   State& state_;
   std::string topic_;
   std::uint64_t ticket_ = 0;
-  std::unique_lock<std::mutex> held_;
 };
 
 FrameSession::FrameSession(FrameSubject subject)
