@@ -42,7 +42,7 @@ void parse_argument(const std::string& text, DumpRequest& target) {
 struct ReplayOptions {
   fs::path trace;
   fs::path output;
-  std::optional<CallNumber> call;
+  std::vector<CallNumber> calls;
   std::optional<std::string> backend;
   DriverOptions driver;
   std::string replayer;
@@ -57,7 +57,20 @@ struct ReplayOptions {
   bool json = false;
 };
 
+constexpr std::string_view kCallMark = "{call}";
+
+fs::path picture_file(const fs::path& pattern, CallNumber call) {
+  std::string file = pattern.string();
+  for (auto at = file.find(kCallMark); at != std::string::npos; at = file.find(kCallMark, at)) {
+    file.replace(at, kCallMark.size(), std::to_string(call));
+  }
+  return file;
+}
+
 ReplayJob job_for(const ReplayOptions& options) {
+  if (options.calls.size() > 1 && !contains(options.output.string(), kCallMark)) {
+    fail("several calls need a file each: put {0} into -o, as in frame-{0}.png", kCallMark);
+  }
   if (options.output.empty() && !options.dump.call) fail("give -o OUT.png, the file for the picture");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
   if (options.explain && options.full_replay) fail("--explain tells about fast-forward, which --full-replay turns off");
@@ -75,9 +88,8 @@ ReplayJob job_for(const ReplayOptions& options) {
               .plan_cache = plan_folder(),
               .explain = options.explain,
               .dump_after = options.dump.call};
-  if (const auto call = options.output.empty() && !options.call ? options.dump.call : options.call) {
-    job.task.calls = {*call};
-  }
+  job.task.calls = options.calls;
+  if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};
   return job;
 }
 
@@ -86,10 +98,12 @@ void print_replay_json(const ReplayJob& job, const Replay& result, const fs::pat
                {"message", result.message}, {"backend", job.driver.backend},
                {"lane", job.driver.lane},   {"picture", nullptr},
                {"device", result.device},   {"known_messages", result.known_messages},
-               {"seconds", result.seconds}};
-  if (!picture.empty()) {
-    const auto& [call, image] = *result.pictures.begin();
-    json["picture"] = {{"file", picture}, {"call", call}, {"width", image.width}, {"height", image.height}};
+               {"seconds", result.seconds}, {"pictures", Json::array()}};
+  for (const auto& [call, image] : result.pictures) {
+    if (picture.empty()) break;
+    json["picture"] = {
+        {"file", picture_file(picture, call)}, {"call", call}, {"width", image.width}, {"height", image.height}};
+    json["pictures"].push_back(json["picture"]);
   }
   json.update(Json(result.report));
   json.erase("frame_draws");
@@ -101,9 +115,9 @@ void print_replay(const Replay& result, const fs::path& picture) {
   const ReplayReport& report = result.report;
   for (const DriverMessage& message : report.messages) fmt::print(stderr, "{}\n", printable(message_line(message)));
   if (picture.empty() && result.outcome != Replay::Outcome::done) return;
-  if (!picture.empty()) {
-    const auto& [call, image] = *result.pictures.begin();
-    fmt::print("{}: {}x{}, call {}\n", picture, image.width, image.height, call);
+  for (const auto& [call, image] : result.pictures) {
+    if (!picture.empty())
+      fmt::print("{}: {}x{}, call {}\n", picture_file(picture, call), image.width, image.height, call);
   }
   fmt::print("renderer: {}{}{}\n", printable(report.driver.renderer), report.driver.api.empty() ? "" : ", ",
              report.driver.api);
@@ -119,7 +133,9 @@ void print_replay(const Replay& result, const fs::path& picture) {
 void deliver_replay(const ReplayOptions& options, const ReplayJob& job, const Replay& result) {
   const bool drawn = result.outcome == Replay::Outcome::done || result.outcome == Replay::Outcome::rejected;
   const fs::path picture = drawn ? options.output : fs::path();
-  if (!picture.empty()) write_png(picture, result.pictures.begin()->second);
+  for (const auto& [call, image] : result.pictures) {
+    if (!picture.empty()) write_png(picture_file(picture, call), image);
+  }
   if (options.json) {
     print_replay_json(job, result, picture);
   } else {
@@ -153,11 +169,14 @@ Command replay_command() {
                   .summary = "Replay one trace and write the picture of a call",
                   .examples = {"retrace replay game.trace -o last.png",
                                "retrace replay game.tgz --call 8335 --backend DirectVulkan --full-replay -o frame.png",
+                               "retrace replay game.trace --call 8100 --call 8200 -o draw-{call}.png",
                                "retrace replay game.trace --dump-attachments 8300:attachments"},
                   .run = [options] { return run_replay_command(*options); }};
   command.positional("TRACE", options->trace, "A trace, or an archive that holds one").required();
-  command.option("-o,--output", "OUT.png", options->output, "Where the picture goes");
-  command.option("--call", "N", options->call, "The call whose picture is taken (default: the last frame)");
+  command.option("-o,--output", "OUT.png", options->output,
+                 "Where the picture goes; {call} stands for its call's number");
+  command.option("--call", "N", options->calls,
+                 "A call whose picture is taken; may be repeated (default: the last frame)");
   command.option("--backend", "BACKEND", options->backend,
                  "DirectGLES or DirectVulkan (default: the first that can replay it)");
   add_driver_options(command, options->driver);
