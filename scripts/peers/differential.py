@@ -1,0 +1,146 @@
+"""Records piglit and glmark2, and compares retrace's pictures with eglretrace's, pixel for pixel."""
+import argparse
+import itertools
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+
+from known_differences import known_difference
+from PIL import Image  # type: ignore[import,unused-ignore]
+from recordings import Program, glmark2_programs, piglit_programs, private_display, recording
+
+ROOT = Path(__file__).resolve().parents[2]
+MOST_DRAWS, MOST_SWAPS = 12, 8
+
+
+@dataclass
+class Outcome:
+    equal_pictures: int = 0
+    problems: list[str] = field(default_factory=list)
+    reference_failed: bool = False
+
+
+def run(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["timeout", "300", *command], env={**os.environ, **variables}, capture_output=True,
+                          text=True, errors="replace", check=False)
+
+
+def spread(calls: list[int], most: int) -> set[int]:
+    """At most so many of the calls, evenly spaced, with the first and the last."""
+    return {calls[round(step * (len(calls) - 1) / (most - 1))] for step in range(most)} if calls else set()
+
+
+def calls_to_compare(trace: Path) -> list[int]:
+    """Swaps, draws, and the last GL call, so that a program without either is replayed to its end too."""
+    def listed(*options: str) -> list[tuple[int, str]]:
+        text = run("apitrace", "dump", "--multiline=no", "--arg-names=no", *options, trace).stdout
+        return [(int(number), name) for number, name in re.findall(r"^(\d+) (\w+)\(", text, re.MULTILINE)]
+
+    renders = listed("--calls=*/draw,*/frame")
+    swaps = [number for number, name in renders if "SwapBuffers" in name]
+    draws = [number for number, name in renders if "SwapBuffers" not in name]
+    last = [number for number, name in listed() if re.match("gl[A-WYZ]", name)][-1:]
+    return sorted(spread(swaps, MOST_SWAPS) | spread(draws, MOST_DRAWS) | set(last))
+
+
+def pixels(file: Path) -> tuple[tuple[int, int], bytes]:
+    with Image.open(file) as picture:
+        return picture.size, picture.convert("RGB").tobytes()
+
+
+def replay_ours(retrace: Path, trace: Path, calls: list[int], folder: Path, options: list[str]) -> str:
+    """Returns the complaint, if any. A call at which there is nothing to see is taken out of `calls`."""
+    while calls:
+        done = run(retrace, "replay", trace, "--json", "-o", folder / "ours.{call}.png", *options,
+                   *(f"--call={call}" for call in calls))
+        if done.returncode == 0:
+            break
+        message: str = json.loads(done.stdout)["message"] if done.stdout else done.stderr
+        blank = re.search(r"call (\d+)\b.*there is no picture", message)
+        if not blank or int(blank[1]) not in calls:
+            return message.replace(f"{trace}: ", "")
+        calls.remove(int(blank[1]))
+    return ""
+
+
+def compare(retrace: Path, trace: Path, folder: Path, options: list[str]) -> Outcome:
+    """Pictures that differ are left in `folder`."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    calls = calls_to_compare(trace)
+    # Without --singlethread, each traced thread has a context of its own, as with us.
+    reference = run("eglretrace", "--headless", "--benchmark", f"--snapshot={','.join(map(str, calls))}",
+                    f"--snapshot-prefix={folder}/theirs.", trace, WAFFLE_PLATFORM="surfaceless_egl")
+    outcome = Outcome(reference_failed=reference.returncode != 0)
+    if complaint := replay_ours(retrace, trace, calls, folder, options):
+        outcome.problems.append(complaint)
+        return outcome
+    differing = []
+    for call in calls:
+        ours, theirs = folder / f"ours.{call}.png", folder / f"theirs.{call:010}.png"
+        if not theirs.exists():
+            continue
+        if pixels(ours) == pixels(theirs):
+            outcome.equal_pictures += 1
+            ours.unlink()
+            theirs.unlink()
+        else:
+            differing.append(call)
+    if differing:
+        outcome.problems.append(f"the pictures differ at calls {differing}")
+    else:
+        shutil.rmtree(folder)
+    return outcome
+
+
+def recordings(folder: Path, piglit_count: int) -> Iterator[tuple[Program, Path]]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with private_display() as display:
+        recorded = ((program, recording(program, folder, display)) for program in piglit_programs())
+        yield from itertools.islice(((program, trace) for program, trace in recorded if trace), piglit_count)
+        for program in glmark2_programs():
+            trace = recording(program, folder, display)
+            if trace is None:
+                raise SystemExit(f"{program.name} cannot be recorded")
+            yield program, trace
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/differential", description=__doc__)
+    parser.add_argument("--piglit", type=int, default=500, metavar="N", help="how many piglit tests (default: 500)")
+    parser.add_argument("--only", action="append", metavar="GLOB", help="compare only the programs of this name")
+    parser.add_argument("--folder", type=Path, default=ROOT / "build" / "differential",
+                        help="keeps the recordings, and the pictures that differ")
+    parser.add_argument("--retrace", type=Path, default=ROOT / "build" / "bin" / "retrace")
+    parser.add_argument("--fast-forward", action="store_true", help="fast-forward our replay")
+    arguments = parser.parse_args()
+
+    folder = arguments.folder.resolve()
+    tally: Counter[str] = Counter()
+    for program, trace in recordings(folder / "traces", arguments.piglit):
+        if not any(fnmatch(program.name, pattern) for pattern in arguments.only or ["*"]):
+            continue
+        outcome = compare(arguments.retrace, trace, folder / "pictures" / trace.stem,
+                          [] if arguments.fast_forward else ["--full-replay"])
+        reason = known_difference(program.name)
+        verdict = "equal" if not outcome.problems else "explained" if reason else "UNEXPLAINED"
+        tally.update({f"{program.suite} traces": 1, f"traces {verdict}": 1, "pictures equal": outcome.equal_pictures,
+                      "traces on which eglretrace fails": outcome.reference_failed})
+        for problem in outcome.problems:
+            print(f"{verdict}: {program.name}: {problem}", reason and f"({reason})",
+                  "(eglretrace fails)" if outcome.reference_failed else "", flush=True)
+    for what, count in sorted(tally.items()):
+        print(f"{count:6} {what}")
+    return 1 if tally["traces UNEXPLAINED"] or not tally["pictures equal"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
