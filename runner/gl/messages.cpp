@@ -86,6 +86,11 @@ std::vector<GlMessage> Messages::all() const {
   return messages_;
 }
 
+std::size_t Messages::size() const {
+  const std::lock_guard lock(mutex_);
+  return messages_.size();
+}
+
 OwnCalls::OwnCalls(const Context& context) : was_reporting_(context.features.debug_output) {
   if (was_reporting_) was_reporting_ = glIsEnabled(GL_DEBUG_OUTPUT) == GL_TRUE;
   if (was_reporting_) glDisable(GL_DEBUG_OUTPUT);

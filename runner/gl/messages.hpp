@@ -41,6 +41,7 @@ class Messages {
   void add(std::string kind, std::string_view text);
 
   std::vector<GlMessage> all() const;
+  std::size_t size() const;
   /// All GL errors so far, repeats too.
   std::uint64_t error_count() const { return error_count_; }
   /// Those of them that came from a thread of the driver, so that their call is not known.

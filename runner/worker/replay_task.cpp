@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "worker/fast_forward.hpp"
+#include "worker/late_errors.hpp"
 #include "worker/replay_run.hpp"
 #include "worker/worker_tasks.hpp"
 
@@ -56,7 +57,9 @@ void run_replay_task(Caller& caller, const Json& request) {
   } catch (const Error& error) {
     return caller.finish({{"type", "failed"}, {"message", error.what()}, {"report", report()}});
   }
-  caller.finish({{"type", "done"}, {"report", report()}});
+  ReplayReport done = report();
+  find_calls_of_late_errors(caller, display, task, done.messages);
+  caller.finish({{"type", "done"}, {"report", done}});
 }
 
 }  // namespace retrace
