@@ -10,6 +10,13 @@ namespace {
 using namespace window;
 
 constexpr int kEglNone = 0x3038;
+// In each window system, the attribute for sample buffers stands next to that for samples.
+constexpr int kGlxSamples = 100001;
+constexpr int kEglSamples = 0x3031;
+constexpr int kWglSamples = 0x2042;
+constexpr int kCglSamples = 56;
+constexpr int kGlxSrgb = 0x20B2;
+constexpr int kWglSrgb = 0x20A9;
 constexpr Unsupported kCopiedContext{"EGL cannot copy one context's state into another"};
 
 bool is_any(std::string_view name, std::initializer_list<std::string_view> names) {
@@ -59,8 +66,9 @@ Profile arb_profile(const Value& list) {
   return desktop_profile(major, minor, mask, (attribute(list, 0x2094).value_or(0) & 2) != 0);
 }
 
-WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, const Visual& visual) {
+WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, Visual visual) {
   if (context == 0) return Nothing{};
+  visual.srgb |= visual.srgb_capable && !profile.es;
   return CreateContext{context, share_with, profile, visual};
 }
 
@@ -80,6 +88,15 @@ bool is_window_system_function(std::string_view name) {
   return name.starts_with("glX") || name.starts_with("egl") || name.starts_with("wgl") || name.starts_with("CGL");
 }
 
+bool waited_for_rendering(const Call& call) {
+  constexpr std::int64_t kConditionSatisfied = 0x30F6;
+  constexpr std::int64_t kSignaled = 0x30F2;
+  const std::string_view name = call.name();
+  if (name.starts_with("eglClientWaitSync")) return call.result.integer() == kConditionSatisfied;
+  if (name.starts_with("eglGetSyncAttrib")) return handle_of(call[call.arguments.size() - 1]) == kSignaled;
+  return is_any(name, {"eglWaitClient", "eglWaitGL", "glXWaitGL"});
+}
+
 bool is_swap(std::string_view name) {
   return is_any(name, {"glXSwapBuffers", "glXSwapBuffersMscOML", "eglSwapBuffers", "eglSwapBuffersWithDamageEXT",
                        "eglSwapBuffersWithDamageKHR", "wglSwapBuffers", "wglSwapLayerBuffers", "wglSwapMultipleBuffers",
@@ -97,7 +114,21 @@ WindowEvent WindowDecoder::decode(const Call& call) {
 }
 
 void WindowDecoder::remember(const Value& configurations, const Visual& visual) {
-  for (const Value& configuration : configurations.items()) visuals_[handle_of(configuration)] = visual;
+  // A configuration never changes, so one that suits a modest request too keeps what it was known to have.
+  for (const Value& configuration : configurations.items()) {
+    Visual& known = visuals_[handle_of(configuration)];
+    known = {std::max(known.samples, visual.samples), known.srgb || visual.srgb,
+             known.srgb_capable || visual.srgb_capable};
+  }
+}
+
+void WindowDecoder::learn(Handle configuration, std::int64_t attribute, const Value& answer) {
+  const auto value = static_cast<int>(handle_of(answer));
+  if (value <= 0) return;
+  if (attribute == kGlxSamples || attribute == kEglSamples || attribute == kWglSamples || attribute == kCglSamples) {
+    visuals_[configuration].samples = value > 1 ? value : 0;
+  }
+  if (attribute == kGlxSrgb || attribute == kWglSrgb) visuals_[configuration].srgb_capable = true;
 }
 
 WindowEvent WindowDecoder::decode_glx(const Call& call, std::string_view name) {
@@ -108,8 +139,9 @@ WindowEvent WindowDecoder::decode_glx(const Call& call, std::string_view name) {
     const auto is_flag =
         name == "ChooseVisual" ? +[](std::int64_t key) { return key == 1 || (key >= 4 && key <= 6); } : nullptr;
     const auto asked = [&](int key) { return attribute(call[2], key, 0, is_flag); };
-    remember(call.result, visual_with(asked(100000), asked(100001), asked(0x20B2)));
+    remember(call.result, visual_with(asked(kGlxSamples - 1), asked(kGlxSamples), asked(kGlxSrgb)));
   }
+  if (name == "GetConfig" || name.starts_with("GetFBConfigAttrib")) learn(handle(1), call[2].integer(), call[3]);
   if (name.starts_with("GetVisualFromFBConfig")) remember(call.result, Visual(visuals_[handle(1)]));
   if (name == "CreateContext") return create_context(result, handle(2), {}, visuals_[handle(1)]);
   if (is_any(name, {"CreateNewContext", "CreateContextWithConfigSGIX"})) {
@@ -136,7 +168,8 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
   const auto handle = [&](std::size_t index) { return handle_of(call[index]); };
   const auto asked = [&](std::size_t index, int key) { return attribute(call[index], key, kEglNone); };
   const auto asks_srgb = [&](std::size_t index) { return asked(index, 0x309D) == 0x3089; };
-  if (name == "ChooseConfig") remember(call[2], visual_with(asked(1, 0x3032), asked(1, 0x3031), {}));
+  if (name == "ChooseConfig") remember(call[2], visual_with(asked(1, kEglSamples + 1), asked(1, kEglSamples), {}));
+  if (name == "GetConfigAttrib") learn(handle(1), call[2].integer(), call[3]);
   if (name == "BindAPI" && !failed(call)) bound_desktop_api_[call.thread] = call[0].integer() == 0x30A2;
   if (name == "CreateContext") {
     const int major = asked(3, 0x3098).value_or(1);
@@ -172,7 +205,13 @@ WindowEvent WindowDecoder::decode_wgl(const Call& call, std::string_view name) {
   };
   const Handle result = handle_of(call.result);
   if (is_any(name, {"ChoosePixelFormatARB", "ChoosePixelFormatEXT"})) {
-    remember(call[4], visual_with(attribute(call[1], 0x2041), attribute(call[1], 0x2042), attribute(call[1], 0x20A9)));
+    const auto asked = [&](int key) { return attribute(call[1], key); };
+    remember(call[4], visual_with(asked(kWglSamples - 1), asked(kWglSamples), asked(kWglSrgb)));
+  }
+  if (name.starts_with("GetPixelFormatAttribiv")) {
+    const auto keys = call[4].items();
+    const auto answers = call[5].items();
+    for (std::size_t i = 0; i < std::min(keys.size(), answers.size()); ++i) learn(handle(1), keys[i].integer(), answers[i]);
   }
   if (name == "SetPixelFormat") device_visuals_[handle(0)] = visuals_[handle(1)];
   if (is_any(name, {"CreateContext", "CreateLayerContext"})) {
@@ -211,11 +250,12 @@ WindowEvent WindowDecoder::decode_cgl(const Call& call, std::string_view name) {
         return std::find(valued.begin(), valued.end(), flag) == valued.end();
       });
     };
-    remember(call[1], visual_with(asked(55), asked(56), {}));
+    visuals_[handle(1)] = visual_with(asked(kCglSamples - 1), asked(kCglSamples), {});  // Its address is used again.
     const int version = asked(99).value_or(0x1000);
     pixel_format_profiles_[handle(1)] =
         version < 0x3200 ? Profile{} : desktop_profile(version >> 12, (version >> 8) & 0xF, 1, true);
   }
+  if (name == "DescribePixelFormat") learn(handle(0), call[2].integer(), call[3]);
   if (name == "CreateContext") {
     stands_for_.erase(handle(2));
     return create_context(handle(2), handle(1), pixel_format_profiles_[handle(0)], visuals_[handle(0)]);

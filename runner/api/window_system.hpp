@@ -29,6 +29,7 @@ struct Profile {
 struct Visual {
   int samples = 0;
   bool srgb = false;
+  bool srgb_capable = false;  ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
 };
 
 namespace window {
@@ -83,6 +84,8 @@ using WindowEvent = std::variant<window::Nothing, window::CreateContext, window:
 
 bool is_window_system_function(std::string_view name);
 bool is_swap(std::string_view name);
+/// Whether the application learnt from this call that its rendering was done, and so may reuse the memory.
+bool waited_for_rendering(const Call& call);
 
 /// Must hear every window-system call of a trace, in order: contexts depend on configurations chosen earlier.
 class WindowDecoder {
@@ -97,6 +100,8 @@ class WindowDecoder {
 
   /// Notes what each of the configurations was chosen for.
   void remember(const Value& configurations, const Visual& visual);
+  /// Notes the answer to a query, for applications that go through all configurations and pick one themselves.
+  void learn(Handle configuration, std::int64_t attribute, const Value& answer);
 
   std::unordered_map<Handle, Visual> visuals_;                 ///< By configuration.
   std::unordered_map<Handle, Visual> device_visuals_;          ///< By WGL device context.
