@@ -50,6 +50,7 @@ struct Context {
   bool in_begin_end = false;
   GLenum list_mode = 0;                  ///< Not 0 between glNewList and glEndList.
   std::optional<GLuint> listed_program;  ///< Of a glUseProgram in the list that is being compiled.
+  std::pair<GLuint, GLenum> last_condition;  ///< The real query and the mode of conditional rendering.
   bool scissor_was_set = false;
   bool reports_errors = false;  ///< Through the debug callback; otherwise glGetError must be asked.
 

@@ -115,7 +115,7 @@ EglObject Display::create_context(const Profile& profile, EGLConfig config, EGLC
 
 EglObject Display::create_surface(EGLConfig config, int width, int height, bool srgb) const {
   if (width > kMaxImageSide || height > kMaxImageSide || std::int64_t{width} * height > kMaxImagePixels) {
-    fail("a window of {}x{} is past the limit of {} pixels a side and {} in all", width, height, kMaxImageSide,
+    fail("a window of {}x{} is past the limit of {} pixels a side and {} in all; a fixed window size avoids this", width, height, kMaxImageSide,
          kMaxImagePixels);
   }
   if (srgb && !offers(display_, "EGL_KHR_gl_colorspace")) {

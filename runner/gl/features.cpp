@@ -55,6 +55,15 @@ Features Features::of_current_context() {
       with(41, 31, "GL_ARB_separate_shader_objects") || (profile.es && features.has("GL_EXT_separate_shader_objects"));
   features.debug_output = with(43, 32, "GL_KHR_debug");
   features.texture_level_queries = features.since(10, 31);
+  if (with(31, 30, "GL_ARB_uniform_buffer_object")) {
+    features.uniform_alignment = get_integer(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
+  }
+  if (with(43, 31, "GL_ARB_shader_storage_buffer_object")) {
+    features.storage_alignment = get_integer(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
+  }
+  if (with(43, 32, "GL_ARB_texture_buffer_range GL_OES_texture_buffer GL_EXT_texture_buffer")) {
+    features.texture_alignment = get_integer(GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT);
+  }
   return features;
 }
 

@@ -39,6 +39,10 @@ struct Features {
   bool pipelines = false;
   bool debug_output = false;
   bool texture_level_queries = false;
+  /// Of offsets into buffers of each kind; 0 where the context has none.
+  GLint uniform_alignment = 0;
+  GLint storage_alignment = 0;
+  GLint texture_alignment = 0;
 };
 
 /// glGetIntegerv for one value.

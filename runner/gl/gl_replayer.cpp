@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "gl/attachments.hpp"
 
 namespace retrace {
 
@@ -50,7 +51,9 @@ void GlReplayer::dispatch(const Call& call) {
     case Binding::Kind::skipped:
       return;
     case Binding::Kind::window_system:
-      return shared_.windows.apply(window_decoder_.decode(call));
+      return run_window_system_call(call);
+    case Binding::Kind::integer_query:
+      return compare_samples(call);
     case Binding::Kind::copy_memory:
       return copy_memory(call);
     case Binding::Kind::allocate_memory:
@@ -76,6 +79,7 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   if (is_window_system_function(name)) return {Kind::window_system};
   if (name == "memcpy") return {Kind::copy_memory};
   if (name == "malloc") return {Kind::allocate_memory};
+  if (name == "glGetIntegerv") return {Kind::integer_query};
   const Function* function = find_function(name);
   if (function == nullptr) {
     // apitrace knows a few queries and hints that gl.xml does not.
@@ -86,11 +90,18 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   if (function->treatment == Treatment::unsupported) fail("cannot be replayed: {}", function->reason);
   if (context() == nullptr) return {};
 
-  if (void* entry = find_entry(*function, context()->features))
-    return {Kind::gl, function, entry, handlers_.find(*function)};
-  if (function->treatment == Treatment::optional) return {Kind::skipped};
-  fail("cannot be replayed: the driver ({}) lacks it; it comes with {}", name_of(context()->features.profile),
-       join(split(function->providers, ' '), " or "));
+  const Features& features = context()->features;
+  void* entry = find_entry(*function, features);
+  if (entry == nullptr && function->treatment == Treatment::optional) return {Kind::skipped};
+  if (entry == nullptr) {
+    // The call may have been refused in the recording too, so the driver gets to say what becomes of it.
+    const std::string lack = fmt::format("the driver ({}) lacks it; it comes with {}", name_of(features.profile),
+                                         join(split(function->providers, ' '), " or "));
+    entry = display_.library().find(function->name);
+    if (entry == nullptr) fail("cannot be replayed: {}", lack);
+    shared_.messages.add("warning", lack);
+  }
+  return {Kind::gl, function, entry, handlers_.find(*function)};
 }
 
 void* GlReplayer::find_entry(const Function& function, const Features& features) const {
@@ -102,9 +113,23 @@ void* GlReplayer::find_entry(const Function& function, const Features& features)
   for (const Function& alias : all_functions()) {
     if (void* entry = alias.canonical_index == function.canonical_index ? offered(alias) : nullptr) return entry;
   }
-  // A function of another version of GL is the driver's to refuse, with an error of its own.
-  const bool is_core = contains(function.canonical().providers, "_VERSION_");
-  return is_core && function.treatment != Treatment::optional ? display_.library().find(function.name) : nullptr;
+  return nullptr;
+}
+
+void GlReplayer::run_window_system_call(const Call& call) {
+  shared_.windows.apply(window_decoder_.decode(call));
+  if (context() != nullptr && !context()->in_begin_end && waited_for_rendering(call)) glFinish();
+}
+
+/// The answer comes too late to choose the window by, but it explains why every edge differs.
+void GlReplayer::compare_samples(const Call& call) {
+  if (call[0].integer() != GL_SAMPLES || call[1].items().empty()) return;
+  const Current& current = shared_.windows.current();
+  const std::int64_t recorded = call[1].items()[0].integer();
+  if (recorded < 2 || !current.draw || current.context->visual.samples > 0 || current.context->in_begin_end) return;
+  if (bound_draw_framebuffer(current.context->features) != 0) return;
+  shared_.messages.add("warning", fmt::format("the window had {} samples in the recording, although the application "
+                                              "never asked for any; it is replayed without", recorded));
 }
 
 void GlReplayer::copy_memory(const Call& call) {

@@ -35,7 +35,7 @@ class GlReplayer {
  private:
   /// How the calls of one signature are replayed. It is settled at the first.
   struct Binding {
-    enum class Kind : std::uint8_t { unsettled, gl, skipped, window_system, copy_memory, allocate_memory };
+    enum class Kind : std::uint8_t { unsettled, gl, skipped, integer_query, window_system, copy_memory, allocate_memory };
     Kind kind = Kind::unsettled;
     const Function* function = nullptr;
     void* entry = nullptr;
@@ -46,6 +46,8 @@ class GlReplayer {
   void dispatch(const Call& call);
   Binding settle(const Call& call);
   void* find_entry(const Function& function, const Features& features) const;
+  void run_window_system_call(const Call& call);
+  void compare_samples(const Call& call);
   void copy_memory(const Call& call);
   void allocate_memory(const Call& call);
 

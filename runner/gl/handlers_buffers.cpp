@@ -73,27 +73,29 @@ void delete_buffers(Invocation& call) {
 }
 
 /// An offset that was legal on the recording GPU need not be here, and the driver's own error seldom says so.
-void check_alignment(Invocation& call, std::int64_t offset) {
-  const std::int64_t target = call["target"].integer();
-  const bool is_uniform = target == GL_UNIFORM_BUFFER;
-  if (offset == 0 || call.context.in_begin_end || (!is_uniform && target != GL_SHADER_STORAGE_BUFFER)) return;
-  const GLint alignment =
-      get_integer(is_uniform ? GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT : GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
-  if (alignment > 0 && offset % alignment != 0) {
+void check_alignment(Invocation& call, std::string_view kind, GLint alignment) {
+  const auto check = [&](const Value& offset) {
+    if (alignment <= 0 || offset.integer() % alignment == 0) return;
     call.warn(
         fmt::format("offset {} is not a multiple of this driver's GL_{}_BUFFER_OFFSET_ALIGNMENT, {}; it may have "
                     "been legal on the GPU that the trace was recorded on",
-                    offset, is_uniform ? "UNIFORM" : "SHADER_STORAGE", alignment));
-  }
+                    offset.integer(), kind, alignment));
+  };
+  if (call["buffer"].integer() != 0) check(call["offset"]);
+  for (const Value& offset : call["offsets"].items()) check(offset);
 }
 
 void bind_ranges(Invocation& call) {
-  const std::uint64_t errors = call.messages.error_count();
+  const std::int64_t target = call.call[0].integer();
+  const Features& features = call.context.features;
+  if (target == GL_UNIFORM_BUFFER) check_alignment(call, "UNIFORM", features.uniform_alignment);
+  if (target == GL_SHADER_STORAGE_BUFFER) check_alignment(call, "SHADER_STORAGE", features.storage_alignment);
   call.run();
-  call.messages.check(call.context);
-  if (call.messages.error_count() == errors) return;
-  check_alignment(call, call["offset"].integer());
-  for (const Value& offset : call["offsets"].items()) check_alignment(call, offset.integer());
+}
+
+void set_texture_range(Invocation& call) {
+  check_alignment(call, "TEXTURE", call.context.features.texture_alignment);
+  call.run();
 }
 
 }  // namespace
@@ -106,6 +108,7 @@ void add_buffer_handlers(Handlers& handlers) {
   handlers.add({"glFlushMappedBufferRange", "glFlushMappedNamedBufferRange"}, flush_range);
   handlers.add({"glDeleteBuffers"}, delete_buffers);
   handlers.add({"glBindBufferRange", "glBindBuffersRange"}, bind_ranges);
+  handlers.add({"glTexBufferRange", "glTextureBufferRange", "glTextureBufferRangeEXT"}, set_texture_range);
 }
 
 }  // namespace retrace

@@ -162,7 +162,7 @@ void add_program_handlers(Handlers& handlers) {
   handlers.add({"glShaderSource"}, set_source);
   handlers.add({"glCompileShader", "glSpecializeShader", "glCompileShaderIncludeARB"}, compile);
   handlers.add({"glLinkProgram", "glProgramBinary"}, link);
-  handlers.add({"glCreateProgram", "glCreateShaderProgramv"}, create_program);
+  handlers.add({"glCreateProgram", "glCreateShaderProgramv", "glCreateShaderProgramEXT"}, create_program);
   handlers.add({"glProgramStringARB"}, load_assembly);
   handlers.add({"glUseProgram"}, [](Invocation& call) {
     call.run();

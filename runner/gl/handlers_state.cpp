@@ -87,6 +87,25 @@ void call_lists(Invocation& call) {
   call.invoke();
 }
 
+/// The control points of an evaluator lie `stride` values apart in each direction.
+void define_map(Invocation& call) {
+  constexpr std::int64_t kComponents[] = {4, 1, 3, 1, 2, 3, 4, 3, 4};  // From GL_MAP1_COLOR_4 and GL_MAP2_COLOR_4 on.
+  const bool is_surface = call.function.index_of("uorder") >= 0;
+  const auto kind = static_cast<std::size_t>(call["target"].integer() - (is_surface ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4));
+  const auto reach = [&](const char* order, const char* stride) {
+    return (std::clamp<std::int64_t>(call[order].integer(), 1, 1 << 20) - 1) *
+           std::clamp<std::int64_t>(call[stride].integer(), 0, INT32_MAX);
+  };
+  const std::int64_t needed = (kind < std::size(kComponents) ? kComponents[kind] : 0) + reach("order", "stride") +
+                              reach("uorder", "ustride") + reach("vorder", "vstride");
+  // apitrace records no points for a call that GL refuses, and then none are read.
+  const auto recorded = static_cast<std::int64_t>(call["points"].items().size());
+  if (recorded > 0 && recorded < needed) fail("`points` holds {} values, and the call reads {}", recorded, needed);
+  call.prepare();
+  if (recorded == 0) call.slot("points").bits = 0;
+  call.invoke();
+}
+
 /// Unlike core framebuffers, those of EXT_framebuffer_object are shared between contexts.
 void generate_shared_framebuffers(Invocation& call) {
   call.run();
@@ -135,11 +154,16 @@ void add_state_handlers(Handlers& handlers) {
   handlers.add({"glBegin"}, begin_primitive);
   handlers.add({"glEnd"}, end_primitive);
   handlers.add({"glCallLists"}, call_lists);
+  handlers.add({"glMap1f", "glMap1d", "glMap2f", "glMap2d"}, define_map);
   handlers.add({"glGenFramebuffersEXT"}, generate_shared_framebuffers);
   handlers.add({"glGenFragmentShadersATI", "glGenVertexShadersEXT"}, generate_range);
   handlers.add({"glTexImage2D", "glTexStorage2D", "glCopyTexImage2D"}, note_texture_size);
   handlers.add({"glCheckFramebufferStatus", "glCheckNamedFramebufferStatus"}, check_framebuffer);
 
+  handlers.add({"glBeginConditionalRender"}, [](Invocation& call) {
+    call.run();
+    call.context.last_condition = {call.real_name(0), static_cast<GLenum>(call.call[1].integer())};
+  });
   handlers.add({"glBindVertexArray"}, [](Invocation& call) {
     call.context.client_arrays.vertex_array = call.call[0].integer();
     call.context.client_arrays.fresh.clear();

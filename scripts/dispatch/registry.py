@@ -104,7 +104,8 @@ def role_of(function: Function, parameter: Parameter) -> str:
 
 def apply_special_cases(functions: dict[str, Function], cases: dict[str, Any]) -> None:
     treatments = Patterns({str(index): entry["functions"] for index, entry in enumerate(cases["treatment"])})
-    renders, classes, verbatim, lengths = (Patterns(cases[key]) for key in ("render", "classes", "verbatim", "lengths"))
+    renders, classes, verbatim, lengths, inputs = (
+        Patterns(cases[key]) for key in ("render", "classes", "verbatim", "lengths", "inputs"))
     same_as = [(re.compile("gl" + pattern), "gl" + other) for pattern, other in cases["same_as"].items()]
     for function in functions.values():
         if index := treatments.find(function.name):
@@ -126,7 +127,7 @@ def apply_special_cases(functions: dict[str, Function], cases: dict[str, Any]) -
             if parameter.pointers > 0:
                 parameter.length = lengths.find(key, parameter.length)
         for parameter in function.parameters:
-            parameter.role = role_of(function, parameter)
+            parameter.role = inputs.find(f"{function.name}:{parameter.name}", role_of(function, parameter))
 
 
 def read_functions(gl_xml: Path) -> dict[str, Function]:
