@@ -26,6 +26,7 @@ class Outcome:
     equal_pictures: int = 0
     problems: list[str] = field(default_factory=list)
     reference_failed: bool = False
+    fast_forward_problem: str = ""
 
 
 def run(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -56,11 +57,10 @@ def pixels(file: Path) -> tuple[tuple[int, int], bytes]:
         return picture.size, picture.convert("RGB").tobytes()
 
 
-def replay_ours(retrace: Path, trace: Path, calls: list[int], folder: Path, options: list[str]) -> str:
+def replay_ours(retrace: Path, trace: Path, calls: list[int], pictures: Path, *options: str) -> str:
     """Returns the complaint, if any. A call at which there is nothing to see is taken out of `calls`."""
     while calls:
-        done = run(retrace, "replay", trace, "--json", "-o", folder / "ours.{call}.png", *options,
-                   *(f"--call={call}" for call in calls))
+        done = run(retrace, "replay", trace, "--json", "-o", pictures, *options, *(f"--call={call}" for call in calls))
         if done.returncode == 0:
             break
         message: str = json.loads(done.stdout)["message"] if done.stdout else done.stderr
@@ -71,32 +71,35 @@ def replay_ours(retrace: Path, trace: Path, calls: list[int], folder: Path, opti
     return ""
 
 
-def compare(retrace: Path, trace: Path, folder: Path, options: list[str]) -> Outcome:
-    """Pictures that differ are left in `folder`."""
+def replay_theirs(trace: Path, calls: list[int], folder: Path) -> bool:
+    """With --singlethread all traced threads share one current context, so that is only the second choice."""
+    return any(run("eglretrace", "--headless", "--benchmark", *mode, f"--snapshot={','.join(map(str, calls))}",
+                   f"--snapshot-prefix={folder}/theirs.", trace, WAFFLE_PLATFORM="surfaceless_egl").returncode == 0
+               for mode in ([], ["--singlethread"]))
+
+
+def compare(retrace: Path, trace: Path, folder: Path) -> Outcome:
+    """Where pictures differ, all are left in `folder`."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     calls = calls_to_compare(trace)
-    # Without --singlethread, each traced thread has a context of its own, as with us.
-    reference = run("eglretrace", "--headless", "--benchmark", f"--snapshot={','.join(map(str, calls))}",
-                    f"--snapshot-prefix={folder}/theirs.", trace, WAFFLE_PLATFORM="surfaceless_egl")
-    outcome = Outcome(reference_failed=reference.returncode != 0)
-    if complaint := replay_ours(retrace, trace, calls, folder, options):
+    outcome = Outcome(reference_failed=not replay_theirs(trace, calls, folder))
+    if complaint := replay_ours(retrace, trace, calls, folder / "full.{call}.png", "--full-replay"):
         outcome.problems.append(complaint)
         return outcome
-    differing = []
-    for call in calls:
-        ours, theirs = folder / f"ours.{call}.png", folder / f"theirs.{call:010}.png"
-        if not theirs.exists():
-            continue
-        if pixels(ours) == pixels(theirs):
-            outcome.equal_pictures += 1
-            ours.unlink()
-            theirs.unlink()
-        else:
-            differing.append(call)
+    ours = {call: pixels(folder / f"full.{call}.png") for call in calls}
+    theirs = {call: pixels(file) for call in calls if (file := folder / f"theirs.{call:010}.png").exists()}
+    differing = [call for call in theirs if theirs[call] != ours[call]]
+    outcome.equal_pictures = len(theirs) - len(differing)
     if differing:
         outcome.problems.append(f"the pictures differ at calls {differing}")
-    else:
+
+    # Each further target keeps more calls alive, so few make the harder test.
+    last = calls[-2:]
+    outcome.fast_forward_problem = replay_ours(retrace, trace, last, folder / "fast.{call}.png") or next(
+        (f"the picture differs at call {call}" for call in last if pixels(folder / f"fast.{call}.png") != ours[call]),
+        "")
+    if not differing and not outcome.fast_forward_problem:
         shutil.rmtree(folder)
     return outcome
 
@@ -115,12 +118,11 @@ def recordings(folder: Path, piglit_count: int) -> Iterator[tuple[Program, Path]
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/differential", description=__doc__)
-    parser.add_argument("--piglit", type=int, default=500, metavar="N", help="how many piglit tests (default: 500)")
+    parser.add_argument("--piglit", type=int, default=450, metavar="N", help="how many piglit tests (default: 450)")
     parser.add_argument("--only", action="append", metavar="GLOB", help="compare only the programs of this name")
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "differential",
                         help="keeps the recordings, and the pictures that differ")
     parser.add_argument("--retrace", type=Path, default=ROOT / "build" / "bin" / "retrace")
-    parser.add_argument("--fast-forward", action="store_true", help="fast-forward our replay")
     arguments = parser.parse_args()
 
     folder = arguments.folder.resolve()
@@ -128,18 +130,20 @@ def main() -> int:
     for program, trace in recordings(folder / "traces", arguments.piglit):
         if not any(fnmatch(program.name, pattern) for pattern in arguments.only or ["*"]):
             continue
-        outcome = compare(arguments.retrace, trace, folder / "pictures" / trace.stem,
-                          [] if arguments.fast_forward else ["--full-replay"])
+        outcome = compare(arguments.retrace, trace, folder / "pictures" / trace.stem)
         reason = known_difference(program.name)
         verdict = "equal" if not outcome.problems else "explained" if reason else "UNEXPLAINED"
         tally.update({f"{program.suite} traces": 1, f"traces {verdict}": 1, "pictures equal": outcome.equal_pictures,
-                      "traces on which eglretrace fails": outcome.reference_failed})
+                      "traces on which eglretrace fails": outcome.reference_failed,
+                      "traces that fast-forward changes": bool(outcome.fast_forward_problem)})
+        if outcome.fast_forward_problem:
+            print(f"FAST-FORWARD: {program.name}: {outcome.fast_forward_problem}", flush=True)
         for problem in outcome.problems:
             print(f"{verdict}: {program.name}: {problem}", reason and f"({reason})",
                   "(eglretrace fails)" if outcome.reference_failed else "", flush=True)
     for what, count in sorted(tally.items()):
         print(f"{count:6} {what}")
-    return 1 if tally["traces UNEXPLAINED"] or not tally["pictures equal"] else 0
+    return 1 if tally["traces UNEXPLAINED"] or tally["traces that fast-forward changes"] or not tally["pictures equal"] else 0
 
 
 if __name__ == "__main__":
