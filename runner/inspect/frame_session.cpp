@@ -117,10 +117,14 @@ FrameSession::FrameSession(FrameSubject subject)
 FrameSession::~FrameSession() = default;
 
 std::unique_ptr<WorkerProcess> FrameSession::start_worker(const Environment& environment, const FrameChoice& choice,
-                                                          Json& opened) {
+                                                          Json& opened, const fs::path& folder) {
   try {
     auto worker = std::make_unique<WorkerProcess>(environment, run_.log());
-    worker->send({{"task", "frame"}, {"libraries", run_.libraries()}, {"replay", subject_.task}, {"frame", choice}});
+    worker->send({{"task", "frame"},
+                  {"libraries", run_.libraries()},
+                  {"replay", subject_.task},
+                  {"frame", choice},
+                  {"folder", folder.string()}});
     Image none;
     opened = await_answer(*worker, subject_.timeout, none);
     run_.prove_renderer(opened["answer"]["driver"]["renderer"]);
@@ -210,7 +214,9 @@ Answer FrameSession::ask(const Question& question) {
   Json json;
   if (question.what == "ir") {
     // Printing slows every compile, so it gets a worker of its own.
-    const auto worker = start_worker(printing_ir(run_.environment(), subject_.ir_environment), state_->choice, json);
+    const TemporaryFolder folder;
+    const auto worker =
+        start_worker(printing_ir(run_.environment(), subject_.ir_environment), state_->choice, json, folder.path());
     worker->send(packet);
     try {
       json = Json(await_answer(*worker, subject_.timeout, answer.image).at("answer"));

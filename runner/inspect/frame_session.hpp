@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
@@ -75,7 +74,8 @@ class FrameSession {
   class Turn;
   struct State;
 
-  std::unique_ptr<WorkerProcess> start_worker(const Environment& environment, const FrameChoice& choice, Json& opened);
+  std::unique_ptr<WorkerProcess> start_worker(const Environment& environment, const FrameChoice& choice, Json& opened,
+                                              const fs::path& folder = {});
   void open(const FrameChoice& choice);
   std::string description() const;
 

@@ -12,6 +12,9 @@
 namespace retrace {
 namespace {
 
+/// A driver does not compile a source that it knows.
+constexpr const char* kUnseen = "\n// Compiled once more, for its IR.\n";
+
 /// Runs `work` in `folder`, and returns what it printed.
 std::string capture_output(const TemporaryFolder& folder, const std::function<void()>& work) {
   const fs::path file = folder / "output";
@@ -59,8 +62,11 @@ Json ir_answer(LiveFrame& frame, const FrameRender& render, const Experiments& e
       ProgramVariants copies;
       Restorer restorer;
       for (const ActiveProgram& program : programs) {
-        copies.use(context, program, frame.sources().of(context, program.traced),
-                   edited_stages(experiments, program.traced), restorer);
+        ProgramSource source = frame.sources().of(context, program.traced);
+        auto edited = edited_stages(experiments, program.traced);
+        for (ProgramSource::Shader& shader : source.shaders) shader.text += kUnseen;
+        for (auto& [stage, text] : edited) text += kUnseen;
+        copies.use(context, program, source, edited, restorer);
       }
       draw();
       glFinish();

@@ -2,6 +2,7 @@
 #include "gl/readback.hpp"
 #include "gl/texture_targets.hpp"
 #include "probe/answers.hpp"
+#include "probe/texture_sampling.hpp"
 
 namespace retrace {
 namespace {
@@ -36,7 +37,6 @@ std::optional<Pixels> read_as_attachment(LiveFrame& frame, GLenum image, const T
 
 /// Desktop GL also reads what cannot be drawn to, such as compressed textures.
 Pixels download(const Features& features, GLenum image, const TextureLevel& level, int layer) {
-  if (features.profile.es) fail("OpenGL ES cannot read a texture of format {}", enum_name(level.internal_format));
   Restorer restorer;
   use_plain_packing(features, restorer);
   const std::size_t size = std::size_t{4} * level.width * level.height;
@@ -64,7 +64,10 @@ Pixels texture_pixels(LiveFrame& frame, const FrameRender& render, const Texture
       if (!has_unit || !is_wanted || level.width == 0 || request.layer >= layers) continue;
       const GLenum image = target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + request.layer : target;
       auto attached = read_as_attachment(frame, image, request);
-      pixels = attached ? std::move(*attached) : download(frame.context().features, image, level, request.layer);
+      const Features& features = frame.context().features;
+      pixels = attached              ? std::move(*attached)
+               : features.profile.es ? sample_texture(frame.windows(), target, level, request.layer)
+                                     : download(features, image, level, request.layer);
       return;
     }
   });

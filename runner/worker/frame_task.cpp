@@ -50,9 +50,15 @@ void reply(Caller& caller, const std::function<Json(Image&)>& work) {
 
 void run_frame_task(Caller& caller, const Json& request) {
   const auto libraries = request.value("libraries", Libraries());
-  const auto task = request.at("replay").get<ReplayTask>();
+  auto task = request.at("replay").get<ReplayTask>();
   const auto choice = request.at("frame").get<FrameChoice>();
   Display display(libraries.egl, libraries.gl);
+  // Some drivers write their IR into the working folder.
+  if (const std::string folder = request.value("folder", ""); !folder.empty()) {
+    task.trace = fs::absolute(task.trace);
+    if (!task.plan_cache.empty()) task.plan_cache = fs::absolute(task.plan_cache);
+    fs::current_path(folder);
+  }
 
   DriverFacts driver;
   std::optional<LiveFrame> frame;
