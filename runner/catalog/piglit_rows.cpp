@@ -57,6 +57,7 @@ Driver piglit_driver(const fs::path& trace, const std::string& device_name, cons
   if (!choice.mobilegl_library.empty()) return driver;
   // Where the environment names another driver than the device's name does, it wins, and the proof says so.
   if (!on_zink || std::ranges::count(named, "zink") != std::ssize(named)) driver.environment.clear();
+  if (environment_variable("mesa_glthread")) driver.environment.erase("mesa_glthread");
   if (!on_zink) driver.proof = {};
   return driver;
 }

@@ -13,7 +13,10 @@ DriverPart mesa_backend(const std::string& name, bool software) {
       part.environment["MESA_LOADER_DRIVER_OVERRIDE"] = std::nullopt;
     }
   } else if (name == kDirectVulkan) {
-    part = {.environment = {{"GALLIUM_DRIVER", "zink"}, {"MESA_LOADER_DRIVER_OVERRIDE", "zink"}},
+    // Zink would start a driver thread by itself, which leaves inproc without a control and blames the wrong calls.
+    part = {.environment = {{"GALLIUM_DRIVER", "zink"},
+                            {"MESA_LOADER_DRIVER_OVERRIDE", "zink"},
+                            {"mesa_glthread", "false"}},
             .proof = {.renderer_has = {"zink"}, .vulkan_device = true},
             .uses_vulkan = true,
             .device = software ? "llvmpipe" : "",
@@ -26,7 +29,8 @@ DriverPart mesa_lane(const std::string& name, const std::string& backend) {
   if (name == kVerify) return {.verify = true};
   if (name == kInproc) return {.environment = {{"mesa_glthread", "true"}}, .proof = {.thread_suffixes = {":gl0"}}};
   if (name != kSpawn) return {};
-  HelperProcess server{.command = {"virgl_test_server", "--no-fork", "--multi-clients", "--use-egl-surfaceless"},
+  // It must fork for each client: --multi-clients asks for a later protocol than Mesa 22.3 speaks.
+  HelperProcess server{.command = {"virgl_test_server", "--use-egl-surfaceless"},
                        .socket = "/tmp/.virgl_test",
                        .install_hint = "install virgl-server"};
   if (backend == kDirectGles) server.command.emplace_back("--use-gles");

@@ -16,8 +16,11 @@ constexpr std::size_t kLongestLine = std::size_t{1} << 16;
 constexpr std::size_t kLastLines = 6;
 constexpr std::size_t kLastLineLength = 300;
 
-/// Vulkan drivers print this wherever there is no desktop.
-constexpr std::string_view kHarmlessLine = "XDG_RUNTIME_DIR is invalid or not set";
+/// Vulkan drivers print the first wherever there is no desktop, and Mesa the second for the lanes' own variable.
+bool says_nothing(const std::string& line) {
+  return trim(line).empty() || contains(line, "XDG_RUNTIME_DIR is invalid or not set") ||
+         contains(line, "default value of option mesa_glthread overridden");
+}
 
 }  // namespace
 
@@ -65,7 +68,7 @@ std::string DriverLog::since(std::uint64_t offset) {
 
 std::string DriverLog::last_words(std::uint64_t offset) {
   Strings lines = split(since(offset), '\n');
-  std::erase_if(lines, [](const std::string& line) { return trim(line).empty() || contains(line, kHarmlessLine); });
+  std::erase_if(lines, says_nothing);
   std::string words;
   for (std::size_t index = lines.size() - std::min(lines.size(), kLastLines); index < lines.size(); ++index) {
     words += "\n  " + lines[index].substr(0, kLastLineLength);

@@ -64,6 +64,12 @@ def test_inproc_fails_where_zink_starts_no_thread():
     assert "no thread whose name ends in ':gl0'" in message
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_only_inproc_has_a_driver_thread(backend):
+    lane = manifest(lanes={"looks": {"proof": {"thread_suffixes": ":gl0"}}})
+    assert "no thread whose name ends in ':gl0'" in failure(*lane, "--backend", backend, "--lane", "looks")
+
+
 def test_direct_vulkan_falling_back_to_llvmpipe_fails():
     message = failure("--backend", "DirectVulkan", "--env", "GALLIUM_DRIVER=llvmpipe", "--env",
                       "LIBGL_ALWAYS_SOFTWARE=1", "--env", "MESA_LOADER_DRIVER_OVERRIDE=swrast")
