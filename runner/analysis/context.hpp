@@ -82,6 +82,7 @@ struct Context {
   Cell depth_test;
   Cell stencil_test;
   Cell raster_position;  ///< Not a part of `state`, since it is computed from that.
+  Cell accumulation;     ///< The accumulation buffer. Only clears of it have a rule.
 
   Attributes attributes;
   std::vector<SavedAttributes> attribute_stack;
@@ -89,8 +90,10 @@ struct Context {
   std::map<std::uint64_t, int> matrix_depths;  ///< By stack; those at the bottom are left out.
   /// Sticky: state was set under which a triangle may leave some of its pixels alone.
   bool may_drop_fragments = false;
+  bool may_test_depth_bounds = false;  ///< Sticky too. That test reads depth even where the depth test is off.
   bool scissor_was_set = false;
-  bool has_undrawn_value = false;  ///< A current value was set, and nothing was drawn since.
+  bool has_undrawn_value = false;   ///< A current value was set, and nothing was drawn since.
+  std::optional<Cell> last_colour;  ///< The part of the current colour that holds it, where that is known.
   bool is_selecting = false;
   std::uint32_t client_unit = 0;
   std::uint32_t highest_unit = 0;

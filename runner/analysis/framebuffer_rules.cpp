@@ -111,7 +111,9 @@ void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32
 }
 
 void clear(Tracker& tracker, const GlCall& call) {
-  clear_buffers(tracker, *tracker.context().draw_framebuffer, call[0]);
+  const Context& context = tracker.context();
+  clear_buffers(tracker, *context.draw_framebuffer, call[0]);
+  if ((call[0] & GL_ACCUM_BUFFER_BIT) != 0) tracker.flow.reads(context.output_state).changes(context.accumulation);
 }
 
 void clear_buffer(Tracker& tracker, const GlCall& call) {

@@ -1,7 +1,6 @@
 #include "analysis/plan.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -43,11 +42,18 @@ class Planner {
   }
 
  private:
+  /// Calls that returned in the order of their numbers, by the first of them.
+  struct Run {
+    Position position = 0;
+    CallNumber number = 0;
+  };
+
   Flow& flow() { return tracker_.flow; }
 
   void follow(const Call& call) {
     const bool is_target = !targets_.empty() && targets_.erase(call.number) > 0;
-    if (call.number != position_) renumbered_[position_] = call.number;
+    if (call.number != runs_.back().number + (position_ - runs_.back().position))
+      runs_.push_back({position_, call.number});
     ++position_;
     try {
       if (!stops_.empty() && stops_.contains(call.number)) {
@@ -109,22 +115,26 @@ class Planner {
     }
     const Flow::Solution solution = flow().solve(roots, frame_start_of_picture_.position);
 
-    plan.verdicts = solution.verdicts;
-    // The numbers of calls that returned out of order, or not yet, are not those of their positions.
-    for (const auto& [position, number] : renumbered_)
-      if (position < plan.verdicts.size()) plan.verdicts[position] = Plan::Verdict::run;
-    for (const auto& [position, number] : renumbered_) {
-      if (position >= solution.verdicts.size()) break;
-      if (number >= plan.verdicts.size()) plan.verdicts.resize(number + 1, Plan::Verdict::run);
-      plan.verdicts[number] = solution.verdicts[position];
-    }
+    plan.verdicts = by_number(solution.verdicts);
     if (keeps_everything && !why_everything_.empty()) plan.explanation.push_back(why_everything_);
     explain(solution.reasons, plan.explanation);
   }
 
+  /// Calls that had not returned at the last position run.
+  std::vector<Plan::Verdict> by_number(const std::vector<Plan::Verdict>& by_position) const {
+    std::vector<Plan::Verdict> verdicts;
+    for (auto run = runs_.begin(); run != runs_.end() && run->position < by_position.size(); ++run) {
+      const std::size_t end = run + 1 != runs_.end() ? run[1].position : position_;
+      const std::size_t count = std::min(end, by_position.size()) - run->position;
+      if (run->number + count > verdicts.size()) verdicts.resize(run->number + count, Plan::Verdict::run);
+      std::copy_n(by_position.data() + run->position, count, verdicts.data() + run->number);
+    }
+    return verdicts;
+  }
+
   CallNumber number_at(Position position) const {
-    const auto found = renumbered_.find(position);
-    return found != renumbered_.end() ? found->second : position;
+    const Run& run = *std::prev(std::ranges::upper_bound(runs_, position, {}, &Run::position));
+    return run.number + (position - run.position);
   }
 
   void explain(std::vector<Flow::Reason> reasons, Strings& lines) const {
@@ -153,7 +163,7 @@ class Planner {
   std::set<CallNumber> targets_;  ///< Those still to come.
   std::set<CallNumber> stops_;
   Position position_ = 0;
-  std::map<Position, CallNumber> renumbered_;
+  std::vector<Run> runs_ = {{}};
   bool has_swapped_ = false;
   Flow::Mark frame_start_;
   Flow::Mark frame_start_of_picture_;  ///< Of the first one.

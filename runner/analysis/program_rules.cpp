@@ -51,7 +51,7 @@ void delete_program(Tracker& tracker, const GlCall& call) {
   tracker.flow.must_run();
   const auto found = tracker.shared().programs.find(call[0]);
   if (found == tracker.shared().programs.end()) return;
-  if (found->second == tracker.context().program) tracker.flow.needs(tracker.context().current_program);
+  tracker.flow.needs(tracker.context().current_program);
   found->second->is_known_to_link = false;
 }
 

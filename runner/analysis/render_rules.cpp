@@ -55,7 +55,7 @@ void touch_resources(Tracker& tracker, const Reach& reach) {
 }
 
 /// Blending reads too, but only what it then changes, which is live before the draw whenever it is live after it.
-void touch_framebuffer(Tracker& tracker, bool ignores_tests, bool overdraws) {
+void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool overdraws) {
   const Context& context = tracker.context();
   const Framebuffer& framebuffer = *context.draw_framebuffer;
   Flow& flow = tracker.flow.needs(context.depth_test).needs(context.stencil_test);
@@ -71,13 +71,12 @@ void touch_framebuffer(Tracker& tracker, bool ignores_tests, bool overdraws) {
       else
         flow.changes(pixels.cell);
       // A shader that fetches from the framebuffer can carry one attachment's pixels anywhere.
-      if (context.program == nullptr ? context.pipeline != nullptr : context.program->reach.fetches)
-        flow.reads(pixels.cell);
+      if (fetches) flow.reads(pixels.cell);
     }
   }
+  const bool reaches_untested = ignores_tests || fetches || context.may_test_depth_bounds;
   for (const auto& [point, test] : {std::pair{kDepthPoint, kDepthTest}, {kStencilPoint, kStencilTest}}) {
-    const bool fetches = context.program && context.program->reach.fetches;
-    if (!framebuffer.points[point].texture || ((context.attributes.switches & test) == 0 && !ignores_tests && !fetches))
+    if (!framebuffer.points[point].texture || ((context.attributes.switches & test) == 0 && !reaches_untested))
       continue;
     const Cell cell = pixels_of(flow, framebuffer.points[point], point).cell;
     flow.reads(cell).changes(cell);
@@ -85,8 +84,9 @@ void touch_framebuffer(Tracker& tracker, bool ignores_tests, bool overdraws) {
 }
 
 void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) {
-  touch_resources(tracker, use_programs(tracker, true));
-  touch_framebuffer(tracker, ignores_tests, overdraws);
+  const Reach reach = use_programs(tracker, true);
+  touch_resources(tracker, reach);
+  touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
   tracker.context().has_undrawn_value = false;
   const Feedback& feedback = *tracker.context().feedback;
   if (feedback.is_active) {

@@ -67,6 +67,7 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   const auto has = [&](std::uint32_t bit) { return (mask & bit) != 0; };
   for (const auto& [capability, bit, group] : kSwitches)
     if (has(GL_ENABLE_BIT | group) && group != 0) now.switches = (now.switches & ~bit) | (saved.switches & bit);
+  now.switches |= saved.switches & kDiscard;  // Drivers differ on whether it comes back.
   if (has(GL_COLOR_BUFFER_BIT)) now.masked_colours = saved.masked_colours;
   if (has(GL_DEPTH_BUFFER_BIT)) now.is_depth_masked = saved.is_depth_masked;
   if (has(GL_STENCIL_BUFFER_BIT)) now.is_stencil_masked = saved.is_stencil_masked;
@@ -108,6 +109,7 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
   tracker.binds();
   restore(context.attributes, saved.attributes, saved.mask);
   context.attribute_stack.pop_back();
+  context.last_colour.reset();
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {

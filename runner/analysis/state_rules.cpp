@@ -65,6 +65,7 @@ void set_switch(Tracker& tracker, const GlCall& call) {
   const auto* const known = std::ranges::find(kSwitches, capability, &SwitchFacts::capability);
   if (known == std::end(kSwitches)) {
     context.may_drop_fragments |= is_on && !keeps_fragments(capability);
+    context.may_test_depth_bounds |= capability == GL_DEPTH_BOUNDS_TEST_EXT;
     // Some drivers switch arrays this way, and vendors have switches of a texture unit of their own.
     if (!keeps_fragments(capability) && capability >= GL_VERTEX_ARRAY &&
         !is_among(capability, {GL_POINT_SPRITE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_PRIMITIVE_RESTART}))
@@ -215,7 +216,7 @@ void settle_colour_material(Tracker& tracker) {
   const Context& context = tracker.context();
   if ((context.attributes.switches & kColourMaterial) == 0) return;
   tracker.flow.must_run();
-  tracker.flow.needs(tracker.flow.part(context.state, {kColourFamily})).end_step();
+  tracker.flow.needs(context.last_colour.value_or(tracker.flow.part(context.state, {kColourFamily}))).end_step();
 }
 
 std::span<const Rule> state_rules() { return kStateRules; }

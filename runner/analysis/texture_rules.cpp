@@ -203,7 +203,7 @@ void write_texels(Tracker& tracker, const GlCall& call) {
   const Pixels pixels = pixels_of(flow, surface);
   const Area area{call.get_int("xoffset"), call.get_int("yoffset"), size.width, size.height};
   const Content content = content_of(shape_of(surface).format);
-  const bool is_flat = surface.layer || !has_layers(surface.texture->target);
+  const bool is_flat = size.depth == 1 && (surface.layer || !has_layers(surface.texture->target));
   flow.needs(surface.texture->shapes);
   // Where the format is not known, a copy may be of any buffer.
   if (!pixels.is_exact && call.has("x")) read_framebuffer(tracker, false);
@@ -243,7 +243,7 @@ void copy_image(Tracker& tracker, const GlCall& call) {
   tracker.flow.is_render();
   tracker.flow.reads(from.cell);
   // The sizes count texels of the source, of which a compressed one has more than it fills.
-  const bool is_whole = to.is_exact && shape_of(source).format == shape_of(target).format &&
+  const bool is_whole = to.is_exact && shape_of(source).format == shape_of(target).format && call[14] == 1 &&
                         (target.layer || !has_layers(target.texture->target)) &&
                         Area{call[9], call[10], call[12], call[13]}.covers(to.extent);
   if (is_whole)

@@ -27,6 +27,7 @@ void set_current_value(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   const Cell value = tracker.in_scope(tracker.flow.part(context.state, call.key()));
   tracker.flow.replaces(value).end_step();
+  if (call.meaning.kind == kColourFamily) context.last_colour = value;
   if (context.attribute_stack.empty()) return;
   context.attribute_stack.back().current_values.insert(value);
   context.has_undrawn_value = !tracker.primitive;

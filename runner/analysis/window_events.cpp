@@ -84,6 +84,7 @@ Ref<Context> Tracker::new_context(Ref<ShareGroup> shared) {
   ++context->shared->contexts;
   context->state = flow.add_cell(Cell::everything, {"the context's state"});
   context->raster_position = flow.add_cell(Cell::everything, {"the raster position"});
+  context->accumulation = flow.add_cell(Cell::everything, {"the accumulation buffer"});
   for (Cell* cell : {&context->output_state, &context->bindings, &context->active_unit, &context->matrix_mode,
                      &context->current_program})
     *cell = flow.add_cell(context->state);
