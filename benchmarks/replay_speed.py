@@ -1,0 +1,74 @@
+"""The time to the last frame's picture, and the time to decode a trace."""
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+from long_trace import write_long_trace
+from measure import BenchmarkError, Section, at_least, factor, milliseconds, note, race, run, table
+from workbench import CALL_BOUND_TRACE, PROGRAMS, Workbench, frame_seconds
+
+
+@dataclass
+class Result:
+    name: str
+    share_run: float
+    floor: float
+    seconds: dict[str, float]
+
+    def ratios(self) -> list[float]:
+        return [self.seconds[peer] / self.seconds[ours]
+                for peer, ours in (("eglretrace", "fast"), ("piglit", "fast"), ("eglretrace", "full"))]
+
+    def row(self) -> list[str]:
+        return [self.name, f"{self.share_run:.0%}", milliseconds(self.floor), *map(milliseconds, self.seconds.values()),
+                *map(factor, self.ratios())]
+
+
+def race_to_the_picture(bench: Workbench, trace: Path, driver_start: float) -> Result:
+    note(f"replay: {trace.stem}")
+    floor = driver_start + frame_seconds(trace)  # This replays in full, and so fills the driver's shader cache.
+    account = bench.account(trace)
+    call, checksum = account["picture"]["call"], bench.checksum()
+    seconds = race({"fast": partial(bench.replay, trace), "full": partial(bench.replay, trace, "--full-replay"),
+                    "eglretrace": partial(bench.eglretrace, trace, call),
+                    "piglit": partial(bench.piglit, trace, checksum)}, bench.rounds)
+    if not checksum == bench.checksum() == bench.checksum(f"eglretrace-{call:010}.png"):
+        raise BenchmarkError(f"{trace.stem}: the fast-forward, the full replay and eglretrace differ at call {call}")
+    return Result(trace.stem, account["calls_run"] / (account["calls_run"] + account["calls_left_out"]), floor, seconds)
+
+
+def replay(bench: Workbench) -> Section:
+    empty = write_long_trace(bench.folder / "empty.trace", frames=1, draws=0)
+    driver_start = race({"empty": partial(bench.replay, empty, "--full-replay")}, bench.rounds)["empty"]
+    results = [race_to_the_picture(bench, trace, driver_start) for trace in bench.ten_traces()]
+    means = [geometric_mean(ratios) for ratios in zip(*(result.ratios() for result in results))]
+    rows = [result.row() for result in results] + [["**geometric mean**", *[""] * 6, *map(factor, means)]]
+    targets = [at_least("`retrace replay`, plan not cached", "eglretrace", means[0], 6),
+               at_least("the same", "piglit's replayer", means[1], 8),
+               at_least("`--full-replay`", "eglretrace", means[2], 1),
+               at_least("the same, on its worst trace", "eglretrace", min(each.ratios()[2] for each in results), 0.9)]
+    if bench.chosen([CALL_BOUND_TRACE]):
+        call_bound = race_to_the_picture(bench, bench.trace(CALL_BOUND_TRACE), driver_start)
+        rows.append(call_bound.row())
+        targets.append(at_least(f"the same, on {CALL_BOUND_TRACE}", "eglretrace", call_bound.ratios()[2], 1.5))
+    return Section("Replay to the last frame", table(
+        ["Trace", "Calls run", "Floor", "retrace", "`--full-replay`", "eglretrace", "piglit", "eglretrace / retrace",
+         "piglit / retrace", "eglretrace / full"], rows), targets)
+
+
+def decode(bench: Workbench) -> Section:
+    def race_through(trace: Path) -> tuple[float, list[str]]:
+        note(f"decode: {trace.stem}")
+        ours = partial(run, [PROGRAMS / "decode_benchmark", trace])
+        seconds = race({"ours": ours, "apitrace": partial(run, ["apitrace", "info", trace])}, bench.rounds)
+        ratio = seconds["apitrace"] / seconds["ours"]
+        return ratio, [trace.stem, f"{trace.stat().st_size / 1e6:.1f} MB", f"{int(ours().output):,}",
+                       *map(milliseconds, seconds.values()), factor(ratio)]
+
+    ratios, rows = zip(*map(race_through, bench.ten_traces()))
+    mean = geometric_mean(ratios)
+    others = [race_through(bench.trace(name))[1] for name in bench.chosen([CALL_BOUND_TRACE])]
+    return Section("Decoding", table(["Trace", "File", "Calls", "retrace", "`apitrace info`", "Ratio"],
+                                     [*rows, ["**geometric mean**", "", "", "", "", factor(mean)], *others]),
+                   [at_least("decoding alone", "`apitrace info`", mean, 5)])
