@@ -1,6 +1,17 @@
-retrace_layer(cli USES report inspect LINKS CLI11::CLI11)
-set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS RETRACE_VERSION="${PROJECT_VERSION}")
+retrace_layer(cli USES report inspect LINKS CLI11::CLI11
+              LIGHT command.cpp driver_options.cpp parser.cpp replay_command.cpp shared_options.cpp)
+set_source_files_properties(commands.cpp launcher/main.cpp PROPERTIES
+                            COMPILE_DEFINITIONS RETRACE_VERSION="${PROJECT_VERSION}")
 
-add_executable(retrace main.cpp)
+add_executable(retrace-full main.cpp)
+retrace_compile_options(retrace-full)
+target_link_libraries(retrace-full PRIVATE retrace_cli)
+
+add_executable(retrace launcher/main.cpp)
 retrace_compile_options(retrace)
 target_link_libraries(retrace PRIVATE retrace_cli)
+target_link_options(retrace PRIVATE LINKER:--as-needed)
+if(CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=mold")
+  target_link_options(retrace PRIVATE -fuse-ld=bfd)  # mold takes in unused objects, and with them their libraries.
+endif()
+add_dependencies(retrace retrace-full retrace-worker)

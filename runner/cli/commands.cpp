@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include "store/store.hpp"
+
 namespace retrace {
 
 Command retrace_program() {
@@ -17,7 +19,7 @@ Command retrace_program() {
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());
-  commands.push_back(replay_command());
+  commands.push_back(replay_command(store_named_file));
   commands.push_back(serve_command());
   commands.push_back(profile_command());
   commands.push_back(doctor_command());

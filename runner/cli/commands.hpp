@@ -4,6 +4,9 @@
 
 namespace retrace {
 
+struct StoredTrace;
+using TraceOpener = StoredTrace (*)(const fs::path& file);
+
 /// retrace itself, with all of its commands.
 Command retrace_program();
 std::string retrace_version();
@@ -23,6 +26,6 @@ Command doctor_command();
 Command piglit_command();
 Command serve_command();
 Command profile_command();
-Command replay_command();
+Command replay_command(TraceOpener open_trace);
 
 }  // namespace retrace

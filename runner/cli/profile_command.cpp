@@ -74,7 +74,7 @@ void print_profile(const Profile& profile) {
 
 int run_profile_command(const ProfileOptions& options) {
   ProfileJob job = profile_job_for(options);
-  const StoredTrace trace = store_trace_unhashed(source_for_file(options.trace));
+  const StoredTrace trace = store_named_file(options.trace);
   job.replay.task.trace = trace.path;
   const Replayers replayers = Replayers::built_in();
   replayers.find(trace.path);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/json.hpp"
+#include "base/own_programs.hpp"
 
 namespace retrace {
 namespace {
@@ -44,15 +45,6 @@ bool is_storing_shaders(pid_t process) {
 
 }  // namespace
 
-fs::path find_worker() {
-  const fs::path folder = program_folder();
-  const fs::path installed = folder.parent_path() / "libexec" / "retrace";
-  for (const fs::path& place : {folder, installed}) {
-    if (auto worker = find_program(place / "retrace-worker")) return *worker;
-  }
-  fail("retrace-worker is neither in {} nor in {}; build or install retrace again", folder, installed);
-}
-
 WorkerProcess::WorkerProcess(const Environment& environment, DriverLog& log)
     : WorkerProcess(environment, log, Channel::make_pair()) {}
 
@@ -60,7 +52,7 @@ WorkerProcess::WorkerProcess(const Environment& environment, DriverLog& log, std
     : log_(log),
       log_start_(log.size()),
       channel_(std::move(ends.first)),
-      process_({.command = {find_worker()},
+      process_({.command = {find_own_program("retrace-worker")},
                 .environment = environment,
                 .log = log.inlet(),
                 .descriptors = {ends.second.descriptor(), progress_.descriptor()}}) {}

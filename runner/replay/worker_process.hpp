@@ -25,9 +25,6 @@ class DriverLost : public Error {
   Replay::Outcome outcome_;
 };
 
-/// retrace-worker, beside the running program or in ../libexec/retrace.
-fs::path find_worker();
-
 /// A running retrace-worker. It ends with this object, or with this process however that ends.
 class WorkerProcess {
  public:

@@ -4,18 +4,12 @@
 #include "store/archive_reader.hpp"
 #include "store/download.hpp"
 #include "store/notes.hpp"
+#include "store/trace_file.hpp"
 #include "store/transfer.hpp"
 #include "store/unpack.hpp"
 
 namespace retrace {
 namespace {
-
-void require_real_file(const fs::path& file) {
-  std::error_code error;
-  if (!fs::exists(file, error) && !error) fail_at({.file = file}, "is missing: there is no such file");
-  if (read_lfs_pointer(file)) fail_on_lfs_pointer(file);
-  if (fs::is_empty(file, error)) fail_at({.file = file}, "is empty");
-}
 
 /// The source's file itself. Its hash is left empty unless it had to be checked.
 CachedFile local_file(const TraceSource& source) {
@@ -79,5 +73,7 @@ TraceSource source_for_file(const fs::path& file) {
   }
   return source;
 }
+
+StoredTrace store_named_file(const fs::path& file) { return store_trace_unhashed(source_for_file(file)); }
 
 }  // namespace retrace

@@ -25,4 +25,7 @@ StoredTrace store_trace_unhashed(const TraceSource& source);
 /// The source for a file that a user names on the command line: a bare trace, or an archive that holds one trace.
 TraceSource source_for_file(const fs::path& file);
 
+/// The trace of such a file, unhashed.
+StoredTrace store_named_file(const fs::path& file);
+
 }  // namespace retrace

@@ -11,10 +11,6 @@
 namespace retrace {
 namespace {
 
-bool ends_with_any(const std::string& name, std::initializer_list<std::string_view> endings) {
-  return std::ranges::any_of(endings, [lower = to_lower(name)](auto ending) { return lower.ends_with(ending); });
-}
-
 std::string member_list(Strings names) {
   constexpr std::size_t kShown = 20;
   if (names.empty()) return "no file";
@@ -31,10 +27,6 @@ NameMatch match_name(std::string_view name, std::string_view wanted) {
 }
 
 }  // namespace
-
-bool is_archive_name(const fs::path& file) {
-  return ends_with_any(file, {".tgz", ".tar.gz", ".txz", ".tar.xz", ".tzst", ".tar.zst", ".tar.bz2", ".tar", ".zip"});
-}
 
 std::string unpack_member(const fs::path& archive, const std::string& member, const fs::path& destination) {
   const std::string wanted = plain_member_name(member);

@@ -4,11 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "store/trace_file.hpp"
 
 namespace retrace {
-
-/// Goes by the name, since a bare trace may be compressed too.
-bool is_archive_name(const fs::path& file);
 
 /// Writes one member, which may lie below a top folder, atomically to `destination`, and returns its SHA-256.
 /// No name from the archive ever becomes a path.

@@ -1,5 +1,7 @@
 #include "suite/row_commands.hpp"
 
+#include "base/own_programs.hpp"
+
 namespace retrace {
 namespace {
 
@@ -15,7 +17,7 @@ std::string library_argument(const fs::path& library) {
 
 /// Plain "retrace" where PATH leads to this very program.
 std::string retrace_program_word() {
-  const fs::path ours = program_folder() / "retrace";
+  const fs::path ours = find_own_program("retrace");
   std::error_code ignored;
   return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
 }
