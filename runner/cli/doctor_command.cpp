@@ -23,16 +23,16 @@ struct DoctorSection {
   std::string key;
   std::string title;
   std::string word_for_faults;
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
 };
 
-std::vector<Finding> examine_drivers(const DoctorOptions& options) {
+std::vector<Diagnosis> examine_drivers(const DoctorOptions& options) {
   const DriverTable table = options.manifest.empty() ? DriverTable() : Manifest::read(options.manifest).drivers;
   const auto chosen_or_all = [](Strings chosen, const std::vector<Definition>& all) {
     if (chosen.empty()) std::ranges::transform(all, std::back_inserter(chosen), &Definition::name);
     return chosen;
   };
-  std::vector<Finding> findings;
+  std::vector<Diagnosis> findings;
   for (const std::string& backend : chosen_or_all(options.backends, table.backends)) {
     for (const std::string& lane : chosen_or_all(options.lanes, table.lanes)) {
       findings.push_back(examine_driver(table.driver(backend, lane, options.choice)));
@@ -70,7 +70,7 @@ int run_doctor_command(const DoctorOptions& options) {
   } else {
     print_doctor(sections);
   }
-  return std::ranges::all_of(sections.front().findings, &Finding::ok) ? kExitPassed : kExitFailed;
+  return std::ranges::all_of(sections.front().findings, &Diagnosis::ok) ? kExitPassed : kExitFailed;
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ ProfileJob profile_job_for(const ProfileOptions& options) {
   return job;
 }
 
-void print_profile(const Profile& profile) {
+void print_profile(const FrameProfile& profile) {
   const auto print_row = [&](const std::string& title, const auto& cell) {
     fmt::print("{:>8}", title);
     for (const DriverProfile& driver : profile.drivers) fmt::print("  {:>16}", cell(driver));
@@ -78,7 +78,7 @@ int run_profile_command(const ProfileOptions& options) {
   job.replay.task.trace = trace.path;
   const Replayers replayers = Replayers::built_in();
   replayers.find(trace.path);
-  Profile measured;
+  FrameProfile measured;
   try {
     measured = profile(job, replayers);
   } catch (const Error& error) {

@@ -5,7 +5,7 @@
 
 namespace retrace {
 
-Finding examine_driver(const Driver& driver) {
+Diagnosis examine_driver(const Driver& driver) {
   constexpr Seconds kLimit{120};
   const std::string name = driver.lane == "monolith" ? driver.backend : driver.backend + "." + driver.lane;
   try {
@@ -18,11 +18,11 @@ Finding examine_driver(const Driver& driver) {
   }
 }
 
-std::vector<Finding> examine_vulkan_devices(const Environment& environment) {
+std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment) {
   try {
     const VulkanFacts vulkan = list_vulkan(environment);
     choose_device(vulkan, {}, false);
-    std::vector<Finding> findings;
+    std::vector<Diagnosis> findings;
     findings.reserve(vulkan.devices.size());
     for (const VulkanDevice& device : vulkan.devices) {
       findings.push_back({std::to_string(findings.size()), true,
@@ -34,8 +34,8 @@ std::vector<Finding> examine_vulkan_devices(const Environment& environment) {
   }
 }
 
-std::vector<Finding> examine_tools(const Replayers& replayers) {
-  std::vector<Finding> findings;
+std::vector<Diagnosis> examine_tools(const Replayers& replayers) {
+  std::vector<Diagnosis> findings;
   for (const Tool& tool : replayers.tools()) {
     findings.push_back({tool.name, tool.found.has_value(),
                         tool.found ? fmt::format("{}; it {}", *tool.found, tool.purpose)

@@ -9,19 +9,19 @@
 namespace retrace {
 
 /// One thing that `retrace doctor` looked at.
-struct Finding {
+struct Diagnosis {
   std::string name;
   bool ok = false;
   std::string detail;  ///< What was found, or what is wrong and what to install.
 };
 
 /// Starts a bare context on the driver and holds it against all of its proof.
-Finding examine_driver(const Driver& driver);
+Diagnosis examine_driver(const Driver& driver);
 
-/// One finding for each device, or one that says why there is none.
-std::vector<Finding> examine_vulkan_devices(const Environment& environment);
+/// One for each device, or one that says why there is none.
+std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment);
 
 /// The outside programs that some trace formats need.
-std::vector<Finding> examine_tools(const Replayers& replayers);
+std::vector<Diagnosis> examine_tools(const Replayers& replayers);
 
 }  // namespace retrace

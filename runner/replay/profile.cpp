@@ -44,8 +44,8 @@ Json in_milliseconds(std::vector<double> seconds) {
 
 }  // namespace
 
-Profile profile(const ProfileJob& job, const Replayers& replayers) {
-  Profile result{.finish = job.replay.task.finish_frames};
+FrameProfile profile(const ProfileJob& job, const Replayers& replayers) {
+  FrameProfile result{.finish = job.replay.task.finish_frames};
   for (const Driver& driver : job.drivers) result.drivers.push_back({driver.backend, driver.lane});
   const std::size_t count = job.drivers.size();
   for (int round = -job.warm_ups; round < job.runs; ++round) {
@@ -64,7 +64,7 @@ Profile profile(const ProfileJob& job, const Replayers& replayers) {
   return result;
 }
 
-Json profile_json(const Profile& profile) {
+Json profile_json(const FrameProfile& profile) {
   Json json = {{"format_version", 1}, {"finish", profile.finish}, {"summarized_frames", profile.summarized_frames}};
   for (const DriverProfile& driver : profile.drivers) {
     Json runs = Json::array();

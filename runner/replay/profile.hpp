@@ -27,7 +27,7 @@ struct DriverProfile {
   Summary summary;                        ///< Of the last frames of all runs.
 };
 
-struct Profile {
+struct FrameProfile {
   bool finish = false;
   std::size_t summarized_frames = 0;
   std::vector<DriverProfile> drivers;
@@ -36,9 +36,9 @@ struct Profile {
 
 /// Two drivers take turns as A B, B A, A B and so on, so that drift in the machine meets both alike.
 /// Throws an Error if a replay fails.
-Profile profile(const ProfileJob& job, const Replayers& replayers);
+FrameProfile profile(const ProfileJob& job, const Replayers& replayers);
 
 /// Times are in milliseconds.
-Json profile_json(const Profile& profile);
+Json profile_json(const FrameProfile& profile);
 
 }  // namespace retrace

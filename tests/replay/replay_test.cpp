@@ -148,7 +148,7 @@ TEST_F(FakeFormat, ProfileInterleavesTwoDriversAndDropsTheWarmUps) {
     const double frame = order.size() <= 2 ? 50 : order.back() == 'A' ? 1 : 3;
     session.result().report.frame_seconds = {100, frame, frame};
   });
-  const Profile result = profile({job, {{"A"}, {"B"}}, 3, 1, 2}, replayers);
+  const FrameProfile result = profile({job, {{"A"}, {"B"}}, 3, 1, 2}, replayers);
   EXPECT_EQ(order, "BAABBAAB");
   EXPECT_THAT(result.drivers[1].frames, ElementsAre(100, 3, 3));
   EXPECT_DOUBLE_EQ(result.drivers[0].summary.p95, 1);
