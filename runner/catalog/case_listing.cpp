@@ -121,8 +121,10 @@ std::string matrix_listing(const Manifest& manifest, const CaseList& cases, cons
   fail("unknown format '{}'; the known ones are {}", options.format, join(listing_formats(), ", "));
 }
 
-/// retrace itself can run these values, but MobileGL's tools, which get this output, insist on their JSON types.
+}  // namespace
+
 void check_json_types(const Manifest& manifest) {
+  if (manifest.dialect != Dialect::mobilegl) return;
   if (const Node* defaults = manifest.document.root.find("defaults")) defaults->as_map();
   if (const Node* cases = manifest.document.root.find("cases")) cases->as_list();
   for (const Case& one : manifest.cases) {
@@ -137,8 +139,6 @@ void check_json_types(const Manifest& manifest) {
     }
   }
 }
-
-}  // namespace
 
 Strings listing_formats() {
   Strings formats = {"names", "github-apk", "fixture-files", "fixture-manifest", "cmake"};
@@ -162,7 +162,6 @@ DurationHints listing_hints(const Manifest& manifest, const ListingOptions& opti
 }
 
 std::string case_listing(const Manifest& manifest, const ListingOptions& options) {
-  if (manifest.dialect == Dialect::mobilegl) check_json_types(manifest);
   const CaseList cases = listed_cases(manifest, options.ci_only);
   if (options.format == "names") return MatrixPrinter(manifest, false).cases(cases);
   if (options.format == "github-apk") return MatrixPrinter(manifest, true).cases(cases);

@@ -23,6 +23,9 @@ struct ListingOptions {
 
 Strings listing_formats();
 
+/// Refuses values that retrace could run, but on whose JSON types the tools that get a MobileGL listing insist.
+void check_json_types(const Manifest& manifest);
+
 /// What trace_cases.py prints for the manifest. Throws an Error where it refuses.
 std::string case_listing(const Manifest& manifest, const ListingOptions& options);
 

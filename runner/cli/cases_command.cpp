@@ -46,6 +46,7 @@ int run_cases(const CasesArguments& arguments) {
   int status_of_a_fault = kExitFailed;
   try {
     const Manifest manifest = Manifest::read(arguments.manifest);
+    check_json_types(manifest);
     if (listing.format == "fixture-files" && manifest.find_case(listing.case_name) == nullptr) {
       status_of_a_fault = kExitUnusable;
     }
