@@ -36,9 +36,9 @@ std::string cmake_quoted(std::string_view text, std::string_view code = {}) {
 /// A test's name, to which a second call of retrace_discover_cases() may have to add.
 std::string cmake_test_name(const Row& row) { return cmake_quoted(row.test_name, "${suffix}"); }
 
-std::string cmake_list(Strings items) {
-  for (std::string& item : items) item = escaped(item, ";[]");
-  return cmake_quoted(join(items, ";"));
+/// Adds one item to a list property. CTest appends each, whereas in one list a "[" would swallow the items after it.
+std::string list_item(std::string_view property, std::string_view item, std::string_view code = {}) {
+  return fmt::format(" {} {}", property, cmake_quoted(escaped(item, ";"), code));
 }
 
 /// Each attempt may take two replays; the rest is for downloads, unpacking and waiting for a lock.
@@ -50,15 +50,14 @@ double ctest_time_limit(const Row& row, int retries) {
 std::string test_properties(const Row& row, const Strings& labels, const Suite& suite) {
   // Under GoogleTest's sharding variables, a test of another shard would pass without having run.
   std::string properties = fmt::format(
-      "LABELS {} COST {:f} TIMEOUT {:.0f} ENVIRONMENT_MODIFICATION "
+      "COST {:f} TIMEOUT {:.0f} ENVIRONMENT_MODIFICATION "
       "\"GTEST_TOTAL_SHARDS=unset:;GTEST_SHARD_INDEX=unset:\"",
-      cmake_list(labels), row.cost, ctest_time_limit(row, suite.options().retries));
+      row.cost, ctest_time_limit(row, suite.options().retries));
+  for (const std::string& label : labels) properties += list_item("LABELS", label);
   if (row.driver.helper && !row.driver.helper->socket.empty()) {
-    properties += " RESOURCE_LOCK " + cmake_list({row.driver.helper->socket});
+    properties += list_item("RESOURCE_LOCK", row.driver.helper->socket.native());
   }
-  if (const Row* writer = suite.waits_for(row)) {
-    properties += " DEPENDS " + cmake_quoted(escaped(writer->test_name, ";[]"), "${suffix}");
-  }
+  if (const Row* writer = suite.waits_for(row)) properties += list_item("DEPENDS", writer->test_name, "${suffix}");
   return properties;
 }
 
