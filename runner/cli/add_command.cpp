@@ -84,7 +84,7 @@ Command add_command() {
   command.positional("TRACE_OR_COMMAND", recording.command, "A trace or an archive; or, after --, a command to record")
       .required();
   command.option("--name", "NAME", options.name, "The case's name (default: the trace's or the program's)");
-  command.option("--frame", "N", options.frame, "The frame to test, counted from 1 (default: the last)");
+  command.option("--frame", "N", options.frame, "The frame to test, counted from 0 (default: the last)");
   command.option("--call", "N", options.call, "The call to test");
   command.option("--backend", "BACKEND", options.backends, "Run the case on this backend only; may be repeated");
   command.option("--label", "LABEL", options.labels, "A label for the case; may be repeated");

@@ -16,14 +16,15 @@ std::optional<CallNumber> chosen_call(const AddOptions& options, const StoredTra
     if (options.frame && trace.path.extension() != ".gfxr") {
       fail_at({.file = shown}, "--frame works for .trace and .gfxr files; give this one a --call");
     }
-    return options.frame;
+    return options.frame ? std::optional(*options.frame + 1) : std::nullopt;  // GFXReconstruct counts from 1.
   }
   const FrameEnds ends = find_frame_ends(trace.path);
   if (!options.frame) return ends.last(shown);
-  if (*options.frame > ends.calls().size()) {
-    fail_at({.file = shown}, "has {} frames, so there is no frame {}", ends.calls().size(), *options.frame);
+  if (*options.frame >= ends.calls().size()) {
+    fail_at({.file = shown}, "has {} frames, counted from 0, so there is no frame {}", ends.calls().size(),
+            *options.frame);
   }
-  return ends.calls()[*options.frame - 1];
+  return ends.calls()[*options.frame];
 }
 
 /// MobileGL's dialect requires a size, and one from `defaults` may not be this trace's.
@@ -37,7 +38,6 @@ bool needs_window_size(const Manifest& manifest) {
 NewCase::NewCase(AddOptions options)
     : options_(std::move(options)), manifest_(read_or_start_manifest(options_.manifest)) {
   if (options_.call && options_.frame) fail("--call and --frame exclude each other");
-  if (options_.frame == 0) fail("--frame: frames count from 1");
   if (manifest_.find_case(options_.name) != nullptr) {
     fail_at({.file = manifest_.file}, "already has a case named '{}'; choose another with --name", options_.name);
   }

@@ -14,7 +14,7 @@ struct AddOptions {
   fs::path manifest;
   std::string name;
   std::optional<CallNumber> call;
-  std::optional<std::uint64_t> frame;  ///< From 1. With neither this nor `call`, the last frame.
+  std::optional<std::uint64_t> frame;  ///< From 0. With neither this nor `call`, the last frame.
   Strings backends;                    ///< Empty leaves them to the manifest's defaults.
   Strings labels;
   RunOptions run;

@@ -25,9 +25,9 @@ class GreyReplayer : public Replayer {
   }
 };
 
-class FakeFormat : public testing::Test {
+class NewFormat : public testing::Test {
  protected:
-  FakeFormat() {
+  NewFormat() {
     replayers_.add(std::make_unique<GreyReplayer>());
     write_file(trace_, "abc");
   }
@@ -41,20 +41,20 @@ class FakeFormat : public testing::Test {
   Replayers replayers_ = Replayers::built_in();
 };
 
-TEST_F(FakeFormat, IsFoundByItsExtensionAndReplayedToItsLastFrame) {
+TEST_F(NewFormat, IsFoundByItsExtensionAndReplayedToItsLastFrame) {
   const Replay last = replay_calls({});
   ASSERT_EQ(last.outcome, Replay::Outcome::done) << last.message;
   EXPECT_EQ(last.pictures.at(2).bytes(), "ccc");
   EXPECT_EQ(replay_calls({1, 0, 1}).pictures.size(), 2U);
 }
 
-TEST_F(FakeFormat, FailsWhereItMakesNoPicture) {
+TEST_F(NewFormat, FailsWhereItMakesNoPicture) {
   const Replay past_the_end = replay_calls({1, 3});
   EXPECT_EQ(past_the_end.outcome, Replay::Outcome::error);
   EXPECT_THAT(past_the_end.message, HasSubstr("call 3"));
 }
 
-TEST_F(FakeFormat, IsKnownOnlyWhereATestRegistersIt) {
+TEST_F(NewFormat, IsKnownOnlyWhereATestRegistersIt) {
   EXPECT_THAT([&] { replayers_.find("a.other"); }, FailsWith(".gfxr, .grey, .rdc, .trace, .trace-dxgi"));
   EXPECT_THAT(replay({.task = {.trace = trace_}}).message, HasSubstr("are .gfxr, .rdc, .trace, .trace-dxgi"));
 }

@@ -50,7 +50,7 @@ def test_a_case_is_appended_below_the_roots_and_keeps_the_comments(tmp_path):
     manifest = tmp_path / "cases.yaml"
     head = "# Ours.\nversion: 1\nfixture_root: traces  # here\ngolden_root: goldens\ncases:\n"
     manifest.write_text(head)
-    retrace("add", manifest, "game.trace", "--name", "second", "--frame", 2, "--backend", GLES, "--label", "quick")
+    retrace("add", manifest, "game.trace", "--name", "second", "--frame", 1, "--backend", GLES, "--label", "quick")
     os.utime("game.trace", (0, 0))
     retrace("add", manifest, "traces/second.tar.zst", "--name", "first: a/b", "--call", swaps[0], "--backend", GLES)
 
@@ -77,8 +77,7 @@ def test_a_mobilegl_manifest_gets_what_its_dialect_needs(tmp_path):
 @pytest.mark.parametrize("arguments, status, cause", [
     (["game.trace", "--name", "square"], 2, "already has a case named 'square'"),
     (["game.trace", "--name", "taken"], 2, "holds another trace"),
-    (["game.trace", "--frame", 4], 2, "has 3 frames"),
-    (["game.trace", "--frame", 0], 2, "count from 1"),
+    (["game.trace", "--frame", 3], 2, "has 3 frames"),
     (["game.trace", "--frame", 1, "--call", 1], 2, "exclude each other"),
     (["game.trace", "--backend", "DirectX"], 2, "DirectX"),
     (["game.trace", "--call", 99999], 1, "Nothing was added"),
@@ -114,14 +113,14 @@ def test_a_flat_golden_gets_a_warning(tmp_path):
 
 @needs("gfxrecon-replay", "Xvfb")
 def test_a_vulkan_capture_counts_its_frames_and_runs_on_vulkan_alone(tmp_path):
-    retrace("add", "cases.yaml", SOURCE / "fixtures" / "crystal-isle.gfxr", "--frame", 2)
+    retrace("add", "cases.yaml", SOURCE / "fixtures" / "crystal-isle.gfxr", "--frame", 1)
     case, = cases_in(tmp_path / "cases.yaml")
     assert (case["target_call"], case["ci_backends"]) == (2, [VULKAN])
 
 
 @needs("apitrace", "Xvfb", "glmark2-es2")
 def test_a_program_is_recorded_without_a_display(tmp_path):
-    retrace("add", "cases.yaml", "--name", "shadow", "--frame", 2, "--seconds", 300, "--",
+    retrace("add", "cases.yaml", "--name", "shadow", "--frame", 1, "--seconds", 300, "--",
             "glmark2-es2", "--size", "160x120", "-b", "shadow:nframes=3")
     case, = cases_in(tmp_path / "cases.yaml")
     size, data = pixels(tmp_path / case["golden"])
@@ -129,15 +128,37 @@ def test_a_program_is_recorded_without_a_display(tmp_path):
     assert not (tmp_path / "retrace-results" / "shadow.trace").exists()
 
 
-@needs("apitrace", "Xvfb", "glmark2-es2")
+# It rests outside any GL call: apitrace cannot write out its buffer when a signal finds it in mid-record.
+RESTING_GAME = """
+import ctypes, os, signal
+os.environ["EGL_PLATFORM"] = "surfaceless"
+gl, pointer, NONE = ctypes.CDLL(None), ctypes.c_void_p, 0x3038
+def numbers(*values): return (ctypes.c_int * len(values))(*values)
+gl.eglGetDisplay.restype = gl.eglCreatePbufferSurface.restype = gl.eglCreateContext.restype = pointer
+display, config = pointer(gl.eglGetDisplay(None)), pointer()
+gl.eglInitialize(display, None, None)
+gl.eglChooseConfig(display, numbers(0x3033, 1, 0x3040, 4, NONE), ctypes.byref(config), 1, numbers(0))
+surface = pointer(gl.eglCreatePbufferSurface(display, config, numbers(0x3057, 64, 0x3056, 64, NONE)))
+context = pointer(gl.eglCreateContext(display, config, None, numbers(0x3098, 2, NONE)))
+gl.eglMakeCurrent(display, surface, surface, context)
+for _ in range(2):
+    gl.glClear(0x4000)
+    gl.eglSwapBuffers(display, surface)
+print("drawn", flush=True)
+signal.pause()
+"""
+
+
+@needs("apitrace", "Xvfb")
 def test_a_program_that_outlives_its_launcher_is_stopped_and_its_frames_are_kept(tmp_path):
-    # The launcher ends once the game has drawn frames, which apitrace may not have written yet.
+    # The launcher ends once the game has drawn its frames, which apitrace has not written yet.
+    (tmp_path / "game.py").write_text(RESTING_GAME)
     launcher = tmp_path / "game.sh"
     launcher.write_text("""#!/bin/sh
-        mkfifo said
-        glmark2-es2 --size 64x64 -b shadow:nframes=3 -b shadow:duration=1000 1<> said &
-        while read -r line; do case $line in *FPS*) exit;; esac; done < said
+        rm -f said && mkfifo said
+        /usr/bin/python3 game.py > said &
+        read -r line < said
     """)
     launcher.chmod(0o755)
-    retrace("add", "cases.yaml", "--frame", 2, "--seconds", 300, "--backend", GLES, "--", launcher)
+    retrace("add", "cases.yaml", "--frame", 1, "--seconds", 300, "--backend", GLES, "--", launcher)
     assert cases_in(tmp_path / "cases.yaml")[0]["name"] == "game.sh"

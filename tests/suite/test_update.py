@@ -1,5 +1,6 @@
 """--update-goldens."""
 import hashlib
+import re
 
 import pytest
 
@@ -116,14 +117,16 @@ def test_an_override_is_updated_in_place_and_never_created(tmp_path):
 
 def test_googletest_updates_whatever_the_order_of_its_tests(tmp_path):
     project = Project(tmp_path)
-    # The owner's test comes last.
     project.add("square", picture=None, ci_backends=[GLES, "copy"])
     project.settings["backends"] = {"copy": {"extends": GLES}}
     project.save()
-    output = project.run_gtest("--update-goldens", "--gtest_shuffle", "--gtest_random_seed=2").stdout
-    assert output.index("RUN      ] retrace/Replay.MatchesGolden/square_copy") < output.index(
-        "RUN      ] retrace/Replay.MatchesGolden/square_DirectGLES")
-    assert "1 golden was changed" in output and colour_of(project, "square.png") == RED
+    first_tests = set()
+    for seed in range(1, 5):
+        output = project.run_gtest("--update-goldens", "--gtest_shuffle", f"--gtest_random_seed={seed}").stdout
+        first_tests.add(re.search(r"RUN +] \S+/square_(\w+)", output)[1])
+        assert "1 golden was changed" in output and colour_of(project, "square.png") == RED
+        project.golden("square").unlink()
+    assert first_tests == {GLES, "copy"}
 
 
 def test_checksums_are_held_updated_and_approved_in_place(tmp_path):
