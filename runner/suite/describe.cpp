@@ -1,3 +1,4 @@
+#include "replay/replay.hpp"
 #include "suite/result.hpp"
 #include "suite/verdict.hpp"
 
@@ -22,6 +23,20 @@ std::string describe_patches(const std::vector<Rect>& regions) {
   return join(shown, "; ");
 }
 
+/// The first GL errors and shader logs, which often are the reason for a wrong picture.
+std::string describe_messages(const std::vector<DriverMessage>& messages) {
+  constexpr std::size_t kMostLines = 8;
+  Strings lines;
+  for (std::size_t i = 0; i < messages.size() && lines.size() <= kMostLines; ++i) {
+    for (std::string& line : split(message_line(messages[i]), '\n')) lines.push_back(std::move(line));
+  }
+  if (lines.size() > kMostLines) {
+    lines.resize(kMostLines);
+    lines.push_back(fmt::format("and more in {}", kResultFile));
+  }
+  return join(lines, "\n            ");
+}
+
 }  // namespace
 
 std::string describe(const Result& result) {
@@ -38,6 +53,7 @@ std::string describe(const Result& result) {
   line("patches", describe_patches(result.regions));
   line("renderer", result.driver.renderer);
   line("api", result.driver.api);
+  line("driver", describe_messages(result.messages));
   line("golden", result.golden);
   file_line("actual", kActualFile);
   file_line("diff", kDiffFile);
