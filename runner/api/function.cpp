@@ -38,7 +38,7 @@ ObjectClass class_named_by(std::int64_t enumeration) {
     case GL_FENCE_APPLE:
       return ObjectClass::fence;
     case GL_DISPLAY_LIST:
-      return ObjectClass::none;
+      return ObjectClass::display_list;
     default:  // GL_TEXTURE, or one of the texture targets.
       return ObjectClass::texture;
   }

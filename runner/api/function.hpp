@@ -38,6 +38,7 @@ enum class ObjectClass : std::uint8_t {
   sampler,
   program,  ///< Shaders too: they have one space of names.
   assembly_program,
+  display_list,
   fragment_shader,
   vertex_shader,
   memory_object,

@@ -15,6 +15,7 @@ constexpr int kGlxSamples = 100001;
 constexpr int kEglSamples = 0x3031;
 constexpr int kWglSamples = 0x2042;
 constexpr int kCglSamples = 56;
+constexpr int kGlxVisualId = 0x800B;
 constexpr int kGlxSrgb = 0x20B2;
 constexpr int kWglSrgb = 0x20A9;
 constexpr Unsupported kCopiedContext{"EGL cannot copy one context's state into another"};
@@ -66,20 +67,20 @@ Profile arb_profile(const Value& list) {
   return desktop_profile(major, minor, mask, (attribute(list, 0x2094).value_or(0) & 2) != 0);
 }
 
-WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, Visual visual) {
+WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, const Visual& visual) {
   if (context == 0) return Nothing{};
-  visual.srgb |= visual.srgb_capable && !profile.es;
   return CreateContext{context, share_with, profile, visual};
 }
 
-WindowEvent make_current(const Call& call, Handle context, Handle draw, Handle read) {
+WindowEvent make_current(const Call& call, Handle context, Handle draw, Handle read, const Profile& if_unknown = {}) {
   if (failed(call)) return Nothing{};
-  return MakeCurrent{context, draw, read};
+  return MakeCurrent{context, draw, read, if_unknown};
 }
 
-WindowEvent create_pbuffer(const Call& call, std::int64_t width, std::int64_t height, bool srgb = false) {
+WindowEvent create_pbuffer(const Call& call, std::int64_t width, std::int64_t height, bool srgb = false,
+                           int samples = 0) {
   if (call.result.integer() == 0) return Nothing{};
-  return CreateDrawable{handle_of(call.result), true, static_cast<int>(width), static_cast<int>(height), srgb};
+  return CreateDrawable{handle_of(call.result), true, static_cast<int>(width), static_cast<int>(height), srgb, samples};
 }
 
 }  // namespace
@@ -141,7 +142,10 @@ WindowEvent WindowDecoder::decode_glx(const Call& call, std::string_view name) {
     const auto asked = [&](int key) { return attribute(call[2], key, 0, is_flag); };
     remember(call.result, visual_with(asked(kGlxSamples - 1), asked(kGlxSamples), asked(kGlxSrgb)));
   }
-  if (name == "GetConfig" || name.starts_with("GetFBConfigAttrib")) learn(handle(1), call[2].integer(), call[3]);
+  if ((name == "GetConfig" || name.starts_with("GetFBConfigAttrib")) && call.result.integer() == 0) {  // Success.
+    learn(handle(1), call[2].integer(), call[3]);
+    if (call[2].integer() == kGlxVisualId) remember(call[3], Visual(visuals_[handle(1)]));
+  }
   if (name.starts_with("GetVisualFromFBConfig")) remember(call.result, Visual(visuals_[handle(1)]));
   if (name == "CreateContext") return create_context(result, handle(2), {}, visuals_[handle(1)]);
   if (is_any(name, {"CreateNewContext", "CreateContextWithConfigSGIX"})) {
@@ -169,7 +173,7 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
   const auto asked = [&](std::size_t index, int key) { return attribute(call[index], key, kEglNone); };
   const auto asks_srgb = [&](std::size_t index) { return asked(index, 0x309D) == 0x3089; };
   if (name == "ChooseConfig") remember(call[2], visual_with(asked(1, kEglSamples + 1), asked(1, kEglSamples), {}));
-  if (name == "GetConfigAttrib") learn(handle(1), call[2].integer(), call[3]);
+  if (name == "GetConfigAttrib" && !failed(call)) learn(handle(1), call[2].integer(), call[3]);
   if (name == "BindAPI" && !failed(call)) bound_desktop_api_[call.thread] = call[0].integer() == 0x30A2;
   if (name == "CreateContext") {
     const int major = asked(3, 0x3098).value_or(1);
@@ -181,16 +185,22 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
     return create_context(handle_of(call.result), handle(2), profile, visuals_[handle(1)]);
   }
   if (name == "DestroyContext") return DestroyContext{handle(1)};
-  if (name == "MakeCurrent") return make_current(call, handle(3), handle(1), handle(2));
+  if (name == "MakeCurrent") {
+    // Android's Java side makes contexts that the recorder does not see.
+    const Profile likely = bound_desktop_api_[call.thread] ? Profile{} : Profile{.es = true, .major = 2};
+    return make_current(call, handle(3), handle(1), handle(2), likely);
+  }
   if (name == "ReleaseThread") {
     bound_desktop_api_.erase(call.thread);
     return MakeCurrent{};
   }
   if (name == "CreatePbufferSurface") {
-    return create_pbuffer(call, asked(2, 0x3057).value_or(0), asked(2, 0x3056).value_or(0), asks_srgb(2));
+    return create_pbuffer(call, asked(2, 0x3057).value_or(0), asked(2, 0x3056).value_or(0), asks_srgb(2),
+                          visuals_[handle(1)].samples);
   }
   if (name.starts_with("Create") && (name.ends_with("Surface") || name.ends_with("SurfaceEXT")) && !failed(call)) {
-    return CreateDrawable{.drawable = handle_of(call.result), .srgb = asks_srgb(3)};
+    return CreateDrawable{
+        .drawable = handle_of(call.result), .srgb = asks_srgb(3), .samples = visuals_[handle(1)].samples};
   }
   if (name == "DestroySurface") return DestroyDrawable{handle(1)};
   if (name == "BindTexImage" && !failed(call)) return BindTexImage{handle(1)};
@@ -208,17 +218,23 @@ WindowEvent WindowDecoder::decode_wgl(const Call& call, std::string_view name) {
     const auto asked = [&](int key) { return attribute(call[1], key); };
     remember(call[4], visual_with(asked(kWglSamples - 1), asked(kWglSamples), asked(kWglSrgb)));
   }
-  if (name.starts_with("GetPixelFormatAttribiv")) {
+  if (name.starts_with("GetPixelFormatAttribiv") && !failed(call)) {
     const auto keys = call[4].items();
     const auto answers = call[5].items();
-    for (std::size_t i = 0; i < std::min(keys.size(), answers.size()); ++i) learn(handle(1), keys[i].integer(), answers[i]);
+    for (std::size_t i = 0; i < std::min(keys.size(), answers.size()); ++i)
+      learn(handle(1), keys[i].integer(), answers[i]);
   }
-  if (name == "SetPixelFormat") device_visuals_[handle(0)] = visuals_[handle(1)];
+  if (name == "SetPixelFormat" && !failed(call)) last_device_visual_ = device_visuals_[handle(0)] = visuals_[handle(1)];
+  if (name.starts_with("CreatePbuffer")) device_visuals_[result] = visuals_[handle(1)];
+  const auto device_visual = [&] {
+    const auto known = device_visuals_.find(drawable(0));
+    return known == device_visuals_.end() ? last_device_visual_ : known->second;
+  };
   if (is_any(name, {"CreateContext", "CreateLayerContext"})) {
-    return create_context(result, 0, {}, device_visuals_[handle(0)]);
+    return create_context(result, 0, {}, device_visual());
   }
   if (name == "CreateContextAttribsARB") {
-    return create_context(result, handle(1), arb_profile(call[2]), device_visuals_[handle(0)]);
+    return create_context(result, handle(1), arb_profile(call[2]), device_visual());
   }
   if (name == "DeleteContext") return DestroyContext{handle(0)};
   if (name == "ShareLists" && !failed(call)) return ShareLists{.context = handle(1), .share_with = handle(0)};

@@ -29,7 +29,8 @@ struct Profile {
 struct Visual {
   int samples = 0;
   bool srgb = false;
-  bool srgb_capable = false;  ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
+  bool srgb_capable =
+      false;  ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
 };
 
 namespace window {
@@ -55,6 +56,7 @@ struct MakeCurrent {
   Handle context = 0;
   Handle draw = 0;
   Handle read = 0;
+  Profile profile_if_unknown;
 };
 /// It replaces any drawable of that handle. A pbuffer has a size, and a window grows as the trace draws.
 struct CreateDrawable {
@@ -63,6 +65,7 @@ struct CreateDrawable {
   int width = 0;
   int height = 0;
   bool srgb = false;
+  int samples = 0;
 };
 struct DestroyDrawable {
   Handle drawable = 0;
@@ -103,8 +106,9 @@ class WindowDecoder {
   /// Notes the answer to a query, for applications that go through all configurations and pick one themselves.
   void learn(Handle configuration, std::int64_t attribute, const Value& answer);
 
-  std::unordered_map<Handle, Visual> visuals_;                 ///< By configuration.
-  std::unordered_map<Handle, Visual> device_visuals_;          ///< By WGL device context.
+  std::unordered_map<Handle, Visual> visuals_;         ///< By configuration.
+  std::unordered_map<Handle, Visual> device_visuals_;  ///< By WGL device context.
+  Visual last_device_visual_;  ///< For a device context that is another handle of the same window.
   std::unordered_map<Handle, Profile> pixel_format_profiles_;  ///< CGL's pixel formats hold the version.
   std::unordered_map<Handle, Handle> stands_for_;  ///< A WGL device context's pbuffer; a CGL context's surface.
   std::unordered_map<std::uint32_t, bool> bound_desktop_api_;  ///< By thread.

@@ -53,6 +53,7 @@ struct ReplayOptions {
   double timeout = 900;
   bool full_replay = false;
   bool coherent_as_flush = false;
+  bool single_thread = false;
   bool explain = false;
   bool json = false;
 };
@@ -87,7 +88,8 @@ ReplayJob job_for(const ReplayOptions& options) {
                   !options.full_replay && !options.dump.call && options.driver.lane != "verify" && !job.driver.verify,
               .plan_cache = plan_folder(),
               .explain = options.explain,
-              .dump_after = options.dump.call};
+              .dump_after = options.dump.call,
+              .single_thread = options.single_thread};
   job.task.calls = options.calls;
   if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};
   return job;
@@ -108,6 +110,7 @@ void print_replay_json(const ReplayJob& job, const Replay& result, const fs::pat
   json.update(Json(result.report));
   json.erase("frame_draws");
   json.erase("frame_seconds");
+  json.erase("picture_depends_on_threads");
   fmt::print("{}\n", json_text(json));
 }
 
@@ -188,6 +191,8 @@ Command replay_command(TraceOpener open_trace) {
       .one_of({"framebuffer", "window"});
   command.option("--size", "WxH", options->size, "Fix the window's size (default: it follows the trace)");
   command.flag("--coherent-as-flush", options->coherent_as_flush, "Treat persistent explicit-flush maps as coherent");
+  command.flag("--single-thread", options->single_thread,
+               "Give all threads one current context, as eglretrace --singlethread does");
   command.option("--dump-attachments", "CALL:DIR", options->dump,
                  "Write every attachment of every framebuffer at this call; the replay is then full");
   command.option("--replayer", "NAME", options->replayer, "Another replayer than the extension's, such as apitrace");

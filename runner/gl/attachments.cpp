@@ -129,7 +129,14 @@ RenderTarget visible_target(const Current& current, bool window) {
     fail("there is no picture: {}",
          framebuffer == 0 ? "the context has no window" : "nothing is attached to the bound framebuffer");
   }
-  const GLint buffers = framebuffer == 0 ? 0 : get_integer(GL_MAX_DRAW_BUFFERS);
+  if (framebuffer == 0) {
+    RenderTarget shown = targets.front();
+    const bool can_ask = !features.profile.es && bound_draw_framebuffer(features) == 0;
+    const GLint drawn = can_ask ? get_integer(GL_DRAW_BUFFER) : GL_BACK;
+    if (drawn == GL_FRONT || drawn == GL_FRONT_LEFT) shown.point = GL_FRONT;
+    return shown;
+  }
+  const GLint buffers = get_integer(GL_MAX_DRAW_BUFFERS);
   for (GLint i = 0; i < buffers; ++i) {
     const GLenum drawn = get_integer(GL_DRAW_BUFFER0 + i);
     for (const RenderTarget& target : targets) {

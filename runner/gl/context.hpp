@@ -25,12 +25,18 @@ struct ProgramMaps {
 };
 
 struct ShareGroup {
+  /// What the driver uses in place of memory of its own, under AMD_pinned_memory. It must outlive the contexts.
+  std::vector<std::vector<char>> pinned_memory;
   EglObject first_context;  ///< Keeps the objects alive for members that are made later.
   std::array<NameMap, kObjectClasses> names;
   std::unordered_map<GLuint, ProgramMaps> programs;  ///< By real name.
   bool locations_moved = false;                      ///< Until one has, uniforms need no look-up.
+  bool has_explicit_locations = false;               ///< A shader has given a uniform its location.
   /// Sizes by real name and level, for the ES versions that cannot be asked.
   std::map<std::pair<GLuint, GLint>, std::pair<GLint, GLint>> texture_sizes;
+  std::unordered_map<GLuint, GLuint> traced_list_bases;  ///< By real base.
+  /// From traced to real: offsets of a glCallLists in a list, to which the base is added only when that runs.
+  std::map<GLuint, GLuint> listed_offsets;
 };
 
 /// A context of the trace. The driver's is made when it first becomes current.
@@ -48,8 +54,10 @@ struct Context {
   std::map<std::string, std::vector<GLuint>> result_buffers;  ///< Of feedback and selection, by function.
 
   bool in_begin_end = false;
-  GLenum list_mode = 0;                  ///< Not 0 between glNewList and glEndList.
-  std::optional<GLuint> listed_program;  ///< Of a glUseProgram in the list that is being compiled.
+  GLenum list_mode = 0;                      ///< Not 0 between glNewList and glEndList.
+  std::optional<GLuint> listed_program;      ///< Of a glUseProgram in the list that is being compiled.
+  std::optional<GLuint> listed_base;         ///< Of a glListBase there.
+  GLuint list_base = 0;                      ///< The real one as last seen, for where it cannot be asked.
   std::pair<GLuint, GLenum> last_condition;  ///< The real query and the mode of conditional rendering.
   bool scissor_was_set = false;
   bool reports_errors = false;  ///< Through the debug callback; otherwise glGetError must be asked.

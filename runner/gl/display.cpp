@@ -70,6 +70,8 @@ int Display::attribute_of(EGLConfig config, EGLint attribute) const {
   return value;
 }
 
+bool Display::has_srgb_surfaces() const { return offers(display_, "EGL_KHR_gl_colorspace"); }
+
 EGLConfig Display::choose_config(const Profile& profile, int samples) const {
   const EGLint api = !profile.es ? EGL_OPENGL_BIT : profile.major < 2 ? EGL_OPENGL_ES_BIT : EGL_OPENGL_ES2_BIT;
   // clang-format off
@@ -115,10 +117,10 @@ EglObject Display::create_context(const Profile& profile, EGLConfig config, EGLC
 
 EglObject Display::create_surface(EGLConfig config, int width, int height, bool srgb) const {
   if (width > kMaxImageSide || height > kMaxImageSide || std::int64_t{width} * height > kMaxImagePixels) {
-    fail("a window of {}x{} is past the limit of {} pixels a side and {} in all; a fixed window size avoids this", width, height, kMaxImageSide,
-         kMaxImagePixels);
+    fail("a window of {}x{} is past the limit of {} pixels a side and {} in all; a fixed window size avoids this",
+         width, height, kMaxImageSide, kMaxImagePixels);
   }
-  if (srgb && !offers(display_, "EGL_KHR_gl_colorspace")) {
+  if (srgb && !has_srgb_surfaces()) {
     fail("the trace needs an sRGB window, and the driver lacks EGL_KHR_gl_colorspace");
   }
   // A pbuffer without pixels is legal, and not every driver survives one.

@@ -21,6 +21,7 @@ class Display {
 
   /// RGBA8 with 24 bits of depth and 8 of stencil, and as near to `samples` as the driver has.
   EGLConfig choose_config(const Profile& profile, int samples) const;
+  bool has_srgb_surfaces() const;
   int samples_of(EGLConfig config) const { return attribute_of(config, EGL_SAMPLES); }
 
   EglObject create_context(const Profile& profile, EGLConfig config, EGLContext share_with, bool debug) const;

@@ -6,6 +6,26 @@
 #include "gl/attachments.hpp"
 
 namespace retrace {
+namespace {
+
+/// apitrace also records a few functions that gl.xml lacks. Most do the work of one that it has.
+const Function* function_or_stand_in(const std::string& name) {
+  constexpr std::pair<std::string_view, std::string_view> kStandIns[] = {
+      {"glBlendEquationSeparateATI", "glBlendEquationSeparate"},
+      {"glFinishRenderAPPLE", "glFinish"},
+      {"glFlushRenderAPPLE", "glFlush"},
+      {"glSwapAPPLE", "glFlush"},
+      {"glPNTrianglesfATIX", "glPNTrianglesfATI"},
+      {"glPNTrianglesiATIX", "glPNTrianglesiATI"}};
+  if (const Function* function = find_function(name)) return function;
+  for (const auto& [recorded, stand_in] : kStandIns) {
+    if (name == recorded) return find_function(stand_in);
+  }
+  constexpr std::string_view kAngle = "ANGLE";
+  return name.ends_with(kAngle) ? find_function(name.substr(0, name.size() - kAngle.size()) + "EXT") : nullptr;
+}
+
+}  // namespace
 
 GlReplayer::GlReplayer(Display& display, Settings settings)
     : display_(display),
@@ -18,7 +38,7 @@ Windows::Settings GlReplayer::window_settings() {
     if (settings_.on_new_context) settings_.on_new_context(context);
   };
   const auto warn = [this](const std::string& text) { shared_.messages.add("warning", text); };
-  return {settings_.width, settings_.height, settings_.check_every_call, watch, warn};
+  return {settings_.width, settings_.height, settings_.check_every_call, watch, warn, settings_.single_thread};
 }
 
 void GlReplayer::run(const Call& call) {
@@ -80,10 +100,11 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   if (name == "memcpy") return {Kind::copy_memory};
   if (name == "malloc") return {Kind::allocate_memory};
   if (name == "glGetIntegerv") return {Kind::integer_query};
-  const Function* function = find_function(name);
+  const Function* function = function_or_stand_in(name);
   if (function == nullptr) {
-    // apitrace knows a few queries and hints that gl.xml does not.
-    if (name.starts_with("glGet") || name == "glAddSwapHintRectWIN") return {Kind::skipped};
+    if (name.starts_with("glGet") || name == "glBufferRegionEnabled" || name == "glAddSwapHintRectWIN") {
+      return {Kind::skipped};
+    }
     fail("cannot be replayed: it is no function of OpenGL, OpenGL ES, GLX, EGL, WGL or CGL");
   }
   if (function->treatment == Treatment::skip) return {Kind::skipped};
@@ -118,7 +139,21 @@ void* GlReplayer::find_entry(const Function& function, const Features& features)
 
 void GlReplayer::run_window_system_call(const Call& call) {
   shared_.windows.apply(window_decoder_.decode(call));
-  if (context() != nullptr && !context()->in_begin_end && waited_for_rendering(call)) glFinish();
+  const auto finish = [this] {
+    if (context() != nullptr && !context()->in_begin_end) glFinish();
+  };
+  if (call.name().starts_with("eglCreateSync"))
+    fence_makers_[call.result.integer()] = shared_.windows.current().context;
+  if (call.name().starts_with("eglDestroySync")) fence_makers_.erase(call[1].integer());
+  const bool has_waited = waited_for_rendering(call);
+  if (has_waited) finish();
+  if (!has_waited && !call.name().starts_with("eglWaitSync")) return;
+  // The fence may stand in the commands of another context.
+  const auto fence = fence_makers_.extract(call[1].integer());
+  const auto maker = fence ? fence.mapped().lock() : nullptr;
+  for (const Current& other : maker&& maker.get() != context() ? shared_.windows.contexts() : std::vector<Current>()) {
+    if (other.context == maker) shared_.windows.borrow(other, finish);
+  }
 }
 
 /// The answer comes too late to choose the window by, but it explains why every edge differs.
@@ -129,7 +164,8 @@ void GlReplayer::compare_samples(const Call& call) {
   if (recorded < 2 || !current.draw || current.context->visual.samples > 0 || current.context->in_begin_end) return;
   if (bound_draw_framebuffer(current.context->features) != 0) return;
   shared_.messages.add("warning", fmt::format("the window had {} samples in the recording, although the application "
-                                              "never asked for any; it is replayed without", recorded));
+                                              "never asked for any; it is replayed without",
+                                              recorded));
 }
 
 void GlReplayer::copy_memory(const Call& call) {
@@ -138,17 +174,21 @@ void GlReplayer::copy_memory(const Call& call) {
   if (size == 0) return;
   if (source.size() < size) fail("`src` holds {} bytes, and the call reads {}", source.size(), size);
   char* target = shared_.mappings.translate(call[0].integer(), size);
-  if (target == nullptr) fail("writes to {:#x}, where no buffer is mapped", call[0].bits);
-  std::memcpy(target, source.data(), size);
+  if (target != nullptr) {
+    std::memcpy(target, source.data(), size);
+  } else if (shared_.mappings.has_seen_coherent) {
+    shared_.messages.add("warning", "no buffer is mapped at the address, so the write was left out");
+  } else {
+    fail("writes to {:#x}, where no buffer is mapped", call[0].bits);
+  }
 }
 
 void GlReplayer::allocate_memory(const Call& call) {
   constexpr std::uint64_t kLargest = std::uint64_t{1} << 31;
-  constexpr std::size_t kPage = 4096;  // Memory that a driver pins must start at one.
   const auto size = static_cast<std::uint64_t>(call[0].integer());
   if (size > kLargest) fail("allocates {} bytes, and the limit is {}", size, kLargest);
-  auto memory = std::make_shared<std::vector<char>>(size + kPage);
-  char* start = memory->data() + (kPage - reinterpret_cast<std::uintptr_t>(memory->data()) % kPage);
+  auto memory = std::make_shared<std::vector<char>>();
+  char* start = page_aligned(*memory, size);
   shared_.mappings.add(call.result.integer(), {.real = start, .size = size, .owned = std::move(memory)});
 }
 

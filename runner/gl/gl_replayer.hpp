@@ -15,6 +15,7 @@ class GlReplayer {
     bool coherent_as_flush = false;
     bool check_every_call = false;
     std::function<void(const Context&)> on_new_context;
+    bool single_thread = false;  ///< All traced threads share one current context.
   };
 
   GlReplayer(Display& display, Settings settings);
@@ -35,7 +36,15 @@ class GlReplayer {
  private:
   /// How the calls of one signature are replayed. It is settled at the first.
   struct Binding {
-    enum class Kind : std::uint8_t { unsettled, gl, skipped, integer_query, window_system, copy_memory, allocate_memory };
+    enum class Kind : std::uint8_t {
+      unsettled,
+      gl,
+      skipped,
+      integer_query,
+      window_system,
+      copy_memory,
+      allocate_memory
+    };
     Kind kind = Kind::unsettled;
     const Function* function = nullptr;
     void* entry = nullptr;
@@ -55,6 +64,7 @@ class GlReplayer {
   Settings settings_;
   Surroundings shared_;
   WindowDecoder window_decoder_;
+  std::unordered_map<Handle, std::weak_ptr<Context>> fence_makers_;  ///< Of EGL fences that no one has waited for.
   Handlers handlers_;
   std::vector<Binding> bindings_;
   std::vector<std::optional<const Function*>> functions_;

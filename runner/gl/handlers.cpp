@@ -4,6 +4,7 @@ namespace retrace {
 
 Handlers::Handlers() {
   add_buffer_handlers(*this);
+  add_list_handlers(*this);
   add_program_handlers(*this);
   add_read_handlers(*this);
   add_state_handlers(*this);

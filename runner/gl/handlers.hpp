@@ -27,6 +27,7 @@ class Handlers {
 
 // One file each.
 void add_buffer_handlers(Handlers& handlers);
+void add_list_handlers(Handlers& handlers);
 void add_program_handlers(Handlers& handlers);
 void add_read_handlers(Handlers& handlers);
 void add_state_handlers(Handlers& handlers);

@@ -1,4 +1,6 @@
 // Mapped buffers, which the trace then writes to by address, and buffer ranges.
+#include <cstring>
+
 #include "gl/buffer_targets.hpp"
 #include "gl/handlers.hpp"
 
@@ -38,6 +40,7 @@ void map_buffer(Invocation& call) {
   auto* real = reinterpret_cast<char*>(call.invoke());
   const std::uint64_t address = call.call.result.integer();
   if (address == 0) return;
+  if (is_range && (call["access"].integer() & GL_MAP_COHERENT_BIT) != 0) call.mappings.has_seen_coherent = true;
   if (real == nullptr) fail("the driver refuses to map a buffer that the recording mapped");
   call.mappings.add(address, {.real = real,
                               .size = is_range ? call["length"].integer() : whole_size(call),
@@ -50,6 +53,18 @@ void map_buffer(Invocation& call) {
 void end_mapping(Invocation& call) {
   forget_mapping(call);
   call.run();
+}
+
+void set_data(Invocation& call) {
+  if (call["target"].integer() != GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD || !call["data"].has_bytes()) {
+    return end_mapping(call);
+  }
+  // The driver goes on using this memory. No query tells which buffer has it, so it stays as long as the share group.
+  call.prepare();
+  const std::string_view data = call["data"].bytes();
+  char* start = page_aligned(call.context.group->pinned_memory.emplace_back(), data.size());
+  call.set_pointer(2, std::memcpy(start, data.data(), data.size()));
+  call.invoke();
 }
 
 void create_storage(Invocation& call) {
@@ -102,8 +117,8 @@ void set_texture_range(Invocation& call) {
 
 void add_buffer_handlers(Handlers& handlers) {
   handlers.add({"glMapBuffer", "glMapBufferRange", "glMapNamedBuffer", "glMapNamedBufferRange"}, map_buffer);
-  handlers.add({"glUnmapBuffer", "glUnmapNamedBuffer", "glBufferData", "glNamedBufferData", "glNamedBufferDataEXT"},
-               end_mapping);
+  handlers.add({"glUnmapBuffer", "glUnmapNamedBuffer", "glNamedBufferData", "glNamedBufferDataEXT"}, end_mapping);
+  handlers.add({"glBufferData"}, set_data);
   handlers.add({"glBufferStorage", "glNamedBufferStorage"}, create_storage);
   handlers.add({"glFlushMappedBufferRange", "glFlushMappedNamedBufferRange"}, flush_range);
   handlers.add({"glDeleteBuffers"}, delete_buffers);

@@ -30,10 +30,12 @@ std::int64_t vertices_read(const Invocation& draw, std::optional<std::uint32_t> 
   return count > 0 && !draw["first"].is_null() ? draw["first"].integer() + count : 0;
 }
 
-bool is_read_per_vertex(const Context& context, const ClientArrays::Extent& array) {
+/// The divisor of an array that the draw reads: 0 where it steps with each vertex.
+std::optional<GLint> divisor_if_read(const Context& context, const ClientArrays::Extent& array) {
   if (array.attribute < 0) {
     // The others would each need a query of their own, and apitrace records none that is switched off.
-    return std::string_view(array.function) != "glVertexPointer" || glIsEnabled(GL_VERTEX_ARRAY) == GL_TRUE;
+    const bool is_on = std::string_view(array.function) != "glVertexPointer" || glIsEnabled(GL_VERTEX_ARRAY) == GL_TRUE;
+    return is_on ? std::optional(0) : std::nullopt;
   }
   const auto setting = [&](GLenum name) {
     GLint value = 0;
@@ -41,15 +43,29 @@ bool is_read_per_vertex(const Context& context, const ClientArrays::Extent& arra
     return value;
   };
   const OwnCalls own(context);
-  return setting(GL_VERTEX_ATTRIB_ARRAY_ENABLED) != 0 && setting(GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING) == 0 &&
-         setting(GL_VERTEX_ATTRIB_ARRAY_DIVISOR) == 0;
+  if (setting(GL_VERTEX_ATTRIB_ARRAY_ENABLED) == 0 || setting(GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING) != 0) return {};
+  return setting(GL_VERTEX_ATTRIB_ARRAY_DIVISOR);
+}
+
+std::int64_t instances_read(const Invocation& draw, std::int64_t divisor) {
+  if (!std::string_view(draw.function.name).starts_with("glDraw")) return 0;
+  const std::int64_t count = std::max(draw["instancecount"].integer(), draw["primcount"].integer());
+  return count <= 0 ? 0 : (count - 1) / divisor + 1 + draw["baseinstance"].integer();
 }
 
 void check_client_arrays(const Invocation& draw) {
   const Context& context = draw.context;
   const std::int64_t at_most = vertices_read(draw);
+  const std::int64_t most_instances = instances_read(draw, 1);
   for (const ClientArrays::Extent& array : context.client_arrays.fresh) {
-    if (at_most <= static_cast<std::int64_t>(array.vertices) || !is_read_per_vertex(context, array)) continue;
+    const auto held = static_cast<std::int64_t>(array.vertices);
+    const auto divisor = std::max(at_most, most_instances) > held ? divisor_if_read(context, array) : std::nullopt;
+    if (!divisor) continue;
+    if (*divisor > 0) {
+      const std::int64_t needed = instances_read(draw, *divisor);
+      if (needed <= held) continue;
+      fail("the array of {} holds {} instances, and the draw reads {}", array.function, held, needed);
+    }
     const bool restarts = context.features.since(31, 0) && glIsEnabled(GL_PRIMITIVE_RESTART) == GL_TRUE;
     const bool restarts_nv =
         context.features.has("GL_NV_primitive_restart") && glIsEnabled(GL_PRIMITIVE_RESTART_NV) == GL_TRUE;
@@ -57,9 +73,7 @@ void check_client_arrays(const Invocation& draw) {
         restarts || restarts_nv
             ? vertices_read(draw, get_integer(restarts ? GL_PRIMITIVE_RESTART_INDEX : GL_PRIMITIVE_RESTART_INDEX_NV))
             : at_most;
-    if (needed > static_cast<std::int64_t>(array.vertices)) {
-      fail("the array of {} holds {} vertices, and the draw reads {}", array.function, array.vertices, needed);
-    }
+    if (needed > held) fail("the array of {} holds {} vertices, and the draw reads {}", array.function, held, needed);
   }
 }
 

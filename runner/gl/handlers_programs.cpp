@@ -21,24 +21,51 @@ GLenum subroutine_uniforms_of(std::int64_t stage) {
   return subroutines_of(stage) + (GL_VERTEX_SUBROUTINE_UNIFORM - GL_VERTEX_SUBROUTINE);
 }
 
-void learn(Invocation& call, GLenum interface, std::int64_t traced_number, std::uint64_t real_number) {
+/// Applications never ask for a location that their shader fixes, so it must not pass for an element of another
+/// uniform.
+std::int32_t reach_of(Invocation& call, std::string name) {
+  if (!call.context.group->has_explicit_locations || !call.context.features.since(43, 31))
+    return LocationMap::kAnyReach;
+  if (name.ends_with(']')) name.resize(std::min(name.rfind('['), name.size()));
+  const GLuint index = glGetProgramResourceIndex(call.real_name(0), GL_UNIFORM, name.c_str());
+  const GLenum property = GL_ARRAY_SIZE;
+  GLint size = 1;
+  if (index != GL_INVALID_INDEX)
+    glGetProgramResourceiv(call.real_name(0), GL_UNIFORM, index, 1, &property, 1, nullptr, &size);
+  return size;
+}
+
+void look_for_explicit_locations(Invocation& call, const Value& strings) {
+  for (const Value& string : strings.items()) {
+    const std::string_view source = string.bytes();
+    for (auto at = source.find("location"); at != std::string_view::npos; at = source.find("location", at + 1)) {
+      constexpr std::size_t kLongestDeclaration = 200;
+      const std::string_view rest = source.substr(at, kLongestDeclaration);
+      if (rest.find("uniform") < rest.find_first_of(";\n")) call.context.group->has_explicit_locations = true;
+    }
+  }
+}
+
+void learn(Invocation& call, GLenum interface, std::int64_t traced_number, std::uint64_t real_number,
+           std::string_view name = {}) {
   const auto traced = static_cast<GLint>(traced_number);
   const auto real = static_cast<GLint>(real_number);
   if (traced < 0) return;
   ProgramMaps& maps = maps_of(call);
-  (interface == GL_UNIFORM ? maps.uniforms : maps.interfaces[interface]).set(traced, real);
-  if (interface == GL_UNIFORM && traced != real) call.context.group->locations_moved = true;
+  if (interface != GL_UNIFORM) return maps.interfaces[interface].set(traced, real);
+  maps.uniforms.set(traced, real, traced == real ? LocationMap::kAnyReach : reach_of(call, std::string(name)));
+  if (traced != real) call.context.group->locations_moved = true;
 }
 
 void learn_result(Invocation& call, GLenum interface) {
   const std::uint64_t real = call.run();
-  if (!call.call.result.is_null()) learn(call, interface, call.call.result.integer(), real);
+  if (!call.call.result.is_null()) learn(call, interface, call.call.result.integer(), real, call["name"].bytes());
 }
 
 void learn_listed_uniform(Invocation& call) {
   const auto& [name, location] = maps_of(call).listed_uniforms[call["index"].integer()];
   if (!name.empty() && location)
-    learn(call, GL_UNIFORM, *location, glGetUniformLocation(call.real_name(0), name.c_str()));
+    learn(call, GL_UNIFORM, *location, glGetUniformLocation(call.real_name(0), name.c_str()), name);
 }
 
 void learn_resource_name(Invocation& call) {
@@ -94,6 +121,7 @@ void select_subroutines(Invocation& call) {
 
 /// Lengths come from the strings as they were recorded, so a wrong one cannot make the driver read past them.
 void set_source(Invocation& call) {
+  look_for_explicit_locations(call, call.call[2]);
   call.prepare();
   const auto strings = call.call[2].items();
   const auto recorded = call.call[3].items();
@@ -125,6 +153,7 @@ void link(Invocation& call) {
 }
 
 void create_program(Invocation& call) {
+  look_for_explicit_locations(call, call["strings"]);
   const auto program = static_cast<GLuint>(call.run());
   call.context.group->programs.erase(program);
   if (!call.function.parameters.empty() && program != 0) report_link(call, program);

@@ -110,6 +110,10 @@ void add_read_handlers(Handlers& handlers) {
                read_query);
   handlers.add({"glClientWaitSync"}, client_wait);
   handlers.add({"glGetSynciv"}, read_sync);
+  handlers.add({"glDeleteSync"}, [](Invocation& call) {
+    call.run();
+    call.context.names(ObjectClass::sync).forget(call.call[0].integer());
+  });
   handlers.add({"glTestFenceNV", "glGetFenceivNV", "glTestFenceAPPLE", "glTestObjectAPPLE"}, test_fence);
   handlers.add({"glFeedbackBuffer", "glFeedbackBufferxOES", "glSelectBuffer"}, keep_result_buffer);
 }

@@ -52,19 +52,6 @@ void switch_capability(Invocation& call) {
   if (capability != GL_DEBUG_OUTPUT && capability != GL_DEBUG_OUTPUT_SYNCHRONOUS) call.run();
 }
 
-void begin_list(Invocation& call) {
-  const std::int64_t mode = call["mode"].integer();
-  const bool is_valid = call["list"].integer() != 0 && (mode == GL_COMPILE || mode == GL_COMPILE_AND_EXECUTE);
-  call.run();
-  if (is_valid && !call.context.is_busy() && call.context.features.is_compatibility()) call.context.list_mode = mode;
-}
-
-void end_list(Invocation& call) {
-  call.run();
-  call.context.list_mode = 0;
-  call.context.listed_program.reset();
-}
-
 void begin_primitive(Invocation& call) {
   const std::uint64_t errors = call.messages.error_count();
   call.run();
@@ -78,20 +65,12 @@ void end_primitive(Invocation& call) {
   call.context.in_begin_end = false;
 }
 
-void call_lists(Invocation& call) {
-  call.prepare();
-  if (call["lists"].has_bytes()) {
-    const std::uint64_t needed = std::max<std::int64_t>(call["n"].integer(), 0) * bytes_of_type(call["type"].integer());
-    call.set_pointer(2, call.bytes(call["lists"], needed, "lists"));
-  }
-  call.invoke();
-}
-
 /// The control points of an evaluator lie `stride` values apart in each direction.
 void define_map(Invocation& call) {
   constexpr std::int64_t kComponents[] = {4, 1, 3, 1, 2, 3, 4, 3, 4};  // From GL_MAP1_COLOR_4 and GL_MAP2_COLOR_4 on.
   const bool is_surface = call.function.index_of("uorder") >= 0;
-  const auto kind = static_cast<std::size_t>(call["target"].integer() - (is_surface ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4));
+  const auto kind =
+      static_cast<std::size_t>(call["target"].integer() - (is_surface ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4));
   const auto reach = [&](const char* order, const char* stride) {
     return (std::clamp<std::int64_t>(call[order].integer(), 1, 1 << 20) - 1) *
            std::clamp<std::int64_t>(call[stride].integer(), 0, INT32_MAX);
@@ -149,11 +128,8 @@ void add_state_handlers(Handlers& handlers) {
   handlers.add({"glBlitFramebuffer", "glBlitNamedFramebuffer"}, blit);
   handlers.add({"glScissor", "glScissorIndexed", "glScissorIndexedv", "glScissorArrayv"}, set_scissor);
   handlers.add({"glEnable", "glDisable"}, switch_capability);
-  handlers.add({"glNewList"}, begin_list);
-  handlers.add({"glEndList"}, end_list);
   handlers.add({"glBegin"}, begin_primitive);
   handlers.add({"glEnd"}, end_primitive);
-  handlers.add({"glCallLists"}, call_lists);
   handlers.add({"glMap1f", "glMap1d", "glMap2f", "glMap2d"}, define_map);
   handlers.add({"glGenFramebuffersEXT"}, generate_shared_framebuffers);
   handlers.add({"glGenFragmentShadersATI", "glGenVertexShadersEXT"}, generate_range);

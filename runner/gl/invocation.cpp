@@ -89,8 +89,7 @@ const void* Invocation::pointer_for(std::size_t index) {
       return scratch.zeroed<std::uint64_t>(std::max<std::uint64_t>(count_needed(parameter), value.items().size()) +
                                            kSpareElements);
     case Role::pixels:
-      return bytes(value, value.has_bytes() ? bytes_spanned(pixel_block(), Direction::unpack, context.features) : 0,
-                   parameter.name);
+      return pixels(value, parameter);
     case Role::indices:
       return bytes(value,
                    value.has_bytes() ? at_least_zero((*this)["count"]) * bytes_of_type((*this)["type"].integer()) : 0,
@@ -124,6 +123,15 @@ const void* Invocation::bytes(const Value& value, std::uint64_t needed, const ch
   char* copy = scratch.take(value.size + kSlack);
   std::fill_n(std::copy_n(value.data, value.size, copy), kSlack, '\0');
   return copy;
+}
+
+const void* Invocation::pixels(const Value& value, const Parameter& parameter) {
+  const bool is_recorded = value.has_bytes() || value.has_items();
+  const std::uint64_t needed = is_recorded ? bytes_spanned(pixel_block(), Direction::unpack, context.features) : 0;
+  if (!value.has_items()) return bytes(value, needed, parameter.name);
+  // apitrace records a polygon stipple as an array.
+  if (value.size < needed) fail("`{}` holds {} bytes, and the call reads {}", parameter.name, value.size, needed);
+  return numbers(value, parameter);
 }
 
 const void* Invocation::numbers(const Value& value, const Parameter& parameter) {

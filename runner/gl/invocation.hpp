@@ -75,6 +75,7 @@ struct Invocation {
  private:
   const void* pointer_for(std::size_t index);
   std::uint64_t count_needed(const Parameter& parameter) const;
+  const void* pixels(const Value& value, const Parameter& parameter);
   const void* numbers(const Value& value, const Parameter& parameter);
   const void* pointers(const Value& value, const Parameter& parameter);
   const void* client_array(const Value& value);

@@ -44,4 +44,10 @@ char* Mappings::translate(std::uint64_t address, std::uint64_t size) const {
   return mapping.real + offset;
 }
 
+char* page_aligned(std::vector<char>& memory, std::size_t size) {
+  constexpr std::size_t kPage = 4096;
+  memory.resize(size + 2 * kPage);
+  return memory.data() + (kPage - reinterpret_cast<std::uintptr_t>(memory.data()) % kPage);
+}
+
 }  // namespace retrace

@@ -33,8 +33,15 @@ class Mappings {
   /// By their address in the trace.
   const std::map<std::uint64_t, Mapping>& all() const { return by_address_; }
 
+  /// apitrace follows a coherent mapping through a copy. It then also records writes to the driver's own address, and
+  /// to buffers that were deleted; neither can reach a picture.
+  bool has_seen_coherent = false;
+
  private:
   std::map<std::uint64_t, Mapping> by_address_;
 };
+
+/// Gives `memory` room for `size` bytes in whole pages, as a driver that pins it needs, and returns their start.
+char* page_aligned(std::vector<char>& memory, std::size_t size);
 
 }  // namespace retrace

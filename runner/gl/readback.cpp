@@ -45,11 +45,13 @@ void resolve(const Features& features, const RenderTarget& target, Restorer& res
   glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, point, GL_RENDERBUFFER, renderbuffer);
 
   use_plain_blits(features, restorer);
+  take_gl_errors();
   glBlitFramebuffer(0, 0, target.width, target.height, 0, 0, target.width, target.height,
                     is_color   ? GL_COLOR_BUFFER_BIT
                     : is_depth ? GL_DEPTH_BUFFER_BIT
                                : GL_STENCIL_BUFFER_BIT,
                     GL_NEAREST);
+  if (take_gl_errors()) return;  // ES blits between equal formats only. The target is then read as it is.
   restorer.set(GL_READ_FRAMEBUFFER_BINDING, framebuffer,
                [](GLint name) { glBindFramebuffer(GL_READ_FRAMEBUFFER, name); });
 }
@@ -64,15 +66,15 @@ bool read_as(Pixels& pixels, GLenum format, GLenum type, Pixels::Kind kind) {
   return !take_gl_errors();
 }
 
-/// ES reads depth only in the type in which it is stored.
+/// ES reads depth, and colours that are signed or deeper than 8 bits, only in the type in which they are stored.
 template <class Stored>
-bool read_depth_as(Pixels& pixels, GLenum type) {
-  if (!read_as(pixels, GL_DEPTH_COMPONENT, type, Pixels::Kind::floats)) return false;
+bool read_normalized_as(Pixels& pixels, GLenum format, GLenum type) {
+  if (!read_as(pixels, format, type, Pixels::Kind::floats)) return false;
   for (std::size_t i = pixels.data.size() / sizeof(float); i-- > 0;) {
     Stored stored = 0;
     std::memcpy(&stored, &pixels.data[i * sizeof stored], sizeof stored);
-    const auto depth = static_cast<float>(static_cast<double>(stored) / std::numeric_limits<Stored>::max());
-    std::memcpy(&pixels.data[i * sizeof depth], &depth, sizeof depth);
+    const auto level = static_cast<float>(static_cast<double>(stored) / std::numeric_limits<Stored>::max());
+    std::memcpy(&pixels.data[i * sizeof level], &level, sizeof level);
   }
   return true;
 }
@@ -82,7 +84,8 @@ bool read_values(Pixels& pixels, const RenderTarget& target) {
   if (target.aspect == Aspect::stencil) return read_as(pixels, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE, Kind::bytes);
   if (target.aspect == Aspect::depth) {
     return read_as(pixels, GL_DEPTH_COMPONENT, GL_FLOAT, Kind::floats) ||
-           read_depth_as<GLuint>(pixels, GL_UNSIGNED_INT) || read_depth_as<GLushort>(pixels, GL_UNSIGNED_SHORT);
+           read_normalized_as<GLuint>(pixels, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT) ||
+           read_normalized_as<GLushort>(pixels, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT);
   }
   if (target.component_type == GL_INT) return read_as(pixels, GL_RGBA_INTEGER, GL_INT, Kind::signed_integers);
   if (target.component_type == GL_UNSIGNED_INT) {
@@ -90,7 +93,9 @@ bool read_values(Pixels& pixels, const RenderTarget& target) {
   }
   const bool is_float = target.component_type == GL_FLOAT;
   return (is_float && read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats)) ||
-         read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes) || read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats);
+         read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes) || read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats) ||
+         read_normalized_as<GLushort>(pixels, GL_RGBA, GL_UNSIGNED_SHORT) ||
+         read_normalized_as<GLshort>(pixels, GL_RGBA, GL_SHORT) || read_normalized_as<GLbyte>(pixels, GL_RGBA, GL_BYTE);
 }
 
 Pixels read_current(const Features& features, const RenderTarget& target, const Rect& part) {
@@ -106,8 +111,8 @@ Pixels read_current(const Features& features, const RenderTarget& target, const 
   if (target.aspect == Aspect::color && features.since(10, 30)) {
     restorer.set(GL_READ_BUFFER, target.point, [](GLint buffer) { glReadBuffer(buffer); });
   }
-  // A window resolves itself.
-  if (target.samples > 0 && target.framebuffer != 0) resolve(features, target, restorer);
+  // A read from a window should resolve by itself, but llvmpipe's gives the first sample.
+  if (target.samples > 0 && (target.framebuffer != 0 || features.read_framebuffer)) resolve(features, target, restorer);
   Pixels pixels{.left = part.x,
                 .bottom = target.height - part.y - part.height,
                 .width = part.width,

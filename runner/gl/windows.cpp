@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "gl/blank_window.hpp"
+
 namespace retrace {
 namespace {
 
@@ -45,11 +47,13 @@ void Windows::handle(const window::ShareLists& event) {
 void Windows::handle(const window::MakeCurrent& event) {
   Current wanted;
   if (event.context != 0) {
-    Known& known = context_for(event.context);
+    if (!contexts_.contains(event.context)) handle(window::CreateContext{event.context, 0, event.profile_if_unknown});
+    Known& known = contexts_[event.context];
     wanted = {known.context, drawable_for(event.draw), drawable_for(event.read)};
     if (wanted.draw) known.last_drawable = wanted.draw;
   }
   threads_[thread_] = wanted;
+  last_chosen_ = wanted.context;
   activate(wanted);
 }
 
@@ -59,6 +63,7 @@ void Windows::handle(const window::CreateDrawable& event) {
   if (!drawable) return;
   if (event.is_pbuffer) *drawable = {.is_pbuffer = true, .width = event.width, .height = event.height};
   drawable->srgb = event.srgb;
+  drawable->asked_samples = event.samples;
 }
 
 void Windows::handle(const window::Swap&) {
@@ -109,6 +114,7 @@ void Windows::set_threads(const Threads& threads) {
 }
 
 void Windows::create_egl_context(Context& context) {
+  context.visual.srgb |= context.visual.srgb_capable && !context.profile.es && display_.has_srgb_surfaces();
   context.config = display_.choose_config(context.profile, context.visual.samples);
   if (const int samples = display_.samples_of(context.config); samples < context.visual.samples) {
     settings_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",
@@ -131,7 +137,9 @@ void Windows::activate(const Current& wanted) {
   }
   Context& context = *wanted.context;
   const bool is_new = !context.egl;
+  if (is_new && wanted.draw && context.visual.samples == 0) context.visual.samples = wanted.draw->asked_samples;
   if (is_new) create_egl_context(context);
+  const bool has_new_window = wanted.draw && (!wanted.draw->egl || wanted.draw->config != context.config);
   for (Drawable* drawable : {wanted.draw.get(), wanted.read.get()}) {
     if (drawable == nullptr || (drawable->egl && drawable->config == context.config)) continue;
     drawable->config = context.config;
@@ -146,6 +154,21 @@ void Windows::activate(const Current& wanted) {
     context.features = Features::of_current_context();
     settings_.on_new_context(context);
   }
+  if (has_new_window) blank_window(context);
+  if (wanted.draw) {
+    last_with_window_ = wanted.context;
+    last_window_ = wanted.draw;
+  }
+}
+
+bool Windows::is_not_last_chosen() const {
+  const auto last = last_chosen_.lock();
+  return last && current_.context && last != current_.context;
+}
+
+Current Windows::last_with_window() const {
+  const Current last{last_with_window_.lock(), last_window_.lock(), last_window_.lock()};
+  return last.context && last.draw ? last : Current{};
 }
 
 void Windows::grow_window(std::int64_t width, std::int64_t height) {

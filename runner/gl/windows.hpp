@@ -15,6 +15,7 @@ struct Drawable {
   bool srgb = false;
   int width = 0;
   int height = 0;
+  int asked_samples = 0;  ///< By its own configuration, which counts for a context that has none.
   int samples = 0;
   EGLConfig config = nullptr;
   EglObject egl;
@@ -39,18 +40,23 @@ class Windows {
     bool debug_contexts = false;
     std::function<void(Context&)> on_new_context;  ///< It is current, and no call of the trace has run in it.
     std::function<void(std::string)> warn;
+    bool single_thread = false;  ///< All traced threads share one current context.
   };
 
   Windows(Display& display, Settings settings) : display_(display), settings_(std::move(settings)) {}
   ~Windows();
 
   void enter_thread(std::uint32_t thread) {
-    if (thread != thread_) switch_to(thread);
+    if (thread != thread_ && !settings_.single_thread) switch_to(thread);
   }
   /// For the thread that was entered last.
   void apply(const WindowEvent& event);
 
   const Current& current() const { return current_; }
+  /// Whether the last make-current, on any thread, chose another context than the current one.
+  bool is_not_last_chosen() const;
+  /// The context that had a window last, on any thread, with that window; empty once either is destroyed.
+  Current last_with_window() const;
   /// Makes the window at least this large, if it is what the context draws to.
   void grow_window(std::int64_t width, std::int64_t height);
 
@@ -94,6 +100,9 @@ class Windows {
   Threads threads_;
   std::uint32_t thread_ = 0;
   Current current_;
+  std::weak_ptr<Context> last_chosen_;
+  std::weak_ptr<Context> last_with_window_;
+  std::weak_ptr<Drawable> last_window_;
   int context_count_ = 0;
 };
 

@@ -41,6 +41,7 @@ struct ReplayTask {
   bool list_draws = false;               ///< Fills ReplayReport::frame_draws.
   bool time_frames = false;              ///< Fills ReplayReport::frame_seconds.
   bool finish_frames = false;            ///< Waits for the driver at the end of each frame.
+  bool single_thread = false;  ///< All traced threads share one current context, as in `eglretrace --singlethread`.
 };
 RETRACE_JSON_DECLARE(ReplayTask);
 
@@ -85,6 +86,8 @@ struct ReplayReport {
   Strings explanation;                  ///< What kept earlier frames alive.
   std::vector<CallNumber> frame_draws;  ///< The draws of the last picture's frame, up to that picture.
   std::vector<double> frame_seconds;
+  /// With `single_thread`, a picture would have been taken from another context.
+  bool picture_depends_on_threads = false;
 };
 RETRACE_JSON_DECLARE(ReplayReport);
 

@@ -53,6 +53,7 @@ DriverFacts facts_of(const Context& context) {
 
 std::vector<DriverMessage> messages_of(std::vector<GlMessage> collected) {
   std::vector<DriverMessage> messages;
+  messages.reserve(collected.size());
   for (GlMessage& message : collected) {
     messages.push_back(
         {std::move(message.kind), message.call, std::move(message.function), std::move(message.text), message.count});

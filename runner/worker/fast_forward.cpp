@@ -3,7 +3,7 @@
 namespace retrace {
 
 std::optional<Plan> plan_for(const ReplayTask& task) {
-  if (!task.fast_forward || task.time_frames) return std::nullopt;
+  if (!task.fast_forward || task.time_frames || task.single_thread) return std::nullopt;
   PlanRequest request{.trace = task.trace,
                       .targets = task.calls,
                       .snapshot_window = task.snapshot_window,

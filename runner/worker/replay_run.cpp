@@ -25,7 +25,7 @@ GlReplayer::Settings ReplayRun::replayer_settings() {
     report_.driver = facts_of(context);
     caller_.send({{"type", "driver"}, {"driver", report_.driver}});
   };
-  return {task_.width, task_.height, task_.coherent_as_flush, task_.check_every_call, announce};
+  return {task_.width, task_.height, task_.coherent_as_flush, task_.check_every_call, announce, task_.single_thread};
 }
 
 void ReplayRun::play() {
@@ -105,8 +105,10 @@ void ReplayRun::run_as_planned(const Call& call) {
 
 void ReplayRun::reach_stops(const Call& call) {
   replayer_.windows().enter_thread(call.thread);
+  const bool is_swap = meaning_of(call).frame_end == FrameEnd::swap;
   for (const bool is_dump : {false, true}) {
-    if (stops_.erase({call.number, is_dump}) != 0) reached_.push_back({call.number, is_dump, replayer_.context()});
+    if (stops_.erase({call.number, is_dump}) != 0)
+      reached_.push_back({call.number, is_dump, replayer_.context(), is_swap});
   }
   serve_reached_stops();
 }
@@ -125,6 +127,20 @@ void ReplayRun::serve_reached_stops() {
   if (!task_.finish_frames) frame_start_ += std::chrono::steady_clock::now() - start;
 }
 
+Image ReplayRun::picture(const Stop& stop) {
+  Windows& windows = replayer_.windows();
+  report_.picture_depends_on_threads |= windows.is_not_last_chosen();
+  // GLX and WGL let any thread swap a window, also one without a context.
+  const bool borrows = stop.is_swap && replayer_.context() == nullptr;
+  if (borrows && plan_ != nullptr) fail("the swap is on a thread without a context, which the plan does not follow");
+  const Current source = borrows ? windows.last_with_window() : windows.current();
+  if (source.context && source.context->is_busy())
+    fail("there is no picture: another thread is in the middle of drawing it");
+  Image image;
+  windows.borrow(source, [&] { image = take_picture(windows, task_.snapshot_window); });
+  return image;
+}
+
 void ReplayRun::send(const Stop& stop) {
   if (plan_ != nullptr && replayer_.context() != nullptr) {
     glFinish();
@@ -134,7 +150,7 @@ void ReplayRun::send(const Stop& stop) {
   if (stop.is_dump) {
     send_attachments(caller_, replayer_);
   } else {
-    caller_.send({{"type", "picture"}, {"call", stop.call}}, take_picture(replayer_.windows(), task_.snapshot_window));
+    caller_.send({{"type", "picture"}, {"call", stop.call}}, picture(stop));
   }
   sent_.insert(stop);
 }

@@ -38,6 +38,7 @@ class ReplayRun {
     CallNumber call = 0;
     bool is_dump = false;
     const Context* waits_for = nullptr;  ///< Reached while this context was busy.
+    bool is_swap = false;
     bool operator<(const Stop& other) const { return std::tie(call, is_dump) < std::tie(other.call, other.is_dump); }
   };
 
@@ -46,6 +47,7 @@ class ReplayRun {
   bool is_left_out(const Call& call, Meaning::Part part);
   void step(const Call& call);
   void run_as_planned(const Call& call);
+  Image picture(const Stop& stop);
   void send(const Stop& stop);
   void reach_stops(const Call& call);
   void serve_reached_stops();

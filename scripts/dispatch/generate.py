@@ -14,7 +14,8 @@ C_TYPES = {"none": "void", "i8": "std::int8_t", "u8": "std::uint8_t", "i16": "st
 def length_of(function: Function, parameter: Parameter) -> str:
     """The fewest elements that the driver reads, as {counting parameter, factor}; {} where gl.xml does not say."""
     counters = {other.name: index for index, other in enumerate(function.parameters)
-                if other.pointers == 0 and other.c_type in ("GLsizei", "GLsizeiptr", "GLsizeiptrARB", "GLuint", "GLint")}
+                if other.pointers == 0
+                and other.c_type in ("GLsizei", "GLsizeiptr", "GLsizeiptrARB", "GLuint", "GLint")}
     text = re.sub(r"^COMPSIZE\((count|n|drawcount|primcount)\)$", r"\1", parameter.length)
     if text.isdigit():
         return f"{{-1, {text}}}"

@@ -26,7 +26,7 @@ TYPES = {
 TYPE_OF = {name: kind for kind, names in TYPES.items() for name in names.split()}
 
 # Shaders and programs share one space of names.
-XML_CLASSES = {"shader": "program", "program pipeline": "pipeline", "display list": "none"}
+XML_CLASSES = {"shader": "program", "program pipeline": "pipeline"}
 
 
 @dataclass

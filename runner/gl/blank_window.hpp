@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gl/context.hpp"
+
+namespace retrace {
+
+/// Sets colour, depth and stencil of the current context's window to zero, and leaves the state as it finds it.
+/// A new surface holds whatever its memory held, and a picture must not depend on that.
+void blank_window(const Context& context);
+
+}  // namespace retrace
