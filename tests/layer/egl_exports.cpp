@@ -19,10 +19,12 @@ FAULT_LAYER_EXPORT __eglMustCastToProperFunctionPointerType eglGetProcAddress(co
   return reinterpret_cast<void (*)()>(own != nullptr ? own : fault_layer::system_function(name));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` come in their own.
 #define FORWARD(Result, name, parameters, arguments)                                           \
   FAULT_LAYER_EXPORT Result name parameters {                                                  \
     return reinterpret_cast<decltype(&(name))>(fault_layer::system_function(#name)) arguments; \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 FORWARD(EGLBoolean, eglBindAPI, (EGLenum a), (a))

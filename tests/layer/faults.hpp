@@ -15,6 +15,8 @@
 //   renderer:TEXT    GL_RENDERER
 //   flood:N          prints N megabytes
 //   calls:FILE       appends the name of each GL function that is called
+//   swallow:NAME     with calls: from the first call of NAME on, only queries go on to the driver, and each other
+//                    call is listed with its integer arguments
 // With MOBILEGL_BACKEND_TYPE it stands in for MobileGL: it obeys its variables and writes its log lines.
 //   ignore_modes     as a build without verify, inproc and spawn
 //   fatal:FILE       writes a Fatal{ line into that file of the log's folder

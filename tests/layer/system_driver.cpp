@@ -4,6 +4,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "layer/faults.hpp"
 
@@ -20,6 +23,28 @@ void* load_system_egl() {
   return library;
 }
 
+std::FILE* call_list() {
+  static std::FILE* const file = fault("calls") ? std::fopen(fault("calls")->c_str(), "a") : nullptr;
+  return file;
+}
+
+constexpr std::size_t kMostIntegers = 16;
+
+/// Stands in for a function of any signature. On 64-bit Linux each integer or pointer argument has a word of its own,
+/// in order, and floats travel apart. The words past the last argument mean nothing.
+template <class... Words>
+std::size_t list_arguments(Words... words) {
+  (std::fprintf(call_list(), " %zu", words), ...);
+  std::fputc('\n', call_list());
+  std::fflush(call_list());
+  return 0;
+}
+
+template <std::size_t... index>
+void* any_function(std::index_sequence<index...>) {
+  return reinterpret_cast<void*>(&list_arguments<decltype(index)...>);
+}
+
 }  // namespace
 
 void* system_function(const char* name) {
@@ -30,10 +55,15 @@ void* system_function(const char* name) {
 }
 
 void* next_function(const char* name, void*& resolved) {
-  static std::FILE* const calls = fault("calls") ? std::fopen(fault("calls")->c_str(), "a") : nullptr;
-  if (calls != nullptr) {
-    std::fprintf(calls, "%s\n", name);
-    std::fflush(calls);
+  static const std::string first_swallowed = fault("swallow").value_or("");
+  static bool swallows = false;
+  if (call_list() != nullptr) {
+    swallows |= name == first_swallowed;
+    const std::string_view function = name;
+    const bool is_swallowed = swallows && !function.starts_with("glGet") && !function.starts_with("glIs");
+    std::fprintf(call_list(), is_swallowed ? "%s" : "%s\n", name);
+    std::fflush(call_list());
+    if (is_swallowed) return any_function(std::make_index_sequence<kMostIntegers>());
   }
   if (resolved == nullptr) resolved = hook_for(name);
   if (resolved == nullptr) resolved = system_function(name);

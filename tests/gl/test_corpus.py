@@ -1,0 +1,35 @@
+"""The corpus: every row passes, and each picture is eglretrace's on the same driver, pixel for pixel."""
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.programs import CORPUS, needs_corpus, retrace, run
+from support.project import pixels
+
+DRIVERS = {"DirectGLES": {}, "DirectVulkan": {"GALLIUM_DRIVER": "zink"}}
+CASES = yaml.safe_load((CORPUS / "cases.yaml").read_text())["cases"] if CORPUS.is_dir() else []
+
+
+def trace_of(case):
+    if "trace_archive" not in case:
+        return CORPUS / "traces" / case["trace_file"]
+    with tarfile.open(CORPUS / "traces" / case["trace_archive"]) as archive, open("unpacked.trace", "wb") as file:
+        member = next(each for each in archive if Path(each.name).name == case["trace_file"])
+        shutil.copyfileobj(archive.extractfile(member), file)
+    return Path("unpacked.trace")
+
+
+@needs_corpus
+@pytest.mark.parametrize("backend", DRIVERS)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_row_passes_with_the_picture_of_eglretrace(case, backend):
+    environment = {"LIBGL_ALWAYS_SOFTWARE": "1"}
+    retrace("run", CORPUS / "cases.yaml", "--case", case["name"], "--backend", backend, "--output", "out",
+            env=environment)
+    call = case["target_call"]
+    run("eglretrace", "--headless", "-b", "--singlethread", "-S", call, "-s", "theirs.", trace_of(case),
+        env={**environment, **DRIVERS[backend], "WAFFLE_PLATFORM": "surfaceless_egl"}, status=None)
+    assert pixels(Path("out", case["name"], backend, "actual.png")) == pixels(Path(f"theirs.{call:010}.png"))
