@@ -14,7 +14,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from known_differences import known_difference
-from PIL import Image  # type: ignore[import,unused-ignore]
+from PIL import Image  # type: ignore[import]
 from recordings import Program, glmark2_programs, piglit_programs, private_display, recording
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -30,6 +30,8 @@ class Outcome:
 
 
 def run(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
+    # With this, malloc() gives zeros, and so pixels that a program never wrote are alike in both replayers.
+    variables["MALLOC_PERTURB_"] = "255"
     return subprocess.run(["timeout", "300", *command], env={**os.environ, **variables}, capture_output=True,
                           text=True, errors="replace", check=False)
 
@@ -60,7 +62,7 @@ def pixels(file: Path) -> tuple[tuple[int, int], bytes]:
 def replay_ours(retrace: Path, trace: Path, calls: list[int], pictures: Path, *options: str) -> str:
     """Returns the complaint, if any. A call at which there is nothing to see is taken out of `calls`."""
     while calls:
-        done = run(retrace, "replay", trace, "--json", "-o", pictures, *options, *(f"--call={call}" for call in calls))
+        done = run(retrace, "replay", trace, "--json", "-o", pictures, *options, *[f"--call={call}" for call in calls])
         if done.returncode == 0:
             break
         message: str = json.loads(done.stdout)["message"] if done.stdout else done.stderr
@@ -73,9 +75,10 @@ def replay_ours(retrace: Path, trace: Path, calls: list[int], pictures: Path, *o
 
 def replay_theirs(trace: Path, calls: list[int], folder: Path) -> bool:
     """With --singlethread all traced threads share one current context, so that is only the second choice."""
-    return any(run("eglretrace", "--headless", "--benchmark", *mode, f"--snapshot={','.join(map(str, calls))}",
-                   f"--snapshot-prefix={folder}/theirs.", trace, WAFFLE_PLATFORM="surfaceless_egl").returncode == 0
-               for mode in ([], ["--singlethread"]))
+    options = ["--headless", "--benchmark", f"--snapshot={','.join(map(str, calls))}",
+               f"--snapshot-prefix={folder}/theirs.", str(trace)]
+    return any(run("eglretrace", *each, WAFFLE_PLATFORM="surfaceless_egl").returncode == 0
+               for each in (options, ["--singlethread", *options]))
 
 
 def compare(retrace: Path, trace: Path, folder: Path) -> Outcome:
@@ -143,7 +146,8 @@ def main() -> int:
                   "(eglretrace fails)" if outcome.reference_failed else "", flush=True)
     for what, count in sorted(tally.items()):
         print(f"{count:6} {what}")
-    return 1 if tally["traces UNEXPLAINED"] or tally["traces that fast-forward changes"] or not tally["pictures equal"] else 0
+    faults = tally["traces UNEXPLAINED"] + tally["traces that fast-forward changes"]
+    return 1 if faults or not tally["pictures equal"] else 0
 
 
 if __name__ == "__main__":
