@@ -36,7 +36,8 @@ def test_a_shader_that_needs_a_workaround_shows_its_log_and_passes_with_env():
     project = Project("project")
     project.add("plain", gl)
     project.add("worked-around", gl, env={"allow_glsl_extension_directive_midshader": "true"})
-    output = project.run(status=1).output
+    # Mesa's cache remembers that a source compiled, and not under which workaround.
+    output = project.run(status=1, env={"MESA_SHADER_CACHE_DISABLE": "true"}).output
     assert project.statuses() == {"plain/DirectGLES": "fail", "worked-around/DirectGLES": "pass"}
     logs = {each["kind"]: each for each in project.result("plain")["messages"]}
     assert (logs["compile_log"]["call"], logs["link_log"]["call"]) == (compiled, linked)
