@@ -3,6 +3,7 @@
 #include <brotli/decode.h>
 #include <snappy-sinksource.h>
 #include <snappy.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/parallel.hpp"
@@ -55,18 +57,27 @@ class TraceFile {
 /// "at", then blocks that each follow their 32-bit length.
 class SnappyContainer final : public Container {
  public:
-  explicit SnappyContainer(TraceFile file) : file_(std::move(file)) { file_.read(packed_.reserve(2), 2); }
+  explicit SnappyContainer(TraceFile file) : file_(std::move(file)) {
+    std::array<char, 2> magic{};
+    file_.read(magic.data(), magic.size());
+  }
 
-  Status read(Chunk& chunk) override {
+  Status fetch(Chunk& chunk) override {
     chunk.size = 0;
-    while (chunk.size == 0 && status_ == Status::more) read_block(chunk);
+    while (chunk.size == 0 && status_ == Status::more) fetch_block(chunk);
     chunk.progress = file_.share(file_.offset());
     return chunk.size > 0 ? Status::more : status_;
   }
 
+  void unpack(Chunk& chunk) const override {
+    char* const memory = chunk.memory.get();
+    if (chunk.packed_size > 0 && !snappy::RawUncompress(memory + chunk.size, chunk.packed_size, memory))
+      fail_to_unpack(chunk);
+  }
+
  private:
-  void read_block(Chunk& chunk) {
-    const std::uint64_t start = file_.offset();
+  void fetch_block(Chunk& chunk) {
+    chunk.packed_at = file_.offset();
     std::array<unsigned char, 4> header{};
     const std::size_t header_size = file_.read(reinterpret_cast<char*>(header.data()), header.size());
     const std::size_t length = header[0] | header[1] << 8 | header[2] << 16 | std::size_t{header[3]} << 24;
@@ -75,29 +86,33 @@ class SnappyContainer final : public Container {
       status_ = header_size == 0 ? Status::end : Status::cut;
       return;
     }
-    check_size(length, start);
-    packed_.size = file_.read(packed_.reserve(std::max(length, trace_limits::kMebibyte)), length);
-    const char* const packed = packed_.memory.get();
-    std::size_t size = 0;
-    const bool has_size = snappy::GetUncompressedLength(packed, packed_.size, &size);
-    check_size(size, start);
-    if (packed_.size < length) {
+    check_size(length, chunk.packed_at);
+    std::array<char, 5> head{};  // The block starts with its size after unpacking.
+    const std::size_t head_size = file_.read(head.data(), std::min(head.size(), length));
+    const bool has_size = snappy::GetUncompressedLength(head.data(), head_size, &chunk.size);
+    check_size(chunk.size, chunk.packed_at);
+    char* const rest = std::copy_n(head.data(), head_size, chunk.reserve(chunk.size + length) + chunk.size);
+    chunk.packed_size = head_size + file_.read(rest, length - head_size);
+    if (chunk.packed_size < length) {
       status_ = Status::cut;
-      if (!has_size || unpack_whole_part(chunk, size)) return;
-    } else if (has_size && snappy::RawUncompress(packed, length, chunk.reserve(size))) {
-      chunk.size = size;
-      return;
+      if (has_size) unpack_whole_part(chunk);
+    } else if (chunk.size == 0) {
+      unpack(chunk);  // It is skipped, but it may be damaged.
     }
-    fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", start);
   }
 
   /// In a chunk that is damaged as well as cut, Snappy may count bytes that it never wrote.
-  bool unpack_whole_part(Chunk& chunk, std::size_t size) const {
-    std::fill_n(chunk.reserve(size), size, '\xff');
-    snappy::ByteArraySource source(packed_.memory.get(), packed_.size);
+  void unpack_whole_part(Chunk& chunk) const {
+    const std::size_t claimed = chunk.size;
+    std::fill_n(chunk.memory.get(), claimed, '\xff');
+    snappy::ByteArraySource source(chunk.memory.get() + claimed, std::exchange(chunk.packed_size, 0));
     snappy::UncheckedByteArraySink sink(chunk.memory.get());
     chunk.size = snappy::UncompressAsMuchAsPossible(&source, &sink);
-    return chunk.size <= size;
+    if (chunk.size > claimed) fail_to_unpack(chunk);
+  }
+
+  [[noreturn]] void fail_to_unpack(const Chunk& chunk) const {
+    fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", chunk.packed_at);
   }
 
   void check_size(std::size_t size, std::uint64_t start) const {
@@ -107,7 +122,6 @@ class SnappyContainer final : public Container {
   }
 
   TraceFile file_;
-  Chunk packed_;
   Status status_ = Status::more;
 };
 
@@ -118,7 +132,7 @@ class StreamContainer : public Container {
   StreamContainer(const StreamContainer&) = delete;
   StreamContainer& operator=(const StreamContainer&) = delete;
 
-  Status read(Chunk& chunk) final {
+  Status fetch(Chunk& chunk) final {
     constexpr std::size_t kInputBytes = std::size_t{128} << 10;
     std::span output(chunk.reserve(trace_limits::kMebibyte), trace_limits::kMebibyte);
     while (!output.empty()) {
@@ -243,9 +257,23 @@ std::unique_ptr<Container> container_for(TraceFile file) {
 
 }  // namespace
 
+char* Chunk::reserve(std::size_t bytes) {
+  if (bytes <= capacity) return memory.get();
+  // The first touch of 512 small pages takes longer than unpacking into them.
+  constexpr std::size_t kHugePage = 2 * trace_limits::kMebibyte;
+  const bool is_large = bytes >= kHugePage / 4;
+  const std::size_t rounded = is_large ? (bytes + kHugePage - 1) / kHugePage * kHugePage : bytes;
+  capacity = 0;
+  memory.reset(static_cast<char*>(is_large ? std::aligned_alloc(kHugePage, rounded) : std::malloc(rounded)));
+  if (!memory) throw std::bad_alloc();
+  if (is_large) madvise(memory.get(), rounded, MADV_HUGEPAGE);
+  capacity = rounded;
+  return memory.get();
+}
+
 std::unique_ptr<Container> open_container(const fs::path& path) {
   // Below this size, the thread and its buffers cost more than they save.
-  constexpr std::uint64_t kWorthAThread = 2 * trace_limits::kMebibyte;
+  constexpr std::uint64_t kWorthAThread = trace_limits::kMebibyte / 3;
   TraceFile file(path);
   const bool ahead = file.size() >= kWorthAThread && core_count() > 1;
   auto container = container_for(std::move(file));

@@ -3,44 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "trace/grammar.hpp"
+
 namespace retrace {
 namespace {
 
+using namespace grammar;
+
 constexpr int kLatestTraceVersion = 6;
-
-enum EventTag : std::uint8_t { kEnterTag, kLeaveTag };
-enum DetailTag : std::uint8_t { kEndTag, kArgumentTag, kResultTag, kThreadTag, kBacktraceTag, kFlagsTag };
-enum FrameTag : std::uint8_t { kFrameEndTag, kModuleTag, kFunctionTag, kFileTag, kLineTag, kOffsetTag };
-enum ValueTag : std::uint8_t {
-  kNullTag,
-  kFalseTag,
-  kTrueTag,
-  kNegativeTag,
-  kPositiveTag,
-  kFloatTag,
-  kDoubleTag,
-  kStringTag,
-  kBlobTag,
-  kEnumerationTag,
-  kBitmaskTag,
-  kArrayTag,
-  kStructureTag,
-  kPointerTag,
-  kTwoFormsTag,
-  kWideStringTag,
-};
-
-void set_scalar(Value& value, Value::Kind kind, std::uint64_t bits, std::uint32_t size = 0) {
-  value.kind = kind;
-  value.size = size;
-  value.bits = bits;
-}
-
-void set_real(Value& value, double real) {
-  value.kind = Value::Kind::real;
-  value.size = 0;
-  value.real = real;
-}
 
 void append_utf8(std::string& text, std::uint64_t code) {
   if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) code = 0xfffd;
@@ -186,7 +156,7 @@ const Call* TraceReader::Decoder::next_unreturned() {
   return &returned_->call;
 }
 
-const Call* TraceReader::Decoder::next() {
+const Call* TraceReader::Decoder::read_any_call() {
   if (OpenCall* const done = std::exchange(returned_, nullptr)) [[likely]] {
     done->memory.reset();
     done->borrowed.clear();

@@ -14,13 +14,20 @@ class ReadAhead final : public Container {
   explicit ReadAhead(std::unique_ptr<Container> source)
       : source_(std::move(source)), thread_([this](const std::stop_token& stop) { produce(stop); }) {}
 
-  Status read(Chunk& chunk) override {
+  Status fetch(Chunk& chunk) override {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return taken_ < made_; });
-    Slot& slot = slots_[taken_++ % slots_.size()];
+    Slot& slot = slots_[taken_ % slots_.size()];
+    while (!slot.is_ready) {
+      if (has_work())
+        fill_next_slot(lock);
+      else
+        changed_.wait(lock);
+    }
     if (slot.error) std::rethrow_exception(slot.error);
     std::swap(chunk, slot.chunk);
-    changed_.notify_one();
+    slot.is_ready = false;
+    ++taken_;
+    changed_.notify_all();
     return slot.status;
   }
 
@@ -29,29 +36,43 @@ class ReadAhead final : public Container {
     Chunk chunk;
     Status status = Status::end;
     std::exception_ptr error;
+    bool is_ready = false;
   };
+
+  bool has_work() const { return !is_fetching_ && !has_ended_ && begun_ - taken_ < slots_.size(); }
 
   void produce(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [&] { return made_ - taken_ < slots_.size(); }) && !stop.stop_requested()) {
-      Slot& slot = slots_[made_ % slots_.size()];
+    while (changed_.wait(lock, stop, [&] { return has_work(); }) && !stop.stop_requested()) fill_next_slot(lock);
+  }
+
+  void fill_next_slot(std::unique_lock<std::mutex>& lock) {
+    Slot& slot = slots_[begun_++ % slots_.size()];
+    const auto unlocked = [&](const auto& work) {
       lock.unlock();
       try {
-        slot.status = source_->read(slot.chunk);
+        work();
       } catch (...) {
         slot.error = std::current_exception();
       }
       lock.lock();
-      ++made_;
-      changed_.notify_one();
-      if (slot.error || slot.status != Status::more) return;
-    }
+    };
+    is_fetching_ = true;
+    unlocked([&] { slot.status = source_->fetch(slot.chunk); });
+    is_fetching_ = false;
+    has_ended_ = slot.error || slot.status != Status::more;
+    changed_.notify_all();
+    if (!has_ended_) unlocked([&] { source_->unpack(slot.chunk); });
+    slot.is_ready = true;
+    changed_.notify_all();
   }
 
   std::unique_ptr<Container> source_;
-  std::array<Slot, 2> slots_;
-  std::size_t made_ = 0;
+  std::array<Slot, 3> slots_;
+  std::size_t begun_ = 0;
   std::size_t taken_ = 0;
+  bool is_fetching_ = false;
+  bool has_ended_ = false;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::jthread thread_;  // Last, so that it ends before the rest goes away.

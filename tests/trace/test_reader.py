@@ -57,6 +57,27 @@ def test_every_kind_of_value_in_every_version(version, chunk_size):
         f"// version {version}, {2 * len(VALUES)} calls"]
 
 
+def test_calls_read_alike_whether_or_not_they_lie_within_a_chunk():
+    """The decoder has a shortcut for those that do."""
+    chance, trace = random.Random(1), TraceWriter()
+    values = [value for value, _ in VALUES] + [NOTHING, Enum("ONE", 1), [0.5, Enum("ONE", 1), b"ab"], [7] * 200]
+    for number in range(2000):
+        arguments = {name: chance.choice(values) for name in "abc"[:number % 4]}
+        outputs = {chance.randrange(4): chance.choice(values)} if number % 3 == 0 else {}
+        trace.call("f", arguments, chance.choice(values), outputs, thread=number % 200, fake=number % 5 == 0)
+    expected = dump(trace.save("a.trace", chunk_size=50))
+    assert len(expected) == 2001
+    for chunk_size in (100, 999, 1 << 20):
+        assert dump(trace.save("a.trace", chunk_size=chunk_size)) == expected
+
+
+def test_a_damaged_chunk_of_a_large_trace_is_reported_after_the_calls_before_it():
+    sound = compress(bytes(numbered(9000).data), chunk_size=20_000)
+    Path("a.trace").write_bytes(sound + b"\x04\0\0\0\x09\xff\xff\xff" + sound[2:])
+    output = run(BUILD / "bin/trace_dump", "a.trace", status=1)
+    assert len(output.stdout.splitlines()) == 9000 and f"chunk at byte {len(sound)} does not" in output.stderr
+
+
 def test_properties_results_outputs_and_fake_calls():
     trace = TraceWriter(properties={"process.name": "game"})
     trace.call("f", {"in": 1, "both": 2, "out": NOTHING, "never": NOTHING}, result=9, outputs={1: 3, 2: [4]}, fake=True)
