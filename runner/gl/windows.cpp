@@ -68,9 +68,11 @@ void Windows::handle(const window::CreateDrawable& event) {
 
 void Windows::handle(const window::Swap&) {
   if (!current_.draw) return;
-  // On a pbuffer the swap only tells a translation layer that the frame is over; the flush submits it.
+  // On a pbuffer the swap only tells a translation layer that the frame is over. A flush lets the driver draw while we
+  // go on, and a few frames to a flush let it work on a tile while that is in the cache.
+  constexpr unsigned kFramesPerFlush = 8;
   display_.swap_buffers(surface_of(current_.draw));
-  if (!current_.context->in_begin_end) glFlush();
+  if (++swap_count_ % kFramesPerFlush == 0 && !current_.context->in_begin_end) glFlush();
 }
 
 void Windows::handle(const window::BindTexImage& event) {

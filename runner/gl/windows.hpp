@@ -104,6 +104,7 @@ class Windows {
   std::weak_ptr<Context> last_with_window_;
   std::weak_ptr<Drawable> last_window_;
   int context_count_ = 0;
+  unsigned swap_count_ = 0;
 };
 
 }  // namespace retrace

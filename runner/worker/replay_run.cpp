@@ -164,7 +164,9 @@ ReplayTask ReplayRun::rest_of_task() const {
 
 void ReplayRun::end_frame(bool is_swap) {
   const Context* context = replayer_.context();
-  if (task_.finish_frames && context != nullptr && !context->in_begin_end) glFinish();
+  const bool may_wait = context != nullptr && !context->in_begin_end;
+  if (may_wait && task_.finish_frames) glFinish();
+  if (may_wait && task_.time_frames) glFlush();  // As a window's swap would.
   if (is_swap && !stops_.empty()) report_.frame_draws.clear();
   if (is_swap && !std::exchange(has_swapped_, true)) {
     // The flushes so far ended no frames after all.
