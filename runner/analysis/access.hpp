@@ -50,7 +50,7 @@ bool overdraws_everything(const Context& context, const GlCall& call);
 /// The top of the stack of that mode.
 Cell matrix_cell(Tracker& tracker, std::uint32_t mode);
 /// With GL_COLOR_MATERIAL on, the material keeps the last colour. It ends the step.
-void settle_colour_material(Tracker& tracker);
+void settle_colour_material(Tracker& tracker, bool is_switched_on = false);
 
 /// The `count` of a call that binds several objects at once.
 std::size_t count_of_bindings(const GlCall& call);

@@ -7,9 +7,9 @@ namespace {
 /// By its name where the function has that parameter, and otherwise by its target.
 Ref<Buffer> buffer_of(Tracker& tracker, const GlCall& call, std::size_t index = 0) {
   Context& context = tracker.context();
-  const Ref<Buffer> buffer = call.meaning.function->parameters[index].role == Role::name ? tracker.buffer(call[index])
-                             : call[index] == GL_ELEMENT_ARRAY_BUFFER ? context.vertex_array->elements
-                                                                      : context.buffers[call[index]];
+  Ref<Buffer> buffer = call.meaning.function->parameters[index].role == Role::name ? tracker.buffer(call[index])
+                       : call[index] == GL_ELEMENT_ARRAY_BUFFER                    ? context.vertex_array->elements
+                                                                                   : context.buffers[call[index]];
   if (!buffer) throw Lost{"it names no buffer"};
   return buffer;
 }

@@ -72,6 +72,7 @@ struct Compilation {
 
 struct Context {
   Ref<ShareGroup> shared;
+  bool is_es = false;
 
   Cell state;         ///< All of the following.
   Cell output_state;  ///< What clears, copies and pictures depend on as well as draws.

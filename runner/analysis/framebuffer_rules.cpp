@@ -99,11 +99,13 @@ void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32
   tracker.flow.is_render();
   need_shapes(tracker.flow, framebuffer);
   tracker.flow.end_step();
+  // A desktop context's pbuffer has no back buffer in Mesa, where glClear then takes the front and glClearBuffer none.
+  const bool may_be_ignored = only_slot && framebuffer.is_window && !tracker.context().is_es;
   for (std::size_t slot = 0; slot < framebuffer.draw_points.size() && (mask & GL_COLOR_BUFFER_BIT) != 0; ++slot) {
     if (only_slot.value_or(slot) != slot) continue;
     const int drawn = framebuffer.draw_points[slot];
-    for (const std::size_t point : points_of(framebuffer, drawn))
-      overwrite(tracker, framebuffer, point, drawn != kEitherPoint && (attributes.masked_colours >> slot & 1) == 0);
+    const bool is_total = drawn != kEitherPoint && !may_be_ignored && (attributes.masked_colours >> slot & 1) == 0;
+    for (const std::size_t point : points_of(framebuffer, drawn)) overwrite(tracker, framebuffer, point, is_total);
   }
   if ((mask & GL_DEPTH_BUFFER_BIT) != 0) overwrite(tracker, framebuffer, kDepthPoint, !attributes.is_depth_masked);
   if ((mask & GL_STENCIL_BUFFER_BIT) != 0)

@@ -59,6 +59,7 @@ enum KeyKind : std::uint32_t {
   kBindingKey,
   kScopeKey,
   kSwapKey,
+  kFollowingMaterialKey,
   kFirstFunctionKey,
 };
 

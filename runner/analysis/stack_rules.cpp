@@ -110,6 +110,7 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
   restore(context.attributes, saved.attributes, saved.mask);
   context.attribute_stack.pop_back();
   context.last_colour.reset();
+  settle_colour_material(tracker);
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {

@@ -71,12 +71,14 @@ void set_switch(Tracker& tracker, const GlCall& call) {
         !is_among(capability, {GL_POINT_SPRITE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_PRIMITIVE_RESTART}))
       tracker.flow.needs(context.active_unit).must_run();
   } else {
-    if (known->bit == kColourMaterial) settle_colour_material(tracker);
+    const bool was_on = (context.attributes.switches & known->bit) != 0;
+    if (known->bit == kColourMaterial && is_indexed) throw Lost{"this switch has no index"};
+    if (known->bit == kColourMaterial && !is_on) settle_colour_material(tracker);
     if (is_on)
       context.attributes.switches |= known->bit;
     else if (!is_indexed)
       context.attributes.switches &= ~known->bit;
-    if (known->bit == kColourMaterial) tracker.flow.must_run();
+    if (known->bit == kColourMaterial && is_on) settle_colour_material(tracker, !was_on);
   }
   tracker.sets(tracker.flow.part(context.output_state, key));
 }
@@ -212,11 +214,15 @@ constexpr Rule kStateRules[] = {
 
 }  // namespace
 
-void settle_colour_material(Tracker& tracker) {
+void settle_colour_material(Tracker& tracker, bool is_switched_on) {
   const Context& context = tracker.context();
+  Flow& flow = tracker.flow;
   if ((context.attributes.switches & kColourMaterial) == 0) return;
-  tracker.flow.must_run();
-  tracker.flow.needs(context.last_colour.value_or(tracker.flow.part(context.state, {kColourFamily}))).end_step();
+  const Cell material = flow.part(context.state, {kFollowingMaterialKey, context.attributes.colour_material_mode});
+  flow.must_run();
+  flow.reads(context.last_colour.value_or(flow.part(context.state, {kColourFamily})));
+  // Later on, Mesa passes on only those colours that differ from the one before.
+  (is_switched_on ? tracker.sets(material) : flow.changes(tracker.in_scope(material))).end_step();
 }
 
 std::span<const Rule> state_rules() { return kStateRules; }

@@ -27,7 +27,7 @@ bool is_proxy(std::int64_t target) {
 /// By its name where the function has that parameter, and otherwise by its target.
 Ref<Texture> texture_of(Tracker& tracker, const GlCall& call) {
   if (call.has("texture")) {
-    const Ref<Texture> texture = tracker.texture(call.get("texture"));
+    Ref<Texture> texture = tracker.texture(call.get("texture"));
     if (!texture || texture->target == 0) throw Lost{"it names no texture that was bound or created"};
     return texture;
   }

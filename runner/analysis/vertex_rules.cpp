@@ -7,7 +7,7 @@ namespace retrace::analysis {
 namespace {
 
 void begin_primitive(Tracker& tracker, const GlCall&) {
-  tracker.primitive.emplace();
+  tracker.primitive = Tracker::Primitive{};
   // A driver may refuse it, and then runs the calls that follow as if they stood alone.
   tracker.flow.rely();
 }

@@ -27,6 +27,7 @@ void Tracker::follow_window_system(const Call& call) {
   flow.must_run();
   if (const auto* made = std::get_if<window::CreateContext>(&event)) {
     contexts_[made->context] = new_context(made->share_with != 0 ? context_of(made->share_with)->shared : nullptr);
+    contexts_[made->context]->is_es = made->profile.es;
   } else if (const auto* joined = std::get_if<window::ShareLists>(&event)) {
     Context& joining = *context_of(joined->context);
     const Ref<ShareGroup> group = context_of(joined->share_with)->shared;
