@@ -4,11 +4,15 @@ import os
 import pytest
 
 from support.fast_forward import assert_same_picture
-from support.random_program import RandomProgram
+from support.random_gl.buffers import Buffers
+from support.random_gl.fixed_function import FixedFunction
+from support.random_gl.images import Images
+from support.random_gl.renders import Renders
 
 
-@pytest.mark.parametrize("seed", range(*map(int, os.environ.get("RETRACE_SEEDS", "0:9").split(":"))))
-def test_a_random_program_gives_the_same_picture(seed):
-    account, _ = assert_same_picture(RandomProgram(seed).gl.save("random.trace"))
+@pytest.mark.parametrize("kind", [Renders, Images, Buffers, FixedFunction])
+@pytest.mark.parametrize("seed", range(*map(int, os.environ.get("RETRACE_SEEDS", "0:6").split(":"))))
+def test_a_random_program_gives_the_same_picture(seed, kind):
+    account, _ = assert_same_picture(kind(seed).gl.save("random.trace"))
     assert account["fast_forwarded"] and account["calls_left_out"] > 0
     assert not any(line.startswith("Every call") for line in account["explanation"])

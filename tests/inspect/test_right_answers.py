@@ -8,7 +8,7 @@ import yaml
 from support.frame_server import FrameServer
 from support.programs import CORPUS, SOURCE, needs_corpus, retrace
 from support.project import pixels
-from support.random_program import RandomProgram
+from support.random_gl.renders import Renders
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript
 
 FIXTURES = SOURCE / "fixtures"
@@ -63,7 +63,7 @@ def test_a_real_trace(name):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_program(seed):
-    assert_right_answers(RandomProgram(seed).gl.save("random.trace"), "--full-replay")
+    assert_right_answers(Renders(seed).gl.save("random.trace"), "--full-replay")
 
 
 def test_a_frame_that_spends_and_replaces_what_it_found():

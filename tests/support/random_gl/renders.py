@@ -1,10 +1,7 @@
-"""Seeded random GL programs of several frames. Every result is defined: no draw samples an attachment of its own, and
-no storage is read before it is written."""
-import random
+"""Random clears, draws and copies between framebuffers, under every state that can keep old pixels."""
+from support.random_gl.program import SIZE, RandomProgram
+from support.trace_writer import COLOR_FRAGMENT, GL, floats
 
-from support.trace_writer import COLOR_FRAGMENT, GL, GlScript, floats
-
-SIZE = 32
 SAMPLE = """uniform sampler2D image; uniform float level; uniform vec4 color; in vec2 uv; out vec4 result;
 void main() { result = textureLod(image, uv, level) * 0.75 + color * 0.25; }"""
 FROM_BUFFERS = """layout(std140, binding = 0) uniform Block { vec4 tint; };
@@ -17,12 +14,10 @@ ALL_BUFFERS = GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT
 SWITCHES = [GL.BLEND, GL.SCISSOR_TEST, GL.DEPTH_TEST, GL.STENCIL_TEST, GL.CULL_FACE, GL.RASTERIZER_DISCARD]
 
 
-class RandomProgram:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.api = ("es3", "core", "compat")[seed % 3]
-        self.gl = GlScript(SIZE, SIZE, self.api)
-        self.set_up()
+class Renders(RandomProgram):
+    APIS = ("es3", "core", "compat")
+
+    def choose_actions(self):
         actions = [self.clear, self.clear, self.draw_color, self.draw_color, self.draw_texture, self.draw_texture,
                    self.draw_texture, self.bind_target, self.bind_target, self.switch, self.set_state, self.set_uniform,
                    self.reset]
@@ -30,24 +25,7 @@ class RandomProgram:
                 self.write_buffer, self.draw_buffers]
         if self.api != "es3":
             rare += [self.copy_image, self.conditional]
-        actions += self.random.sample(rare, 4)
-        if self.api == "compat":
-            actions += [self.fixed_function] * 8
-        for _ in range(self.random.randint(3, 6)):
-            self.start_frame()
-            for _ in range(self.random.randint(2, 20)):
-                self.random.choice(actions)()
-            self.show()
-            self.gl.swap()
-
-    def chance(self, share=0.5):
-        return self.random.random() < share
-
-    def color(self):
-        return [self.random.randrange(256) / 256 for _ in range(4)]
-
-    def box(self, size=SIZE):
-        return self.random.choice([(0, 0, size, size), (0, 0, size, size), (0, 0, size // 2, size), (2, 3, 4, 5)])
+        return actions + self.random.sample(rare, 4)
 
     def set_up(self):
         gl = self.gl
@@ -220,7 +198,8 @@ class RandomProgram:
     def copy_image(self):
         source, target = self.random.sample(self.textures, 2)
         x, y, width, height = self.box(min(self.sizes[source], self.sizes[target]))
-        self.gl.glCopyImageSubData(source, GL.TEXTURE_2D, 0, 0, 0, 0, target, GL.TEXTURE_2D, 0, x, y, 0, width, height, 1)
+        self.gl.glCopyImageSubData(source, GL.TEXTURE_2D, 0, 0, 0, 0, target, GL.TEXTURE_2D, 0, x, y, 0,
+                                   width, height, 1)
 
     def upload(self):
         x, y, width, height = self.box(self.sizes[self.bind_texture()])
@@ -241,9 +220,9 @@ class RandomProgram:
 
     def write_buffer(self):
         gl, target = self.gl, self.random.choice([GL.UNIFORM_BUFFER, GL.SHADER_STORAGE_BUFFER])
-        self.random.choice([lambda: gl.glBufferSubData(target, self.random.choice([0, 4]), 8, floats(*self.color()[:2])),
-                            lambda: gl.glBufferData(target, 16, floats(*self.color()), GL.DYNAMIC_DRAW),
-                            lambda: gl.glCopyBufferSubData(GL.SHADER_STORAGE_BUFFER, GL.UNIFORM_BUFFER, 0, 0, 8)])()
+        self.pick(lambda: gl.glBufferSubData(target, self.pick(0, 4), 8, floats(*self.color()[:2])),
+                  lambda: gl.glBufferData(target, 16, floats(*self.color()), GL.DYNAMIC_DRAW),
+                  lambda: gl.glCopyBufferSubData(GL.SHADER_STORAGE_BUFFER, GL.UNIFORM_BUFFER, 0, 0, 8))()
 
     def compute(self):
         gl = self.gl
@@ -252,47 +231,3 @@ class RandomProgram:
         gl.glMemoryBarrier(GL.ALL_BARRIER_BITS)
         gl.glDispatchCompute(1, 1, 1)
         gl.glMemoryBarrier(GL.ALL_BARRIER_BITS)
-
-    # The fixed function. It samples nothing, so its lists can be called with any target.
-
-    def fixed_function(self):
-        gl = self.gl
-        gl.glUseProgram(0)
-        if self.chance(0.3):
-            name = self.random.randint(1, 4)
-            gl.glNewList(name, GL.COMPILE if self.chance(0.8) else GL.COMPILE_AND_EXECUTE)
-            for _ in range(self.random.randint(1, 5)):
-                self.fixed_step(name)
-            gl.glEndList()
-        else:
-            self.fixed_step(5)
-
-    def fixed_step(self, lists_below):
-        gl, pick = self.gl, self.random.choice
-
-        def triangle():
-            has_colors = self.chance(0.3)
-            gl.glBegin(GL.TRIANGLES)
-            for corner in ((-1, -1), (1, -1), (0, 1)):
-                if has_colors:
-                    gl.glColor4f(*self.color())
-                gl.glVertex2f(*corner)
-            gl.glEnd()
-
-        def between(push, pop):
-            push()
-            for _ in range(2):
-                self.fixed_step(lists_below)
-            triangle()
-            pop()
-
-        mask = pick([GL.CURRENT_BIT, GL.ENABLE_BIT, GL.LIGHTING_BIT, GL.SCISSOR_BIT | GL.DEPTH_BUFFER_BIT])
-        pick([triangle, triangle, triangle, self.switch, gl.glLoadIdentity,
-              lambda: gl.glCallList(self.random.randrange(lists_below) or 9),
-              lambda: gl.glCallList(self.random.randrange(lists_below) or 9),
-              lambda: gl.glColor3f(*self.color()[:3]),
-              lambda: gl.glTranslatef(pick([-0.25, 0.25]), 0, 0),
-              lambda: gl.glMaterialfv(GL.FRONT_AND_BACK, pick([GL.EMISSION, GL.AMBIENT]), self.color()),
-              lambda: pick([gl.glEnable, gl.glDisable])(pick([GL.LIGHTING, GL.COLOR_MATERIAL])),
-              lambda: between(gl.glPushMatrix, gl.glPopMatrix),
-              lambda: between(lambda: gl.glPushAttrib(mask), gl.glPopAttrib)])()
