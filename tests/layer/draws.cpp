@@ -25,8 +25,13 @@ Draw::Draw() {
     while (true) ::pause();
   }
   if (fault("error") == number) call_system("glEnable", GLenum{0xdead});
-  dropped_ = fault("drop") == number;
+  dropped_ = fault("drop") == number || fault("stale") == std::to_string(++draws_since_read);
   tinted_ = fault("tint") == number;
+  if (const auto texture = fault("tint_texture")) {
+    GLint bound = 0;
+    call_system("glGetIntegerv", GL_TEXTURE_BINDING_2D, &bound);
+    tinted_ |= std::to_string(bound) == *texture;
+  }
   if (!tinted_) return;
 
   constexpr GLenum kFactors[] = {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA, GL_BLEND_DST_ALPHA};

@@ -22,7 +22,7 @@ std::string variable(const char* name) {
 Faults read_faults() {
   const std::string known =
       " drop tint error crash exit hang renumber strict_flush once unset mute_debug renderer flood calls ignore_modes "
-      "fatal swallow ";
+      "fatal swallow tint_texture stale edit junk ";
   Faults faults;
   std::istringstream list(variable("RETRACE_FAULT"));
   for (std::string item; std::getline(list, item, ',');) {

@@ -7,6 +7,10 @@
 // RETRACE_FAULT is a list with commas. Draws count from 1: array draws, glDrawPixels and calls of display lists.
 //   drop:N  tint:N  error:N  crash:N  exit:N  hang:N   leave out, discolour, raise a GL error in, crash in, exit with 0
 //                                                      in, or hang in draw N
+//   tint_texture:N   discolours every draw that has the driver's texture N bound
+//   stale:N          leaves out the Nth draw since pixels were last read
+//   edit:OLD=NEW     builds every shader with NEW in place of OLD, like a compiler with a bug
+//   junk             a 2D texture that is given no pixels starts with junk, which differs from process to process
 //   renumber         hands out other object names and uniform locations than the driver's
 //   strict_flush     writes to a persistent explicit-flush map are not seen until they are flushed
 //   once:FILE        no fault applies if FILE exists; the first run makes it

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -51,12 +53,17 @@ void flush_range(GLuint buffer, GLintptr offset, GLsizeiptr length) {
   call_system(kNamed ? "glFlushMappedNamedBufferRange" : "glFlushMappedBufferRange", buffer, offset, length);
 }
 
-void look_for_explicit_locations(GLsizei count, const GLchar* const* strings, const GLint* lengths) {
+std::string whole_source(GLsizei count, const GLchar* const* strings, const GLint* lengths) {
   std::string source;
   for (GLsizei index = 0; index < count; ++index) {
     source.append(strings[index],
                   lengths == nullptr || lengths[index] < 0 ? std::strlen(strings[index]) : lengths[index]);
   }
+  return source;
+}
+
+void look_for_explicit_locations(GLsizei count, const GLchar* const* strings, const GLint* lengths) {
+  const std::string source = whole_source(count, strings, lengths);
   for (auto at = source.find("location"); at != std::string::npos; at = source.find("location", at + 1)) {
     if (source.find("uniform", at) < source.find(';', at)) note_explicit_locations();
   }
@@ -65,6 +72,28 @@ void look_for_explicit_locations(GLsizei count, const GLchar* const* strings, co
 void shader_source(GLuint shader, GLsizei count, const GLchar* const* strings, const GLint* lengths) {
   look_for_explicit_locations(count, strings, lengths);
   call_system("glShaderSource", shader, count, strings, lengths);
+}
+
+void edited_shader_source(GLuint shader, GLsizei count, const GLchar* const* strings, const GLint* lengths) {
+  const std::string edit = fault("edit").value_or("");
+  const std::size_t sign = edit.find('=');
+  std::string source = whole_source(count, strings, lengths);
+  if (const auto at = source.find(edit.substr(0, sign)); at != std::string::npos)
+    source.replace(at, sign, edit, sign + 1);
+  const GLchar* text = source.c_str();
+  shader_source(shader, 1, &text, nullptr);
+}
+
+void texture_with_junk(GLenum target, GLint level, GLint internal_format, GLsizei width, GLsizei height, GLint border,
+                       GLenum format, GLenum type, const void* pixels) {
+  std::vector<unsigned char> junk(std::size_t{16} * width * height, 64 + ::getpid() % 191);
+  call_system("glTexImage2D", target, level, internal_format, width, height, border, format, type,
+              pixels != nullptr ? pixels : junk.data());
+}
+
+void read_pixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type, void* pixels) {
+  draws_since_read = 0;
+  call_system("glReadPixels", x, y, width, height, format, type, pixels);
 }
 
 GLuint create_shader_program(GLenum type, GLsizei count, const GLchar* const* strings) {
@@ -106,6 +135,9 @@ void* hook_for(const char* name) {
       {"strict_flush", "glMapNamedBufferRange", address(&map_range<true>)},
       {"strict_flush", "glFlushMappedBufferRange", address(&flush_range<false>)},
       {"strict_flush", "glFlushMappedNamedBufferRange", address(&flush_range<true>)},
+      {"edit", "glShaderSource", address(edited_shader_source)},
+      {"stale", "glReadPixels", address(read_pixels)},
+      {"junk", "glTexImage2D", address(texture_with_junk)},
       {"renumber", "glShaderSource", address(shader_source)},
       {"renumber", "glCreateShaderProgramv", address(create_shader_program)},
       {"renumber", "glGetProgramResourceLocation", address(resource_location)},

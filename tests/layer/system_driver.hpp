@@ -2,6 +2,8 @@
 
 #include <GL/glcorearb.h>
 
+#include <atomic>
+
 #include "layer/exports.hpp"
 
 namespace fault_layer {
@@ -11,6 +13,8 @@ template <class Result = void, class... Arguments>
 Result call_system(const char* name, Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(system_function(name))(arguments...);
 }
+
+inline std::atomic<long> draws_since_read;
 
 /// The layer's own version of a GL function, which sees the driver's names. Null for most.
 void* hook_for(const char* name);
