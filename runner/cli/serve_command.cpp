@@ -29,11 +29,7 @@ int serve(const ServeOptions& options) {
   subject.task.fast_forward = !options.full_replay;
   subject.choice.frame = options.frame;
   if (!options.frame && !chosen.task.calls.empty()) subject.choice.call = chosen.task.calls[0];
-  if (chosen.row) {
-    const Row& row = *chosen.row;
-    const bool is_its_picture = !options.frame && (!options.subject.call || options.subject.call == row.target_call);
-    subject.of_case = {row.case_name, is_its_picture ? row.expected.golden : "", row.expected.gate};
-  }
+  if (const auto& row = chosen.row) subject.of_case = {row->case_name, row->target_call, row->expected};
 
   FrameSession session(subject);
   try {

@@ -9,6 +9,7 @@
 #include "base/json.hpp"
 #include "image/png.hpp"
 #include "inspect/page.hpp"
+#include "suite/verdict.hpp"
 
 namespace retrace {
 namespace {
@@ -79,6 +80,25 @@ FrameChoice frame_choice_in(const std::string& body) {
   return json;
 }
 
+const Expectation& expectation_of(const FrameSession& session) {
+  const auto& of_case = session.subject().of_case;
+  if (!of_case || !fs::exists(of_case->expected.golden))
+    throw Refusal("not_found", "there is no golden for what is being served");
+  return of_case->expected;
+}
+
+std::string verdict_text(FrameSession& session, const Request& request) {
+  const Expectation& expected = expectation_of(session);
+  const Question question{"image", request.matches[1], {request.params.begin(), request.params.end()}};
+  const Verdict verdict = judge(expected, session.ask(question).image);
+  const auto& comparison = verdict.comparison;
+  return json_text({{"passed", verdict.status == Status::pass},
+                    {"message", verdict.message},
+                    {"ssim", comparison ? Json(comparison->ssim) : Json()},
+                    {"regions", comparison ? comparison->regions : std::vector<Rect>()}},
+                   -1);
+}
+
 void add_questions(httplib::Server& server, FrameSession& session) {
   const auto add = [&](const std::string& route, const std::string& what) {
     server.Get(route, answering([&session, what](const Request& request, Response& response) {
@@ -108,11 +128,10 @@ void add_routes(httplib::Server& server, FrameSession& session) {
     response.set_content(frame_page(nonce), "text/html; charset=utf-8");
   });
   server.Get("/api/golden", answering([&session](const Request&, Response& response) {
-               const auto& of_case = session.subject().of_case;
-               if (!of_case || !fs::exists(of_case->golden))
-                 throw Refusal("not_found", "there is no golden for what is being served");
-               response.set_content(encode_png(read_png(of_case->golden)), "image/png");
+               response.set_content(encode_png(read_png(expectation_of(session).golden)), "image/png");
              }));
+  server.Get(R"(/api/renders/(\d+)/verdict)",
+             with_json([&](const Request& request) { return verdict_text(session, request); }));
   server.Get("/api/frame", with_json([&](const Request&) { return session.describe(); }));
   server.Post("/api/frame",
               with_json([&](const Request& request) { return session.move_to(frame_choice_in(request.body)); }));

@@ -43,7 +43,7 @@ struct FrameSession::State {
   FrameChoice choice;
   Json facts;
   std::string fallback;
-  Json case_frame;
+  Json first_frame;
   Json experiments = Json::array();
   std::uint64_t next_experiment = 1;
 
@@ -141,7 +141,7 @@ void FrameSession::open(const FrameChoice& choice) {
   state_->facts = opened.at("answer");
   state_->fallback = opened.at("fallback");
   if (choice.call == subject_.choice.call && choice.frame == subject_.choice.frame)
-    state_->case_frame = state_->facts["frame"];
+    state_->first_frame = state_->facts["frame"];
 }
 
 std::string FrameSession::description() const {
@@ -152,8 +152,9 @@ std::string FrameSession::description() const {
                {"case", nullptr}});
   if (const auto& of_case = subject_.of_case) {
     json["case"] = {{"name", of_case->name},
-                    {"frame", state_->case_frame},
-                    {"gate", {{"crop", of_case->gate.crop}, {"ignore", of_case->gate.ignore}}}};
+                    {"call", of_case->call},
+                    {"has_golden", fs::exists(of_case->expected.golden)},
+                    {"gate", {{"crop", of_case->expected.gate.crop}, {"ignore", of_case->expected.gate.ignore}}}};
   }
   return json_text(json, -1);
 }
@@ -167,7 +168,7 @@ std::string FrameSession::describe() {
 std::string FrameSession::move_to(const FrameChoice& choice) {
   const Turn turn(*state_);
   // Coming back to the frame that was first asked for also brings back its call.
-  open(choice.frame && *choice.frame == state_->case_frame ? subject_.choice : choice);
+  open(choice.frame && *choice.frame == state_->first_frame ? subject_.choice : choice);
   state_->experiments = Json::array();
   return description();
 }

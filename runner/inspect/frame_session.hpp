@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "base/gate.hpp"
+#include "catalog/row.hpp"
 #include "protocol/frame_task.hpp"
 #include "replay/driver_run.hpp"
 
@@ -25,8 +25,8 @@ class Refusal : public Error {
 struct FrameSubject {
   struct Case {
     std::string name;
-    fs::path golden;
-    Gate gate;
+    std::optional<CallNumber> call;  ///< Where its picture is taken; nothing for the last frame.
+    Expectation expected;
   };
 
   std::string trace_name;

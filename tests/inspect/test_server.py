@@ -96,6 +96,9 @@ def test_a_case_brings_its_target_and_its_golden():
         assert frame["case"]["gate"]["crop"]["x"] == 4
         assert pixels(server.picture("golden")) == pixels(square_picture(BLUE))
         assert pixels(server.image(frame["target_render"])) == pixels(square_picture())
+        assert (frame["case"]["call"], frame["case"]["has_golden"]) == (target, True)
+        verdict = server.get(f"renders/{frame['target_render']}/verdict")
+        assert not verdict["passed"] and verdict["regions"] == [{"x": 16, "y": 16, "width": 32, "height": 32}]
 
 
 # The first frame has three draws, and opening the second runs its own twice: draw 11 is the first question's second.

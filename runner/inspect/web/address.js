@@ -24,7 +24,7 @@ class Address {
     const given = new URLSearchParams(location.hash.slice(1));
     const number = Address.numberIn(given.get("frame"));
     if (model.frame && (number ?? model.frame.frame) === model.frame.frame) model.choose(this.choiceIn(given));
-    else model.load(number, () => this.choiceIn(given));
+    else model.open(number, () => this.choiceIn(given));
   }
 
   /** @param {string | null | undefined} text */
@@ -35,7 +35,7 @@ class Address {
   /** @param {URLSearchParams} given */
   choiceIn(given) {
     const { model } = this;
-    const render = Address.numberIn(given.get("render")) ?? model.frame?.target_render ?? model.renders.length - 1;
+    const render = Address.numberIn(given.get("render")) ?? model.finalRender;
     const selected = parseRanges(given.get("selected") ?? "", model.renders.length);
     const choice = { ...FrameModel.FIRST_CHOICE, ...model.selection(render, selected) };
     for (const name of Address.TEXTS) choice[name] = given.get(name) ?? choice[name];

@@ -16,7 +16,7 @@
  * @property {"in place" | "fresh"} reruns
  * @property {string} rerun_note
  * @property {{kind: string, call: number | null, function: string, text: string, count: number}[]} messages
- * @property {{name: string, frame: number, gate: {crop: Rect, ignore: Rect[]}} | null} case
+ * @property {{name: string, call: number | null, has_golden: boolean, gate: {crop: Rect, ignore: Rect[]}} | null} case
  */
 
 /**
@@ -36,7 +36,7 @@
 
 /** @typedef {Size & {name: string, format: string, samples: number}} Attachment */
 /** @typedef {{call: number, function: string, arguments: {name: string, value: string}[], result?: string}} Call */
-/** @typedef {{ssim: number | null, passed: boolean, regions: Rect[]}} Verdict */
+/** @typedef {{ssim: number | null, passed: boolean, message: string, regions: Rect[]}} Verdict */
 /** @typedef {{index: number, call: number, function: string, before: number[], after: number[]}} PixelChange */
 /** @typedef {{stage: string, program: number, source: string, edited: boolean}} Shader */
 /** @typedef {boolean | string | number | (boolean | number)[]} StateValue */

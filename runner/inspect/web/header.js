@@ -6,9 +6,11 @@ class FrameHeader {
   /**
    * @param {FrameModel} model
    * @param {Child[]} tools They go to the right end.
+   * @param {() => void} retry
    */
-  constructor(model, tools) {
+  constructor(model, tools, retry) {
     this.model = model;
+    this.retry = retry;
     this.moving = false;
     this.title = element("h1", {}, "retrace");
     this.driver = element("span", { class: "driver faint" }, "Playing the trace up to the frame…");
@@ -18,9 +20,8 @@ class FrameHeader {
     this.next = button("›", "Next frame (>)", () => this.step(1));
     this.last = element("span", { class: "faint" });
     this.notes = element("div", { class: "row" });
-    this.stepper = element("div", { class: "row", hidden: "" },
-      "Frame", this.previous, this.number, this.next, this.last);
-    this.root = element("header", {}, this.title, this.stepper, this.notes, this.driver, ...tools);
+    const stepper = element("div", { class: "row" }, "Frame", this.previous, this.number, this.next, this.last);
+    this.root = element("header", {}, this.title, stepper, this.notes, this.driver, ...tools);
     this.banner = element("div", { class: "banner", role: "alert" });
     model.watch(() => [model.frame, model.experiments], () => this.showFrame());
     model.watch(() => [model.trouble], () => this.showTrouble());
@@ -34,15 +35,14 @@ class FrameHeader {
   /** @param {number} number */
   async goTo(number) {
     const { model } = this;
-    if (!model.frame) return;
-    const wanted = Number.isNaN(number) ? model.frame.frame : clamp(number, 0, model.frame.frames - 1);
-    this.number.value = String(wanted);
+    const wanted = Number.isNaN(number) ? model.frame?.frame : clamp(number, 0, (model.frame?.frames ?? Infinity) - 1);
+    this.number.value = String(wanted ?? "");
     // Steps that are made while a frame loads add up to one move.
-    if (this.moving || wanted === model.frame.frame) return;
+    if (this.moving || wanted === undefined || wanted === model.frame?.frame) return;
     this.moving = true;
-    await model.load(wanted);
+    const arrived = await model.moveTo(wanted);
     this.moving = false;
-    this.goTo(model.frame.frame === wanted ? this.number.valueAsNumber : NaN);
+    this.goTo(arrived ? this.number.valueAsNumber : NaN);
   }
 
   showFrame() {
@@ -55,7 +55,6 @@ class FrameHeader {
     const backend = frame.lane === "monolith" ? frame.backend : `${frame.backend}.${frame.lane}`;
     this.driver.title = this.driver.textContent = [backend, frame.driver.api, frame.driver.renderer].join(" · ");
 
-    this.stepper.hidden = false;
     this.number.max = String(frame.frames - 1);
     if (!this.moving) this.number.value = String(frame.frame);
     this.previous.disabled = frame.frame === 0;
@@ -64,10 +63,9 @@ class FrameHeader {
 
     const chip = (/** @type {string} */ label, /** @type {string} */ title, /** @type {string} */ tab) =>
       Object.assign(button(label, title, () => model.choose({ tab })), { className: "chip" });
-    const served = frame.case;
     fill(this.notes,
-      served && served.frame !== frame.frame &&
-        button("To the case's frame", "Only that frame has a golden", () => this.goTo(served.frame)),
+      frame.case?.has_golden && !model.isGoldenFrame &&
+        button("To the golden", "Go to the case's frame", () => model.moveToGolden()),
       frame.reruns === "fresh" && chip("Fresh replays", frame.rerun_note, "frame"),
       frame.messages.length > 0 && chip(countOf(frame.messages.length, "message"), "From the driver", "frame"),
       experiments.length > 0 && chip(countOf(experiments.length, "experiment"), "In force", "experiments"),
@@ -78,12 +76,13 @@ class FrameHeader {
     const { model } = this;
     const { trouble } = model;
     if (!trouble) return fill(this.banner);
+    if (!model.frame) fill(this.driver);
     const restarts = trouble.title.startsWith("The driver");
     fill(this.banner,
       element("div", {},
         element("strong", {}, `${trouble.title}.`), restarts && " The next question starts it again.",
         element("pre", {}, trouble.text)),
-      trouble.canRetry && button("Try again", "Ask all questions again", () => model.retry()),
+      trouble.canRetry && button("Try again", "Ask all questions again", this.retry),
       button("Dismiss", "Hide this (Esc)", () => model.report(null)));
   }
 }

@@ -84,6 +84,25 @@ class FrameModel {
     return this.renders[this.choice.render];
   }
 
+  /** The index of the render that a frame opens at. */
+  get finalRender() {
+    return this.frame?.target_render ?? this.renders.length - 1;
+  }
+
+  /** Whether the case's golden was taken in this frame. */
+  get isGoldenFrame() {
+    const { frame } = this;
+    if (!frame?.case?.has_golden) return false;
+    const { call } = frame.case;
+    return call === null ? frame.frame === frame.frames - 1 : call >= frame.first_call && call <= frame.last_call;
+  }
+
+  /** The render after which the golden was taken, if it is in this frame. */
+  get goldenRender() {
+    const target = this.frame?.case?.call ?? Infinity;
+    return this.isGoldenFrame ? this.renders.filter(({ call }) => call <= target).at(-1) : undefined;
+  }
+
   /** The last render that draws into the same image as the current one. */
   get lastOfTarget() {
     return this.renders.filter(({ target }) => target === this.render?.target).at(-1);
@@ -137,28 +156,50 @@ class FrameModel {
   }
 
   /**
-   * Loads a frame, and moves the server there if it is elsewhere.
-   * @param {number | null} number Null for the frame that the server is at.
+   * Loads the frame that the server is at, unless another is wanted.
+   * @param {number | null} number
    * @param {() => Partial<Choice>} wishes Asked once the renders are known.
    */
-  async load(number, wishes = () => ({})) {
-    await this.attempt("The frame cannot be shown", async () => {
+  open(number, wishes) {
+    return this.attempt("The frame cannot be shown", async () => {
       /** @type {Frame} */
-      let frame = this.frame ?? await this.api.json("frame", "frame");
-      if (number !== null && (this.frame || number !== frame.frame)) {
-        this.api.cancel("metrics");
-        frame = await this.api.change("POST", "frame", { frame: clamp(number, 0, frame.frames - 1) });
-      }
-      const { renders } = await this.api.json("frame", "renders");
-      const { experiments } = await this.api.json("frame", "experiments");
-      // In another frame the user stays at the same render, or at the end.
-      const stays = this.choice.render < this.renders.length - 1 && this.choice.render >= 0;
-      const index = stays ? this.choice.render : frame.target_render ?? renders.length - 1;
-      Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [] });
-      this.choice = { ...this.choice, ...this.selection(index), ...wishes() };
-      this.anchor = this.choice.render;
-      this.revise();
+      const now = await this.api.json("frame", "frame");
+      const frame = Math.min(number ?? now.frame, now.frames - 1);
+      await this.load(frame === now.frame ? now : await this.api.change("POST", "frame", { frame }), wishes);
     });
+  }
+
+  /** @param {number} frame The user stays at the same render there, or at the end. */
+  moveTo(frame) {
+    const { render } = this.choice;
+    const stays = render >= 0 && render < this.renders.length - 1;
+    return this.attempt("The frame cannot be shown", async () => {
+      this.api.cancel("metrics");
+      await this.load(await this.api.change("POST", "frame", { frame }),
+        () => this.selection(stays ? render : this.finalRender));
+    });
+  }
+
+  moveToGolden() {
+    const { frames = 1, case: served } = this.frame ?? {};
+    const place = served?.call === null ? { frame: frames - 1 } : { call: served?.call };
+    return this.attempt("The frame cannot be shown", async () => {
+      await this.load(await this.api.change("POST", "frame", place),
+        () => this.selection(this.goldenRender?.index ?? this.finalRender));
+    });
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {() => Partial<Choice>} wishes
+   */
+  async load(frame, wishes) {
+    const { renders } = await this.api.json("frame", "renders");
+    const { experiments } = await this.api.json("frame", "experiments");
+    Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [], trouble: null });
+    this.choice = { ...this.choice, ...wishes() };
+    this.anchor = this.choice.render;
+    this.revise();
   }
 
   /** Has every part of the page ask its questions again. */
@@ -270,11 +311,5 @@ class FrameModel {
   report(trouble) {
     this.trouble = trouble;
     this.notify();
-  }
-
-  retry() {
-    this.report(null);
-    if (this.frame) this.revise();
-    else this.load(null);
   }
 }

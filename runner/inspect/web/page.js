@@ -35,7 +35,7 @@ class FramePage {
     this.header = new FrameHeader(model, [
       button("Layout", "Widen the panel, hide it, and back (w)", () => this.stepLayout()),
       button("Theme", "Light or dark (t)", toggleTheme),
-      button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal())]);
+      button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal())], () => this.retry());
     this.list = new RenderList(model);
     this.target = new TargetView(model);
     this.graph = new MetricsGraph(model);
@@ -43,7 +43,14 @@ class FramePage {
     document.body.prepend(this.header.root, this.header.banner, this.list.root,
       element("main", {}, this.target.root, this.graph.root), this.sidebar.root, this.help);
     document.addEventListener("keydown", (event) => this.handleKey(event));
-    new Address(model).read();
+    this.address = new Address(model);
+    this.address.read();
+  }
+
+  retry() {
+    this.model.report(null);
+    if (this.model.frame) this.model.revise();
+    else this.address.read();
   }
 
   stepLayout() {

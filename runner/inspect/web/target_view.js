@@ -105,12 +105,6 @@ class TargetView {
     };
   }
 
-  /** The render after which the case's picture is taken, if it is in this frame. */
-  goldenRender() {
-    const { frame, renders } = this.model;
-    return frame?.case?.frame === frame?.frame ? renders[frame?.target_render ?? -1] : undefined;
-  }
-
   /** The last render into this target before the selected ones. */
   renderBefore() {
     const { renders, render, choice } = this.model;
@@ -120,7 +114,7 @@ class TargetView {
   /** @returns {Partial<Record<string, unknown>>} For each of RIVALS, whether there is such a picture now. */
   offeredRivals() {
     const { attachment, experiments } = this.model;
-    const final = this.goldenRender();
+    const final = this.model.goldenRender;
     const size = final?.attachments.find(({ name }) => name === final.visible);
     const isLikeGolden = attachment?.width === size?.width && attachment?.height === size?.height &&
       attachment?.name.startsWith("color") === size?.name.startsWith("color");
@@ -146,7 +140,7 @@ class TargetView {
       ({ value: name, label: `${name} ${format.replace("GL_", "")}${samples > 1 ? ` ×${samples}` : ""}` })));
     const offered = this.offeredRivals();
     offerChoices(this.rivals, this.rival().split(" ")[0], Object.entries(TargetView.RIVALS)
-      .filter(([value]) => value !== "golden" || frame?.case)
+      .filter(([value]) => value !== "golden" || frame?.case?.has_golden)
       .map(([value, label]) => ({ value, label, disabled: !offered[value] })));
   }
 
@@ -196,7 +190,7 @@ class TargetView {
     await shown;
     if (viewer.scene !== scene) return;
     this.markPixel();
-    const final = this.goldenRender();
+    const final = this.model.goldenRender;
     const isFinal = index === final?.index && query.attachment === final.visible && query.view === "drawn";
     if (isFinal && this.rival() === "golden") await this.showVerdict(index);
     if (model.trouble?.topic !== "picture") model.catchUp();
@@ -212,9 +206,10 @@ class TargetView {
   async showVerdict(index) {
     try {
       /** @type {Verdict} */
-      const { ssim, passed, regions } = await this.model.api.json("verdict", `renders/${index}/verdict`);
+      const { ssim, passed, message, regions } = await this.model.api.json("verdict", `renders/${index}/verdict`);
       this.verdict.textContent = `${passed ? "Passes" : "Fails"}${ssim === null ? "" : `, SSIM ${ssimText(ssim)}`}`;
       this.verdict.className = `verdict ${passed ? "good" : "bad"}`;
+      this.verdict.title = message;
       this.verdict.hidden = false;
       this.viewer.setOverlays(this.overlays(regions));
     } catch (thrown) {
