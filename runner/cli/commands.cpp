@@ -21,6 +21,7 @@ Command retrace_program() {
   commands.push_back(cache_command());
   commands.push_back(replay_command(store_named_file));
   commands.push_back(serve_command());
+  commands.push_back(bisect_command());
   commands.push_back(profile_command());
   commands.push_back(doctor_command());
   commands.push_back(piglit_command());

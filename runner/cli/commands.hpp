@@ -25,6 +25,7 @@ Command diff_command();
 Command doctor_command();
 Command piglit_command();
 Command serve_command();
+Command bisect_command();
 Command profile_command();
 Command replay_command(TraceOpener open_trace);
 

@@ -9,16 +9,19 @@ std::string parameter_name(const Call& call, std::size_t index) {
 }
 
 std::string summary_of(const LiveFrame& frame, const FrameRender& render) {
-  const Call& call = frame.calls()[render.first];
-  Strings arguments;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    arguments.push_back(fmt::format("{} = {}", parameter_name(call, i), frame.reader().describe(call[i])));
-  }
   const std::string rest = fmt::format(" ... {}()", frame.calls()[render.last].name());
-  return fmt::format("{}({}){}", call.name(), join(arguments, ", "), render.last == render.first ? "" : rest);
+  return summary_of(frame.reader(), frame.calls()[render.first]) + (render.last == render.first ? "" : rest);
 }
 
 }  // namespace
+
+std::string summary_of(const TraceReader& reader, const Call& call) {
+  Strings arguments;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    arguments.push_back(fmt::format("{} = {}", parameter_name(call, i), reader.describe(call[i])));
+  }
+  return fmt::format("{}({})", call.name(), join(arguments, ", "));
+}
 
 Json renders_answer(const LiveFrame& frame) {
   constexpr const char* kKinds[] = {"", "draw", "clear", "blit", "dispatch"};

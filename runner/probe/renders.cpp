@@ -13,6 +13,8 @@ std::size_t position_of_next(const std::vector<Call>& calls, std::size_t from, s
   return position;
 }
 
+}  // namespace
+
 void follow_markers(const Call& call, Strings& groups) {
   const std::string& name = call.name();
   if (name.starts_with("glPushDebugGroup") || name == "glPushGroupMarkerEXT") {
@@ -21,8 +23,6 @@ void follow_markers(const Call& call, Strings& groups) {
     groups.pop_back();
   }
 }
-
-}  // namespace
 
 std::vector<FrameRender> find_renders(const std::vector<Call>& calls) {
   std::vector<FrameRender> renders;

@@ -29,6 +29,9 @@ struct FrameRender {
   std::size_t picture_hash = 0;
 };
 
+/// Keeps `groups` at the debug markers that are open, outermost first.
+void follow_markers(const Call& call, Strings& groups);
+
 /// From the calls alone.
 std::vector<FrameRender> find_renders(const std::vector<Call>& calls);
 

@@ -1,5 +1,7 @@
 #include "suite/row_commands.hpp"
 
+#include <utility>
+
 #include "base/own_programs.hpp"
 
 namespace retrace {
@@ -13,13 +15,6 @@ std::string absolute_path(const fs::path& path) { return fs::absolute(path).lexi
 std::string library_argument(const fs::path& library) {
   std::error_code ignored;
   return library.has_parent_path() || fs::exists(library, ignored) ? absolute_path(library) : library.string();
-}
-
-/// Plain "retrace" where PATH leads to this very program.
-std::string retrace_program_word() {
-  const fs::path ours = find_own_program("retrace");
-  std::error_code ignored;
-  return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
 }
 
 std::string as_literal_glob(const std::string& name) {
@@ -50,12 +45,30 @@ std::string repeat_line(const Row& row, const RunOptions& options) {
   return line_for("run", row, words, options.load);
 }
 
-/// The first other backend of the case, which is the one that is most likely to be right.
-std::optional<std::string> other_backend(const Row& row, const std::vector<Row>& rows) {
+/// The first other backend of the case, which is the one that is most likely to be right; or else a built-in one.
+std::string other_backend(const Row& row, const std::vector<Row>& rows) {
   for (const Row& other : rows) {
     if (other.case_name == row.case_name && other.driver.backend != row.driver.backend) return other.driver.backend;
   }
-  return std::nullopt;
+  return row.driver.backend == kDirectGles ? kDirectVulkan : kDirectGles;
+}
+
+/// The good side is the row without its most likely culprit: its lane, or else the user's library, or else its backend.
+std::string bisect_line(const Row& row, const Result& result, const Suite& suite) {
+  const Driver& bad = row.driver;
+  LoadOptions load = suite.options().load;
+  const bool blames_lane = bad.lane != kMonolith && bad.lane != kVerify;
+  const bool blames_library = !blames_lane && !load.driver.libraries.empty();
+  const std::string good = blames_lane || blames_library ? bad.backend : other_backend(row, suite.rows());
+  Strings words = {"--case", as_literal_glob(row.case_name), "--good", good, "--bad", bad.backend};
+  if (blames_lane) append_words(words, {"--bad-lane", bad.lane});
+  if (blames_library) {
+    for (const std::string& library : std::exchange(load.driver.libraries, {}))
+      append_words(words, {"--bad-library", library_argument(library)});
+  }
+  if (result.fast_forwarded != row.fast_forward)
+    words.emplace_back(result.fast_forwarded ? "--fast-forward" : "--full-replay");
+  return line_for("bisect", row, words, load);
 }
 
 bool is_apitrace(const Row& row) {
@@ -63,6 +76,12 @@ bool is_apitrace(const Row& row) {
 }
 
 }  // namespace
+
+std::string retrace_program_word() {
+  const fs::path ours = find_own_program("retrace");
+  std::error_code ignored;
+  return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
+}
 
 Strings load_arguments(const LoadOptions& load) {
   Strings words;
@@ -94,12 +113,10 @@ std::map<std::string, std::string> commands_for(const Row& row, const Result& re
   }
   if (!is_apitrace(row) || result.trace_sha256.empty()) return commands;
 
-  const std::string& backend = row.driver.backend;
-  commands["serve"] = line_for("serve", row, {"--case", row.case_name, "--backend", backend}, options.load);
-  if (const auto good = failed && result.ssim ? other_backend(row, suite.rows()) : std::nullopt) {
-    commands["bisect"] =
-        line_for("bisect", row, {"--case", row.case_name, "--good", *good, "--bad", backend}, options.load);
-  }
+  Strings served = {"--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
+  if (!is_monolith(row)) append_words(served, {"--lane", row.driver.lane});
+  commands["serve"] = line_for("serve", row, served, options.load);
+  if (failed && (result.ssim || !result.actual_checksum.empty())) commands["bisect"] = bisect_line(row, result, suite);
   return commands;
 }
 

@@ -7,6 +7,9 @@
 
 namespace retrace {
 
+/// How a printed command starts: plain "retrace" where PATH leads to this very program.
+std::string retrace_program_word();
+
 /// The command-line options that stand for `load`, with paths that hold from any working folder.
 Strings load_arguments(const LoadOptions& load);
 

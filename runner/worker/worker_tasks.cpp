@@ -12,6 +12,7 @@ void run_task(Caller& caller, const Json& request) {
   const auto task = request.at("task").get<std::string>();
   if (task == "replay") return run_replay_task(caller, request);
   if (task == "frame") return run_frame_task(caller, request);
+  if (task == "bisect") return run_bisect_task(caller, request);
   if (task == "identify") return run_identify_task(caller, request);
   if (task == "devices") return caller.finish({{"type", "done"}, {"vulkan", list_vulkan_devices()}});
   fail("this retrace-worker has no task '{}': it is of another version than its caller", task);

@@ -10,6 +10,7 @@ int serve_caller();
 // The tasks that protocol/tasks.hpp describes, one file each. An Error that leaves one is sent as its failure.
 void run_replay_task(Caller& caller, const Json& request);
 void run_frame_task(Caller& caller, const Json& request);
+void run_bisect_task(Caller& caller, const Json& request);
 void run_identify_task(Caller& caller, const Json& request);
 
 }  // namespace retrace
