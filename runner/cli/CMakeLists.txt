@@ -1,5 +1,5 @@
 retrace_layer(cli USES report inspect LINKS CLI11::CLI11
-              LIGHT command.cpp driver_options.cpp parser.cpp replay_command.cpp shared_options.cpp)
+              LIGHT command.cpp command_tree.cpp driver_options.cpp parser.cpp replay_command.cpp shared_options.cpp)
 set_source_files_properties(commands.cpp launcher/main.cpp PROPERTIES
                             COMPILE_DEFINITIONS RETRACE_VERSION="${PROJECT_VERSION}")
 
@@ -8,6 +8,7 @@ retrace_compile_options(retrace-full)
 target_link_libraries(retrace-full PRIVATE retrace_cli)
 
 add_executable(retrace launcher/main.cpp)
+add_executable(Retrace::retrace ALIAS retrace)
 retrace_compile_options(retrace)
 target_link_libraries(retrace PRIVATE retrace_cli)
 target_link_options(retrace PRIVATE LINKER:--as-needed)

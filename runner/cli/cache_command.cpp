@@ -32,7 +32,7 @@ int clear_cache() {
 Command cache_command() {
   const auto clear = std::make_shared<bool>(false);
   Command command{.name = "cache",
-                  .summary = "Shows or empties the cache of unpacked traces, downloads and fast-forward plans",
+                  .summary = "Show or empty the cache of unpacked traces, downloads and fast-forward plans",
                   .examples = {"retrace cache", "retrace cache --clear"},
                   .run = [clear] { return *clear ? clear_cache() : show_cache(); }};
   command.flag("--clear", *clear, "Remove every entry that is not in use");

@@ -67,7 +67,7 @@ Command cases_command() {
   const auto arguments = std::make_shared<CasesArguments>();
   ListingOptions& listing = arguments->listing;
   Command command{.name = "cases",
-                  .summary = "Prints a manifest's cases, CI matrices and shards, as MobileGL's trace_cases.py does",
+                  .summary = "Print a manifest's cases, CI matrices and shards, as MobileGL's trace_cases.py does",
                   .examples = {"retrace cases cases.yaml",
                                "retrace cases trace_cases.json --ci --format github-test-shard-matrix --shards 8",
                                "retrace cases trace_cases.json --format fixture-files --case OpenRA"},

@@ -6,10 +6,9 @@ namespace retrace {
 
 Command retrace_program() {
   Command program{.name = "retrace",
-                  .summary = "Replays recorded traces through a graphics driver and holds the pictures against goldens",
+                  .summary = "Replay recorded traces through a graphics driver and hold the pictures against goldens",
                   .examples = {"retrace run cases.yaml", "retrace replay game.trace -o frame.png"}};
   std::vector<Command>& commands = program.subcommands;
-  commands.reserve(16);
   commands.push_back(run_command());
   commands.push_back(cases_command());
   commands.push_back(hints_command());
@@ -26,6 +25,8 @@ Command retrace_program() {
   commands.push_back(doctor_command());
   commands.push_back(piglit_command());
   commands.push_back(convert_command());
+  commands.push_back(completion_command());
+  commands.push_back(manual_command());
   return program;
 }
 

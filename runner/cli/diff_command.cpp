@@ -66,7 +66,7 @@ void parse_argument(const std::string& text, Rect& target) {
 Command diff_command() {
   const auto options = std::make_shared<DiffOptions>();
   Command command{.name = "diff",
-                  .summary = "Holds one picture against another, as a test does",
+                  .summary = "Hold one picture against another, as a test does",
                   .examples = {"retrace diff golden.png actual.png -o diff.png",
                                "retrace diff golden.png actual.png --crop 0,40,0,0 --ignore 560,440,80,40 --json"},
                   .run = [options] { return run_diff(*options); }};

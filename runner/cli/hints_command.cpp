@@ -37,7 +37,7 @@ int run_hints(const HintsArguments& arguments) {
 Command hints_command() {
   const auto arguments = std::make_shared<HintsArguments>();
   Command command{.name = "hints",
-                  .summary = "Turns results into the duration hints that pack shards and start long cases first",
+                  .summary = "Turn results into the duration hints that pack shards and start long cases first",
                   .examples = {"retrace hints retrace-results -o fixtures/trace_duration_hints.json",
                                "retrace hints shard-1 shard-2 shard-3"},
                   .run = [arguments] { return run_hints(*arguments); }};

@@ -3,9 +3,20 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "cli/command_tree.hpp"
 
 namespace retrace {
 namespace {
+
+/// Shows an option whose value may be left out as it is typed: "--name[=VALUE]", where CLI11 has "--name{implied}".
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    const std::string name = CLI::Formatter::make_option_name(option, is_positional);
+    const std::size_t brace = name.find('{');
+    return brace == std::string::npos ? name : fmt::format("{}[={}]", name.substr(0, brace), option->get_type_name());
+  }
+};
 
 void take_value(const Option& option, const std::string& value) {
   try {
@@ -19,8 +30,7 @@ void take_value(const Option& option, const std::string& value) {
 }
 
 void declare_option(CLI::App& app, const Option& option) {
-  std::string help = option.help;
-  if (!option.choices.empty()) help += fmt::format(" ({})", join(option.choices, ", "));
+  const std::string help = help_with_choices(option);
   const auto take_all = [&option](const Strings& values) {
     for (const std::string& value : values) take_value(option, value);
     return true;
@@ -33,6 +43,7 @@ void declare_option(CLI::App& app, const Option& option) {
     // As a flag it takes a value after "=" only, and so never swallows the positional argument that follows.
     app.add_flag(fmt::format("{}{{{}}}", option.names, *option.implied_value))
         ->description(help)
+        ->type_name(option.value_name)
         ->each([&option](const std::string& value) { take_value(option, value); });
   } else {
     CLI::Option* declared = app.add_option(option.names, CLI::callback_t(take_all), help);
@@ -46,14 +57,32 @@ void declare_option(CLI::App& app, const Option& option) {
   }
 }
 
-void declare_command(CLI::App& app, const Command& command, const Command*& chosen) {
+void declare_command(CLI::App& app, const Command& command, const std::string& version, const Command*& chosen) {
+  app.set_version_flag("--version", version);
   app.footer(command.examples.empty() ? "" : "Examples:\n  " + join(command.examples, "\n  "));
   app.preparse_callback([&](std::size_t) { chosen = &command; });
   app.require_subcommand(0, 1);
   for (const Option& option : command.options) declare_option(app, option);
   for (const Command& subcommand : command.subcommands) {
-    declare_command(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand, chosen);
+    declare_command(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand, version, chosen);
   }
+}
+
+/// Names what the user may have meant by the first mistyped option or command among the words that were left over.
+std::string hint_for_unknown(const Strings& left_over, const Command& command) {
+  for (const std::string& word : left_over) {
+    Strings known;
+    if (word.starts_with("--") && word != "--") {
+      for (const Option& option : command.options) {
+        if (!option.is_positional()) known.push_back(split(option.names, ',').back());
+      }
+    } else if (!word.starts_with('-')) {
+      for (const Command& subcommand : command.subcommands) known.push_back(subcommand.name);
+    }
+    const std::string name = split(word, '=').front();
+    if (!known.empty()) return fmt::format("The nearest to '{}' is '{}'.\n", name, nearest_word(name, known));
+  }
+  return "";
 }
 
 /// In the reverse order, as CLI11 wants them. It would give "--name=" the next word for its value, not an empty one.
@@ -75,13 +104,15 @@ Strings words_to_parse(int argc, const char* const* argv) {
 int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv) {
   try {
     CLI::App app(program.summary, program.name);
-    app.set_version_flag("--version", program.name + " " + version);
+    app.formatter(std::make_shared<HelpFormatter>());
     const Command* chosen = &program;
-    declare_command(app, program, chosen);
+    declare_command(app, program, program.name + " " + version, chosen);
     try {
       app.parse(words_to_parse(argc, argv));
     } catch (const CLI::ParseError& error) {
-      return app.exit(error) == 0 ? kExitPassed : kExitUnusable;
+      if (app.exit(error) == 0) return kExitPassed;
+      std::cerr << hint_for_unknown(app.remaining(true), *chosen);
+      return kExitUnusable;
     }
     if (chosen->run) return chosen->run();
     std::cerr << app.help();

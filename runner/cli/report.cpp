@@ -62,7 +62,7 @@ int write_reports(const ReportArguments& arguments) {
 Command report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
   Command command{.name = "report",
-                  .summary = "Merges output folders into an HTML report, JUnit XML and a Markdown summary",
+                  .summary = "Merge output folders into an HTML report, JUnit XML and a Markdown summary",
                   .examples = {"retrace report retrace-results",
                                "retrace report shard-* --manifest cases.yaml -o report.html --junit junit.xml"},
                   .run = [arguments] { return write_reports(*arguments); }};
