@@ -3,6 +3,7 @@ project(Retrace VERSION 1.0.0 DESCRIPTION "Trace regression suite for graphics d
 
 option(RETRACE_OWN_TESTS "Build retrace's own unit and end-to-end tests" OFF)
 option(RETRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(RETRACE_INSTALL "Have cmake --install install retrace" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,7 +20,11 @@ endif()
 add_custom_target(retrace_generated)  # All generated sources, for tools that read them without a build.
 add_subdirectory(runner)
 add_subdirectory(tests)
+if(RETRACE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(fixtures/scenes)
   add_subdirectory(benchmarks)
+  include(cmake/Package.cmake)
 endif()

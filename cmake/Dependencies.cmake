@@ -1,11 +1,15 @@
 # Every library that retrace links. scripts/setup installs them on Debian.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(GTest REQUIRED)
+
+# A project that includes retrace may bring its own copy of any of these.
+set(packages fmt nlohmann_json yaml-cpp CLI11 GTest)
+set(targets fmt::fmt nlohmann_json::nlohmann_json yaml-cpp CLI11::CLI11 GTest::gtest)
+foreach(package target IN ZIP_LISTS packages targets)
+  if(NOT TARGET ${target})
+    find_package(${package} REQUIRED)
+  endif()
+endforeach()
 find_program(RETRACE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 foreach(module IN ITEMS nettle libarchive libcurl spng libdeflate snappy zlib libbrotlidec libzstd libxxhash epoxy vulkan cpp-httplib)

@@ -67,6 +67,12 @@ function(retrace_discover_cases)
   math(EXPR call "0${calls} + 1")
   set_property(GLOBAL PROPERTY RETRACE_DISCOVERIES ${call})
 
+  # A subproject's programs must be built even if it was added with EXCLUDE_FROM_ALL.
+  if(call EQUAL 1 AND TARGET retrace_tests)
+    add_custom_target(retrace_programs ALL)
+    add_dependencies(retrace_programs retrace_tests)
+  endif()
+
   set(text "")
   _retrace_append_option(text --manifest "${arg_MANIFEST}")
   _retrace_append_option(text --ctest-shards "${arg_SHARDS}")

@@ -38,3 +38,8 @@ foreach(folder IN LISTS entries)
       ENVIRONMENT "RETRACE_BUILD=${PROJECT_BINARY_DIR};RETRACE_CORPUS=${RETRACE_CORPUS}")
   endforeach()
 endforeach()
+
+# It builds retrace again, so it is the longest test and starts first.
+set_tests_properties(install.fetch_content PROPERTIES TIMEOUT 3600 COST 1000 PROCESSORS 2)
+# Both write the build folder's install_manifest.txt.
+set_tests_properties(install.install install.debian PROPERTIES RESOURCE_LOCK install_manifest)

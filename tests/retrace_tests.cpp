@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/files.hpp"
 #include "cli/run_options.hpp"
 #include "report/live_progress.hpp"
 #include "suite/discovery.hpp"
@@ -79,16 +80,24 @@ INSTANTIATE_TEST_SUITE_P(retrace, Replay, testing::Range<std::size_t>(0, test_ru
                          [](const auto& parameter) { return test_run->names()[parameter.param]; });
 
 struct Request {
-  fs::path manifest = RETRACE_DEFAULT_MANIFEST;
+  std::optional<fs::path> manifest;
   RunArguments arguments;
   bool list_for_ctest = false;
   CTestOptions ctest{.test_prefix = kTestPrefix};
   std::vector<char*> gtest_words;
 };
 
+fs::path own_manifest() {
+  fs::path manifest = (program_folder() / RETRACE_OWN_MANIFEST).lexically_normal();
+  std::error_code ignored;
+  if (!fs::is_regular_file(manifest, ignored)) fail("--manifest is required outside retrace's own build folder");
+  return manifest;
+}
+
 int run_tests(Request& request) {
+  const fs::path manifest = request.manifest ? *request.manifest : own_manifest();
   const RunOptions options = request.arguments.resolve();
-  const Suite suite(load_rows(request.manifest, options.load), options);
+  const Suite suite(load_rows(manifest, options.load), options);
   if (request.list_for_ctest) {
     fmt::print("{}", ctest_script(suite, request.ctest));
     return kExitPassed;
@@ -105,7 +114,7 @@ int run_tests(Request& request) {
   const int status = RUN_ALL_TESTS();
   if (test_run->ran_nothing() && !GTEST_FLAG_GET(list_tests)) {
     fail("no test ran: the filter '{}'{} selects none of the {} rows of {}", GTEST_FLAG_GET(filter),
-         environment_variable("GTEST_TOTAL_SHARDS") ? ", in this shard," : "", suite.rows().size(), request.manifest);
+         environment_variable("GTEST_TOTAL_SHARDS") ? ", in this shard," : "", suite.rows().size(), manifest);
   }
   return status == 0 ? kExitPassed : kExitFailed;
 }
@@ -117,11 +126,11 @@ int run_test_program(int argc, char** argv) {
     (std::string_view(argv[i]).starts_with("--gtest_") ? request.gtest_words : our_words).push_back(argv[i]);
   }
   Command program{.name = "retrace_tests",
-                  .summary = "Runs each row of a manifest as a GoogleTest; --gtest_help lists GoogleTest's own options",
+                  .summary = "Run each row of a manifest as a GoogleTest; --gtest_help lists GoogleTest's own options",
                   .examples = {"retrace_tests --manifest cases.yaml --gtest_filter='*menu*'",
                                "retrace_tests --manifest cases.yaml --update-goldens"},
                   .run = [&] { return run_tests(request); }};
-  program.option("--manifest", "FILE", request.manifest, "The cases (default: retrace's own fixtures/cases.yaml)");
+  program.option("--manifest", "FILE", request.manifest, "The cases (in retrace's own build: fixtures/cases.yaml)");
   request.arguments.add_to(program);
   program.flag("--ctest-script", request.list_for_ctest, "Print the tests for retrace_discover_cases(), and run none");
   program.option("--ctest-shards", "N", request.ctest.shards, "With --ctest-script: label each test with its shard");
