@@ -31,9 +31,10 @@ Image read_bmp(const fs::path& path) {
     fail_at({.file = path}, "is not an uncompressed 24-bit or 32-bit BMP file");
   }
 
-  Image image = image_within_limits(width, std::abs(height), path);
+  require_picture_size(width, std::abs(height), path);
   const std::uint64_t row_size = (width * bits + 31) / 32 * 4;
-  require(first_row + row_size * image.height);
+  require(first_row + row_size * std::abs(height));
+  Image image = Image::blank(static_cast<int>(width), static_cast<int>(std::abs(height)));
   for (int y = 0; y < image.height; ++y) {
     const char* pixel = &bytes[first_row + row_size * (height < 0 ? y : image.height - 1 - y)];
     for (int x = 0; x < image.width; ++x, pixel += bits / 8) std::reverse_copy(pixel, pixel + 3, image.at(x, y));

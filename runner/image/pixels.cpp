@@ -4,13 +4,12 @@
 
 namespace retrace {
 
-Image image_within_limits(std::int64_t width, std::int64_t height, const fs::path& file) {
+void require_picture_size(std::int64_t width, std::int64_t height, const fs::path& file) {
   if (width < 1 || height < 1) fail_at({.file = file}, "has no pixels: its size is {}x{}", width, height);
   if (width > kMaxImageSide || height > kMaxImageSide || width * height > kMaxImagePixels) {
     fail_at({.file = file}, "is {}x{}; the limit is {} pixels a side and {} in all", width, height, kMaxImageSide,
             kMaxImagePixels);
   }
-  return Image::blank(static_cast<int>(width), static_cast<int>(height));
 }
 
 Image without_alpha(const Image& image) {

@@ -7,8 +7,8 @@
 
 namespace retrace {
 
-/// An RGB image of a size that `file` declares. Throws an Error for one that is empty or past the limits.
-Image image_within_limits(std::int64_t width, std::int64_t height, const fs::path& file);
+/// Throws an Error if the size that `file` declares is empty or past the limits.
+void require_picture_size(std::int64_t width, std::int64_t height, const fs::path& file);
 
 Image without_alpha(const Image& image);
 

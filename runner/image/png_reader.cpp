@@ -22,12 +22,17 @@ class PngDecoder {
     check(spng_set_chunk_limits(context_.get(), kMaxMetadata, kMaxMetadata));
     check(spng_set_png_buffer(context_.get(), bytes_.data(), bytes_.size()));
     check(spng_get_ihdr(context_.get(), &header_));
+    require_picture_size(header_.width, header_.height, path);
+    // A few bytes must not make retrace set aside a gigabyte.
+    constexpr std::size_t kBestDeflateRatio = 1032;
+    if (std::size_t{header_.width} * header_.height * header_.bit_depth / 8 > bytes_.size() * kBestDeflateRatio) {
+      fail_at({.file = path}, "is a damaged PNG file: it is too short for {}x{} pixels", width(), height());
+    }
   }
 
   Image image(bool keep_alpha) {
-    Image image = image_within_limits(header_.width, header_.height, path_);
     const bool has_alpha = keep_alpha && header_.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
-    if (has_alpha) image = Image::blank(image.width, image.height, 4);
+    Image image = Image::blank(width(), height(), has_alpha ? 4 : 3);
     // No flags: transparency and gamma leave the stored colours as they are.
     check(spng_decode_image(context_.get(), image.pixels.data(), image.pixels.size(),
                             has_alpha ? SPNG_FMT_RGBA8 : SPNG_FMT_RGB8, 0));
@@ -36,8 +41,7 @@ class PngDecoder {
 
   PngSamples samples() {
     constexpr int kChannelsByColourType[] = {1, 0, 3, 1, 2, 0, 4};
-    const Image size = image_within_limits(header_.width, header_.height, path_);
-    PngSamples samples{size.width, size.height, kChannelsByColourType[header_.color_type], header_.bit_depth,
+    PngSamples samples{width(), height(), kChannelsByColourType[header_.color_type], header_.bit_depth,
                        header_.color_type == SPNG_COLOR_TYPE_INDEXED};
     std::size_t length = 0;
     check(spng_decoded_image_size(context_.get(), SPNG_FMT_RAW, &length));
@@ -47,6 +51,9 @@ class PngDecoder {
   }
 
  private:
+  int width() const { return static_cast<int>(header_.width); }
+  int height() const { return static_cast<int>(header_.height); }
+
   void check(int status) const {
     if (status == SPNG_IO_EOF) fail_at({.file = path_}, "is a damaged PNG file: it is cut short");
     if (status != SPNG_OK) fail_at({.file = path_}, "is a damaged PNG file: {}", spng_strerror(status));

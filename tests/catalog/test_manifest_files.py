@@ -1,12 +1,11 @@
 """Manifests as people save them, broken ones, and ones past the limits."""
 import codecs
 import json
-import resource
 from pathlib import Path
 
 import pytest
 
-from support.programs import RETRACE, retrace, run
+from support.programs import capped, retrace
 
 YAML = """\
 # Caf\u00e9 suite
@@ -146,12 +145,7 @@ def inheritance():
 ], ids=["size", "JSON depth", "YAML depth", "open brackets", "long flow", "values", "laughs", "long aliases",
         "deep aliases", "defaults", "cases", "lanes"])
 def test_past_a_limit_comes_a_refusal_under_a_memory_cap(content, message):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
-        if b"__asan_init" not in RETRACE.read_bytes():  # The sanitizer reserves terabytes.
-            resource.setrlimit(resource.RLIMIT_DATA, (768 << 20, 768 << 20))
-
     Path("m.yaml").write_text(content())
-    done = run(RETRACE, "cases", "m.yaml", status=1, preexec_fn=cap)
+    done = retrace("cases", "m.yaml", status=1, preexec_fn=capped(768, 120))
     Path("m.yaml").unlink()
     assert "m.yaml" in done.stderr and message in done.stderr

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from support.pictures import diff, noise, save
-from support.programs import CORPUS, needs_corpus, retrace
+from support.programs import CORPUS, capped, needs_corpus, retrace
 
 C1, C2 = 6.5025, 58.5225
 
@@ -162,6 +162,7 @@ BAD_FILES = {
     "is a Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 9\n",
     "is a damaged PNG file: it is cut short": SOUND[:500],
     "is a damaged PNG file": SOUND[:500] + bytes([SOUND[500] ^ 1]) + SOUND[501:],
+    "is a damaged PNG file: it is too short for 16000x16000 pixels": png(16000, 16000, 8, 2, []),
     "is 40000x1; the limit": png(40000, 1, 8, 2, []),
     "is 30000x30000; the limit": png(30000, 30000, 8, 2, []),
 }
@@ -170,7 +171,13 @@ BAD_FILES = {
 @pytest.mark.parametrize("message", BAD_FILES)
 def test_a_bad_file_is_named_with_its_cause(tmp_path, message):
     (tmp_path / "bad.png").write_bytes(BAD_FILES[message])
-    assert f"bad.png: {message}" in retrace("diff", "bad.png", save("a.png", noise(20, 20)), status=2).stderr
+    done = retrace("diff", "bad.png", save("a.png", noise(20, 20)), status=2, preexec_fn=capped(512))
+    assert f"bad.png: {message}" in done.stderr
+
+
+def test_a_png_that_is_packed_as_tightly_as_can_be_is_read(tmp_path):
+    (tmp_path / "a.png").write_bytes(png(4096, 4096, 1, 0, np.zeros((4096, 512), np.uint8)))
+    retrace("diff", "a.png", "a.png", "--crop", "0,0,20,20")
 
 
 def test_the_outputs_show_where_the_pictures_differ():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import CORPUS, needs_corpus
+from support.programs import CORPUS, capped, needs_corpus
 from support.store import TRACE, cache, cached_files, lfs_pointer, refusal, sha256, stored, tool
 
 
@@ -113,9 +113,16 @@ def test_the_limit_on_the_unpacked_size(name):
     assert stored(name, "a.trace", env={"RETRACE_UNPACK_LIMIT": "4 MiB"}).read_bytes() == TRACE
 
 
+def test_a_member_that_declares_too_much_is_refused_before_it_is_unpacked():
+    member = tarfile.TarInfo("a.trace")
+    member.size = 65 << 30
+    Path("a.tar").write_bytes(member.tobuf(tarfile.GNU_FORMAT) + bytes(1 << 20))
+    assert "more than the limit of 64.0 GiB" in refusal("a.tar", "a.trace", preexec_fn=capped())
+
+
 def test_the_limit_on_members():
     Path("a.tar").write_bytes(tarfile.TarInfo("x").tobuf() * 100_001)
-    assert "more than the limit of 100000 members" in refusal("a.tar", "a.trace")
+    assert "more than the limit of 100000 members" in refusal("a.tar", "a.trace", preexec_fn=capped())
 
 
 def test_a_bare_trace_is_used_in_place(tmp_path):

@@ -1,5 +1,6 @@
 """Where the built programs and the corpus are, and how a test runs a program."""
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -22,6 +23,17 @@ def run(*command, status=0, env=None, **options):
     done.output = done.stdout + done.stderr
     assert status is None or done.returncode == status, f"{command} exited with {done.returncode}:\n{done.output}"
     return done
+
+
+def capped(mebibytes=256, cpu_seconds=60):
+    """A preexec_fn for run(): the program gets no more memory, touched or not, and no more processor time."""
+    sanitized = b"__asan_init" in RETRACE.read_bytes()  # The sanitizer reserves terabytes.
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+        if not sanitized:
+            resource.setrlimit(resource.RLIMIT_DATA, (mebibytes << 20, mebibytes << 20))
+    return cap
 
 
 def retrace(*arguments, **options):

@@ -2,14 +2,13 @@
 import gzip
 import random
 import re
-import resource
 import shutil
 import struct
 from pathlib import Path
 
 import pytest
 
-from support.programs import BUILD, CORPUS, needs_corpus, run
+from support.programs import BUILD, CORPUS, capped, needs_corpus, run
 from support.trace_writer import (CONTAINERS, NOTHING, Bitmask, Double, Enum, Pointer, Raw, Repr, Struct, TraceWriter,
                                   Wide, compress, varint)
 
@@ -26,15 +25,13 @@ VALUES = [
 ]
 
 
-def dump(path, *flags, memory=None, **options):
-    if memory and "libasan" not in run("ldd", BUILD / "bin/trace_dump").stdout:
-        options["preexec_fn"] = lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+def dump(path, *flags, **options):
     return run(BUILD / "bin/trace_dump", *flags, path, **options).output.splitlines()
 
 
 def refusal(content):
     Path("bad.trace").write_bytes(content)
-    message = dump("bad.trace", "--count", status=1, memory=256 << 20)[-1]
+    message = dump("bad.trace", "--count", status=1, preexec_fn=capped())[-1]
     assert message.startswith("bad.trace: ")
     return message
 
@@ -154,7 +151,7 @@ def test_memory_does_not_grow_with_the_trace():
         file.write(compress(bytes(trace.data)))
         for number in range(1, 400):
             file.write(block + compress(b"\0\x01" + varint(number) + b"\0")[2:])
-    assert dump("long.trace", "--count", memory=256 << 20) == ["// version 6, 400 calls"]
+    assert dump("long.trace", "--count", preexec_fn=capped()) == ["// version 6, 400 calls"]
 
 
 @pytest.mark.parametrize("content, cause", [
@@ -209,7 +206,8 @@ def test_bad_values_are_refused_with_their_call(value, cause):
 def test_calls_that_have_not_returned_share_one_limit():
     trace = TraceWriter()
     trace.call("f", {"value": Raw((b"\x0b" + varint(2**24)) * 13)})
-    assert "the size of the calls that have not returned" in dump(trace.save("a.trace"), status=1)[-1]
+    message = dump(trace.save("a.trace"), status=1, preexec_fn=capped(3072 + 256))[-1]
+    assert "the size of the calls that have not returned" in message
 
 
 @needs_corpus
