@@ -101,6 +101,7 @@ class TextEditor {
 
   void add(const Node& parent, const Node& item) {
     const std::size_t start = start_of_content(text_, parent.offset);
+    if (parent.flow && !is_one_of(start, "[{")) fail("the value to add to does not start with a bracket");
     if (parent.flow) return add_in_brackets(parent, start, item);
     const std::string indent(start - line_start(start), ' ');
     text_.insert(block_end(start, parent.is_list()), writer_.newline + indent + writer_.block_entry(item, indent));
@@ -164,11 +165,19 @@ class TextEditor {
   NodeWriter writer_;
 };
 
+[[noreturn]] void refuse_edit(const Document& document, const std::string& fault) {
+  fail_at({.file = *document.path}, "was left as it is, because {}. Make the change by hand", fault);
+}
+
 }  // namespace
 
 Document edited_document(const Document& document, const Node& wanted) {
   TextEditor editor(document);
-  editor.change(document.root, wanted);
+  try {
+    editor.change(document.root, wanted);
+  } catch (const Error& error) {
+    refuse_edit(document, error.cause());
+  }
   TextFile source = document.source;
   source.text = editor.text();
   std::string fault = "the change would reach further than it should, as through an anchor that others use";
@@ -178,7 +187,7 @@ Document edited_document(const Document& document, const Node& wanted) {
   } catch (const Error& error) {
     fault = "the new text would not load: " + error.cause();
   }
-  fail_at({.file = *document.path}, "was left as it is, because {}. Make the change by hand", fault);
+  refuse_edit(document, fault);
 }
 
 }  // namespace retrace

@@ -103,6 +103,13 @@ TEST(ManifestEdit, RefusesAnEditThatWouldReachOtherCasesOrNotLoad) {
   EXPECT_THAT([&] { with_case_appended(manifest, {{"name", "a"}}); }, FailsWith("duplicate trace case"));
 }
 
+// Found by the fuzzer: a tag that touches the bracket made the edit start past the end of the text.
+TEST(ManifestEdit, RefusesToAddWhereItFindsNoBracket) {
+  EXPECT_THAT([] { with_case_appended(manifest_of("!{.%}"), {{"name", "a"}}); }, FailsWith("was left as it is"));
+  const Manifest bare_pair = manifest_of(kYamlHead + "cases: [name: a]");
+  EXPECT_THAT([&] { with_override_golden(bare_pair, "a", kDirectVulkan, "v.png"); }, FailsWith("with a bracket"));
+}
+
 void append_named(const fs::path& path, const std::string& name) {
   edit_manifest(path, [&](const Manifest& manifest) {
     return with_case_appended(manifest, {{"name", name}, {"trace_file", "t"}, {"golden", "g"}});
