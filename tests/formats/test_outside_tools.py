@@ -98,6 +98,28 @@ def test_renderdoc_replays_vulkan_at_the_last_action_or_an_event():
     assert "events run from 1 to 14" in failure_of(CAPTURES / "vkcube.rdc", target_call=15)[1]
 
 
+def test_renderdoc_converts_vulkan_targets_of_other_formats():
+    # Each pass draws the frame that GFXReconstruct drew for the golden. The passes end 43 events apart.
+    capture, golden = SOURCE / "fixtures/isle-targets.rdc", pixels(SOURCE / "goldens/crystal-isle.png")
+    formats = ["rgba16f", "rgba32f", "rgba16", "a2bgr10", "a2rgb10", "r11g11b10f", "r5g6b5", "rg8", "depth", "uint",
+               "rgba16f x4", "bgra8 x4"]
+    events = {name: 40 + 43 * index for index, name in enumerate(formats)}
+    assert "a target in R8G8B8A8_UINT" in failure_of(capture, target_call=events.pop("uint"))[1]
+    lavapipe = {"VK_DRIVER_FILES": ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))}
+    retrace("piglit", "dump", "-c", ",".join(map(str, events.values())), capture, env=lavapipe)
+    made = {name: pixels(f"results/{capture.name}-{event}.png") for name, event in events.items()}
+
+    for name, step in zip(formats, [1, 1, 1, 1, 1, 4, 9]):
+        assert abs(made[name] - golden).max() <= step, name
+    assert (made["rg8"] == golden * [1, 1, 0]).all()
+    assert (made["depth"] == made["depth"][..., :1]).all() and made["depth"][135, 240, 0] < made["depth"][0, 0, 0]
+    for name in "rgba16f x4", "bgra8 x4":
+        assert 0.01 < (abs(made[name] - golden).max(axis=2) > 8).mean() < 0.1, name
+    # Averaged samples make edges softer, which no single sample does.
+    roughness = {name: (numpy.diff(made[name], axis=1) ** 2).sum() for name in ("bgra8 x4", "rgba16f")}
+    assert roughness["bgra8 x4"] < 0.9 * roughness["rgba16f"]
+
+
 @needs_corpus
 def test_renderdoc_replays_es_with_its_alpha():
     done = retrace("piglit", "compare", "trace", "-p", CAPTURES, "glmark2-es2-shadow.rdc", "0", status=2)
