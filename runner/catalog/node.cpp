@@ -19,7 +19,10 @@ std::string excerpt_of(std::string_view text) {
 }
 
 std::string describe_node(const Node& node) {
-  if (node.is_scalar()) return fmt::format("{}'{}'", node.quoted ? "the text " : "", excerpt_of(node.text));
+  if (node.is_scalar()) {
+    return fmt::format("{}'{}'{}", node.quoted ? "the text " : "", excerpt_of(node.text),
+                       contains(node.text, "\u00a0") ? ", which holds a no-break space" : "");
+  }
   if (node.is_null()) return "left empty";
   return fmt::format("{} {}", node.items.empty() ? "an empty" : "a", node.is_list() ? "list" : "map");
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/lfs.hpp"
 #include "catalog/manifest_edit.hpp"
 #include "image/png.hpp"
 #include "suite/goldens.hpp"
@@ -119,6 +120,9 @@ std::optional<GoldenChange> approve_row(const Row& row, const FoundResult& found
   const Image picture = read_png(result.folder / kActualFile);
   const Verdict verdict = judge(row.expected, picture);
   if (passed && !wants_writing(UpdateMode::changed, row, verdict)) return std::nullopt;
+  // The picture that a Git LFS pointer stands for may well be right.
+  if (const fs::path& golden = row.expected.golden; fs::exists(golden) && read_lfs_pointer(golden))
+    fail_on_lfs_pointer(golden);
   require_same_trace(row, result);
   if (!verdict.golden_is_stale) return std::nullopt;
 

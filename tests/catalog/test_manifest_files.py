@@ -96,6 +96,7 @@ def test_quoted_numbers_are_numbers_in_version_1():
     ("m.yaml", YAML + "---\n" + YAML, "m.yaml:14: a second document"),
     ("m.yaml", YAML.replace("  width", "\twidth"), "m.yaml:4: not YAML: a tab indents this line"),
     ("m.yaml", YAML.replace("width: ", "width:\u00a0"), "m.yaml:4: not YAML: this line holds a no-break space"),
+    ("m.yaml", "version: 1\ndefaults:\n  width:\u00a08\n", "which holds a no-break space"),
     ("m.yaml", "```yaml\n" + YAML + "```\n", "m.yaml:1: not YAML: this line is a Markdown fence"),
     ("m.yaml", YAML.replace("    golden", "<<<<<<< HEAD\n    golden"), "m.yaml:9: not YAML: a merge conflict"),
     ("m.json", "// Cases\n" + JSON, "m.json:1: not JSON: only YAML has comments"),

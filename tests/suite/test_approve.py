@@ -111,3 +111,13 @@ def test_a_folder_without_usable_results_is_named(tmp_path, text, cause):
         project.row_folder("square").mkdir(parents=True)
         (project.row_folder("square") / "result.json").write_text(text)
     assert cause in approve(project, status=2)
+
+
+def test_a_golden_that_is_still_a_git_lfs_pointer_is_kept(tmp_path):
+    project = Project(tmp_path)
+    project.add("square", picture=None)
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 1\n"
+    project.golden("square").write_text(pointer)
+    project.run(status=1)
+    assert "git lfs pull" in approve(project, status=1)
+    assert project.golden("square").read_text() == pointer
