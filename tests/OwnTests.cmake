@@ -27,7 +27,7 @@ foreach(folder IN LISTS entries)
     target_link_libraries(${folder}_test PRIVATE retrace_${folder} test_support GTest::gmock_main)
     add_dependencies(unit_tests ${folder}_test)
     gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                         PROPERTIES LABELS unit TIMEOUT 300)
+                         PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 
   file(GLOB scripts CONFIGURE_DEPENDS ${folder}/test_*.py)

@@ -153,7 +153,7 @@ Approval approve(const ApproveOptions& options) {
     std::erase_if(rows, [&](const Row& row) { return row.driver.backend != backend; });
   }
   // The other backends are held against the fresh goldens.
-  std::ranges::stable_partition(rows, [&](const Row& row) { return writers.writes(row); });
+  std::stable_partition(rows.begin(), rows.end(), [&](const Row& row) { return writers.writes(row); });
 
   Approval approval;
   for (const Row& row : rows) {

@@ -161,11 +161,12 @@ std::vector<Result> Suite::run_rows(const std::vector<Row>& rows, int jobs, RunO
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   if (jobs > 1) std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return rows[i].cost; });
-  const auto waiting = std::ranges::stable_partition(order, [&](std::size_t i) { return !waits_for(rows[i]); });
+  const auto waiting =
+      std::stable_partition(order.begin(), order.end(), [&](std::size_t i) { return !waits_for(rows[i]); });
 
   SerialObserver serial(observer);
   std::vector<Result> results(rows.size());
-  for (const std::span wave : {std::span(order.begin(), waiting.begin()), std::span(waiting.begin(), order.end())}) {
+  for (const std::span wave : {std::span(order.begin(), waiting), std::span(waiting, order.end())}) {
     parallel_for(wave.size(), jobs, [&](std::size_t i) { results[wave[i]] = run_row(rows[wave[i]], serial); });
   }
   return results;
