@@ -119,7 +119,7 @@ void WindowDecoder::remember(const Value& configurations, const Visual& visual) 
   for (const Value& configuration : configurations.items()) {
     Visual& known = visuals_[handle_of(configuration)];
     known = {std::max(known.samples, visual.samples), known.srgb || visual.srgb,
-             known.srgb_capable || visual.srgb_capable};
+             known.srgb_capable || visual.srgb_capable, std::max(known.told_samples, visual.told_samples)};
   }
 }
 
@@ -127,7 +127,10 @@ void WindowDecoder::learn(Handle configuration, std::int64_t attribute, const Va
   const auto value = static_cast<int>(handle_of(answer));
   if (value <= 0) return;
   if (attribute == kGlxSamples || attribute == kEglSamples || attribute == kWglSamples || attribute == kCglSamples) {
-    visuals_[configuration].samples = value > 1 ? value : 0;
+    Visual& visual = visuals_[configuration];
+    visual.told_samples = value > 1 ? value : 0;
+    if (visual.samples > 0)
+      visual.samples = visual.told_samples;  // It asked for a least number, and this is the real one.
   }
   if (attribute == kGlxSrgb || attribute == kWglSrgb) visuals_[configuration].srgb_capable = true;
 }

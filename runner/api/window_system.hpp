@@ -30,7 +30,8 @@ struct Visual {
   int samples = 0;
   bool srgb = false;
   bool srgb_capable =
-      false;  ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
+      false;             ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
+  int told_samples = 0;  ///< It did not ask, but was told so. eglretrace ignores these, and goldens depend on that.
 };
 
 namespace window {

@@ -174,6 +174,7 @@ constexpr CaseKey kCaseKeys[] = {
     {"labels",            kV1, false, read_labels},
     {"lanes",             kV1, false, read_lanes},
     {"snapshot_from",     kV1, false, RETRACE_READ(to.one.snapshot_window = is_second_of(v, "framebuffer", "window"))},
+    {"window_samples",    kV1, false, RETRACE_READ(to.one.window_samples = static_cast<int>(v.as_integer(0, 64)))},
     {"fast_forward",      kV1, false, RETRACE_READ(to.one.fast_forward = v.as_bool())},
     {"replayer",          kV1, false, RETRACE_READ(to.one.replayer = v.as_name())},
     {"download_url",      kV1, false, read_download_url},

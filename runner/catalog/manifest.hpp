@@ -41,6 +41,7 @@ struct Case {
   int height = 0;
   double timeout_seconds = 900;
   bool snapshot_window = false;
+  std::optional<int> window_samples;
   bool coherent_as_flush = false;
   bool avoid_angle_lod_bias = false;
   bool fast_forward = false;

@@ -51,6 +51,7 @@ struct Row {
   int width = 0;
   int height = 0;
   bool snapshot_window = false;
+  std::optional<int> window_samples;
   bool coherent_as_flush = false;
   bool fast_forward = false;
   double timeout_seconds = 900;

@@ -53,6 +53,7 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .width = one.width,
           .height = one.height,
           .snapshot_window = one.snapshot_window,
+          .window_samples = one.window_samples,
           .coherent_as_flush = one.coherent_as_flush,
           .fast_forward = one.fast_forward,
           .timeout_seconds = one.timeout_seconds,

@@ -48,6 +48,7 @@ struct ReplayOptions {
   std::string replayer;
   std::string snapshot_from;
   WindowSize size;
+  std::optional<int> window_samples;
   DumpRequest dump;
   fs::path log;
   double timeout = 900;
@@ -89,7 +90,8 @@ ReplayJob job_for(const ReplayOptions& options) {
               .plan_cache = plan_folder(),
               .explain = options.explain,
               .dump_after = options.dump.call,
-              .single_thread = options.single_thread};
+              .single_thread = options.single_thread,
+              .window_samples = options.window_samples};
   job.task.calls = options.calls;
   if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};
   return job;
@@ -190,6 +192,8 @@ Command replay_command(TraceOpener open_trace) {
               "The bound draw framebuffer (the default), or the window")
       .one_of({"framebuffer", "window"});
   command.option("--size", "WxH", options->size, "Fix the window's size (default: it follows the trace)");
+  command.option("--window-samples", "N", options->window_samples,
+                 "Give the window so many samples (default: as the trace asks)");
   command.flag("--coherent-as-flush", options->coherent_as_flush, "Treat persistent explicit-flush maps as coherent");
   command.flag("--single-thread", options->single_thread,
                "Give all threads one current context, as eglretrace --singlethread does");

@@ -38,7 +38,8 @@ Windows::Settings GlReplayer::window_settings() {
     if (settings_.on_new_context) settings_.on_new_context(context);
   };
   const auto warn = [this](const std::string& text) { shared_.messages.add("warning", text); };
-  return {settings_.width, settings_.height, settings_.check_every_call, watch, warn, settings_.single_thread};
+  return {settings_.width,         settings_.height,        settings_.check_every_call, watch, warn,
+          settings_.single_thread, settings_.window_samples};
 }
 
 void GlReplayer::run(const Call& call) {
@@ -163,9 +164,7 @@ void GlReplayer::compare_samples(const Call& call) {
   const std::int64_t recorded = call[1].items()[0].integer();
   if (recorded < 2 || !current.draw || current.context->visual.samples > 0 || current.context->in_begin_end) return;
   if (bound_draw_framebuffer(current.context->features) != 0) return;
-  shared_.messages.add("warning", fmt::format("the window had {} samples in the recording, although the application "
-                                              "never asked for any; it is replayed without",
-                                              recorded));
+  if (current.context->visual.told_samples == 0) shared_.windows.warn_of_lost_samples(recorded);
 }
 
 void GlReplayer::copy_memory(const Call& call) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "gl/handlers.hpp"
@@ -15,7 +17,8 @@ class GlReplayer {
     bool coherent_as_flush = false;
     bool check_every_call = false;
     std::function<void(const Context&)> on_new_context;
-    bool single_thread = false;  ///< All traced threads share one current context.
+    bool single_thread = false;         ///< All traced threads share one current context.
+    std::optional<int> window_samples;  ///< In place of what the trace asks for.
   };
 
   GlReplayer(Display& display, Settings settings);

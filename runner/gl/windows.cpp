@@ -115,8 +115,18 @@ void Windows::set_threads(const Threads& threads) {
   switch_to(thread_);
 }
 
+void Windows::warn_of_lost_samples(std::int64_t samples) const {
+  if (samples < 2 || settings_.samples) return;
+  settings_.warn(
+      fmt::format("the window had {0} samples in the recording, which no attribute asked for, and is replayed "
+                  "without; `window_samples: {0}` or --window-samples {0} gives it them",
+                  samples));
+}
+
 void Windows::create_egl_context(Context& context) {
   context.visual.srgb |= context.visual.srgb_capable && !context.profile.es && display_.has_srgb_surfaces();
+  context.visual.samples = settings_.samples.value_or(context.visual.samples);
+  if (context.visual.samples == 0) warn_of_lost_samples(context.visual.told_samples);
   context.config = display_.choose_config(context.profile, context.visual.samples);
   if (const int samples = display_.samples_of(context.config); samples < context.visual.samples) {
     settings_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",

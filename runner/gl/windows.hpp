@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 
 #include "gl/context.hpp"
@@ -41,6 +42,7 @@ class Windows {
     std::function<void(Context&)> on_new_context;  ///< It is current, and no call of the trace has run in it.
     std::function<void(std::string)> warn;
     bool single_thread = false;  ///< All traced threads share one current context.
+    std::optional<int> samples;  ///< In place of what the trace asks for.
   };
 
   Windows(Display& display, Settings settings) : display_(display), settings_(std::move(settings)) {}
@@ -57,6 +59,8 @@ class Windows {
   bool is_not_last_chosen() const;
   /// The context that had a window last, on any thread, with that window; empty once either is destroyed.
   Current last_with_window() const;
+  /// For a window that had samples in the recording, and has none here.
+  void warn_of_lost_samples(std::int64_t samples) const;
   /// Makes the window at least this large, if it is what the context draws to.
   void grow_window(std::int64_t width, std::int64_t height);
 

@@ -7,7 +7,7 @@ namespace retrace {
 RETRACE_JSON_FIELDS(Libraries, egl, gl)
 RETRACE_JSON_FIELDS(ReplayTask, trace, calls, snapshot_window, width, height, coherent_as_flush, check_every_call,
                     fast_forward, plan_cache, explain, leave_out, dump_after, list_draws, time_frames, finish_frames,
-                    single_thread)
+                    single_thread, window_samples)
 RETRACE_JSON_FIELDS(DriverFacts, renderer, vendor, version, api, debug_output)
 RETRACE_JSON_FIELDS(DriverMessage, kind, call, function, text, count)
 RETRACE_JSON_FIELDS(AttachmentFacts, context, framebuffer, attachment, format, width, height, samples, sha256)

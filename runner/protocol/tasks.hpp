@@ -42,6 +42,7 @@ struct ReplayTask {
   bool time_frames = false;              ///< Fills ReplayReport::frame_seconds.
   bool finish_frames = false;            ///< Waits for the driver at the end of each frame.
   bool single_thread = false;  ///< All traced threads share one current context, as in `eglretrace --singlethread`.
+  std::optional<int> window_samples;  ///< In place of what the trace asks for.
 };
 RETRACE_JSON_DECLARE(ReplayTask);
 

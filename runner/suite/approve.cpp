@@ -53,6 +53,7 @@ void require_same_shot(const Row& row, const Result& result) {
   if (made.width != row.width || made.height != row.height || made.snapshot_window != row.snapshot_window) {
     fail("it was made with another width, height or snapshot_from than the case has now");
   }
+  if (made.window_samples != row.window_samples) fail("it was made with other window_samples than the case has now");
 }
 
 void require_same_trace(const Row& row, const Result& result) {

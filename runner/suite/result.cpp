@@ -97,7 +97,7 @@ RETRACE_JSON_FIELDS(LocalCheck, enabled, tolerance, min_patch)
 RETRACE_JSON_FIELDS(Gate, metric, threshold, crop, local_check, ignore)
 RETRACE_JSON_FIELDS(Attempt, status, message, ssim, seconds)
 RETRACE_JSON_FIELDS(GoldenChange, file, created, detail)
-RETRACE_JSON_FIELDS(Shot, target_call, width, height, snapshot_window)
+RETRACE_JSON_FIELDS(Shot, target_call, width, height, snapshot_window, window_samples)
 
 Json result_json(const Result& result) {
   Json json = {{"format_version", kResultFormatVersion}};

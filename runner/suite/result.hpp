@@ -37,6 +37,7 @@ struct Shot {
   int width = 0;
   int height = 0;
   bool snapshot_window = false;
+  std::optional<int> window_samples;
 };
 
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a

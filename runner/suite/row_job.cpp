@@ -8,7 +8,8 @@ ReplayJob job_for(const Row& row, const StoredTrace& trace) {
                          .width = row.width,
                          .height = row.height,
                          .coherent_as_flush = row.coherent_as_flush,
-                         .plan_cache = plan_folder()},
+                         .plan_cache = plan_folder(),
+                         .window_samples = row.window_samples},
                 .driver = row.driver,
                 .replayer = row.replayer,
                 .timeout = Seconds(row.timeout_seconds)};
@@ -16,7 +17,9 @@ ReplayJob job_for(const Row& row, const StoredTrace& trace) {
   return job;
 }
 
-Shot shot_of(const Row& row) { return {row.target_call, row.width, row.height, row.snapshot_window}; }
+Shot shot_of(const Row& row) {
+  return {row.target_call, row.width, row.height, row.snapshot_window, row.window_samples};
+}
 
 const Image* picture_of(const Replay& replay) {
   return replay.pictures.empty() ? nullptr : &replay.pictures.rbegin()->second;

@@ -59,8 +59,9 @@ class SteppedReplay {
         stops_(stops),
         plan_(plan),
         reader_(task.trace),
-        replayer_(display, {task.width, task.height, task.coherent_as_flush, false,
-                            [this](const Context& context) { announce(context); }}) {}
+        replayer_(display,
+                  {task.width, task.height, task.coherent_as_flush, false,
+                   [this](const Context& context) { announce(context); }, task.single_thread, task.window_samples}) {}
 
   void play() {
     const CallNumber target = task_.calls.at(0);

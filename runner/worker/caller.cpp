@@ -46,6 +46,12 @@ void Caller::name(const Signature& signature) {
   progress_.name_function(signature.index, signature.name);
 }
 
+GlReplayer::Settings settings_of(const ReplayTask& task, std::function<void(const Context&)> on_new_context) {
+  return {
+      task.width,         task.height,        task.coherent_as_flush, task.check_every_call, std::move(on_new_context),
+      task.single_thread, task.window_samples};
+}
+
 DriverFacts facts_of(const Context& context) {
   const Features& features = context.features;
   return {features.renderer, features.vendor, features.version, name_of(features.profile), context.reports_errors};

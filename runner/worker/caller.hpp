@@ -39,6 +39,7 @@ class Caller {
   std::vector<const Signature*> named_;
 };
 
+GlReplayer::Settings settings_of(const ReplayTask& task, std::function<void(const Context&)> on_new_context = {});
 DriverFacts facts_of(const Context& context);
 std::vector<DriverMessage> messages_of(std::vector<GlMessage> collected);
 

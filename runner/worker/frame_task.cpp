@@ -78,7 +78,8 @@ void run_frame_task(Caller& caller, const Json& request) {
     frame.emplace(display, FrameRequest{task.trace,
                                         choice.call,
                                         choice.frame,
-                                        {task.width, task.height, task.coherent_as_flush, false, on_new_context},
+                                        {task.width, task.height, task.coherent_as_flush, false, on_new_context,
+                                         task.single_thread, task.window_samples},
                                         task.fast_forward,
                                         task.plan_cache,
                                         on_call});

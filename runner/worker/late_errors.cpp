@@ -13,7 +13,9 @@ void find_calls_of_late_errors(Caller& caller, Display& display, const ReplayTas
   if (std::none_of(messages.begin(), messages.end(), is_late)) return;
 
   TraceReader reader(task.trace);
-  GlReplayer replayer(display, {task.width, task.height, task.coherent_as_flush, true, {}, task.single_thread});
+  GlReplayer::Settings in_step = settings_of(task);
+  in_step.check_every_call = true;
+  GlReplayer replayer(display, std::move(in_step));
   std::set<CallNumber> targets(task.calls.begin(), task.calls.end());
   std::size_t known = 0;
   while (const Call* call = targets.empty() ? nullptr : reader.next()) {

@@ -25,7 +25,7 @@ GlReplayer::Settings ReplayRun::replayer_settings() {
     report_.driver = facts_of(context);
     caller_.send({{"type", "driver"}, {"driver", report_.driver}});
   };
-  return {task_.width, task_.height, task_.coherent_as_flush, task_.check_every_call, announce, task_.single_thread};
+  return settings_of(task_, announce);
 }
 
 void ReplayRun::play() {

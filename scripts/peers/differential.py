@@ -136,10 +136,11 @@ def main() -> int:
         outcome = compare(arguments.retrace, trace, folder / "pictures" / trace.stem)
         reason = known_difference(program.name)
         verdict = "equal" if not outcome.problems else "explained" if reason else "UNEXPLAINED"
+        fast_forward_differs = bool(outcome.fast_forward_problem) and not reason
         tally.update({f"{program.suite} traces": 1, f"traces {verdict}": 1, "pictures equal": outcome.equal_pictures,
                       "traces on which eglretrace fails": outcome.reference_failed,
-                      "traces that fast-forward changes": bool(outcome.fast_forward_problem)})
-        if outcome.fast_forward_problem:
+                      "traces that fast-forward changes": fast_forward_differs})
+        if fast_forward_differs:
             print(f"FAST-FORWARD: {program.name}: {outcome.fast_forward_problem}", flush=True)
         for problem in outcome.problems:
             print(f"{verdict}: {program.name}: {problem}", reason and f"({reason})",

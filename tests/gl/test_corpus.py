@@ -23,8 +23,8 @@ def trace_of(case):
 
 
 @needs_corpus
-@pytest.mark.parametrize("backend", DRIVERS)
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case, backend", [pytest.param(case, backend, id=f"{case['name']}.{backend}")
+                                           for case in CASES for backend in case.get("ci_backends", DRIVERS)])
 def test_the_row_passes_with_the_picture_of_eglretrace(case, backend):
     environment = {"LIBGL_ALWAYS_SOFTWARE": "1"}
     retrace("run", CORPUS / "cases.yaml", "--case", case["name"], "--backend", backend, "--output", "out",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from support.programs import retrace
 from support.project import Project, square_picture
 from support.shots import BACKENDS, BLACK, BLUE, GREEN, RED, WHITE, complaint, paint, rgba, shoot, stripe
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, Pointer
@@ -270,21 +271,20 @@ def glx_by_visual(key, value):
     return gl
 
 
-def glx_by_query(key, value, through_visual=False):
+def glx_by_query(key, value):
     gl = GlxScript()
     other, config = gl.system("glXGetFBConfigs", [gl.handle(), gl.handle()], gl.DISPLAY, 0, [2])
     for each, answer in ((config, value), (other, 0 if value else 4)):
         gl.system("glXGetFBConfigAttrib", 0, gl.DISPLAY, each, key, [answer])
-    if not through_visual:
-        gl.enter_window(gl.create_context(config))
-        return gl
-    gl.system("glXGetFBConfigAttrib", 0, gl.DISPLAY, config, GLX_VISUAL_ID, [0x55])
-    gl.enter_window(gl.system("glXCreateContext", gl.handle(), gl.DISPLAY, gl.visual(0x55), None, 1))
+    gl.enter_window(gl.create_context(config))
     return gl
 
 
 def glx_by_visual_id(key, value):
-    return glx_by_query(key, value, through_visual=True)
+    gl = GlxScript()
+    gl.system("glXGetFBConfigAttrib", 0, gl.DISPLAY, gl.choose_config(key, value), GLX_VISUAL_ID, [0x55])
+    gl.enter_window(gl.system("glXCreateContext", gl.handle(), gl.DISPLAY, gl.visual(0x55), None, 1))
+    return gl
 
 
 def wgl_by_attribute(key, value):
@@ -310,16 +310,20 @@ def egl_window(gl, config, context_config, attributes=()):
     return gl
 
 
-def egl_by_attribute(key, value):
+def egl_by_attribute(key, value, context_config=GlScript.CONFIG):
     gl = BareScript()
     gl.system("eglChooseConfig", 1, gl.DISPLAY, [key, value, EGL_NONE], [gl.CONFIG], 1, [1])
-    return egl_window(gl, gl.CONFIG, gl.CONFIG)
+    return egl_window(gl, gl.CONFIG, context_config)
 
 
-def egl_by_query_without_context_config(key, value):
+def egl_without_context_config(key, value):
+    return egl_by_attribute(key, value, None)
+
+
+def egl_by_query(key, value):
     gl = BareScript()
     gl.system("eglGetConfigAttrib", 1, gl.DISPLAY, gl.CONFIG, key, [value])
-    return egl_window(gl, gl.CONFIG, None)
+    return egl_window(gl, gl.CONFIG, gl.CONFIG)
 
 
 def egl_by_color_space(key, value):
@@ -343,12 +347,35 @@ def slanted_edge(gl):
 
 @pytest.mark.parametrize("window, key", [
     (glx_by_attribute, GLX_SAMPLES), (glx_by_attribute, GLX_SAMPLE_BUFFERS), (glx_by_visual, GLX_SAMPLES),
-    (glx_by_query, GLX_SAMPLES), (glx_by_visual_id, GLX_SAMPLES), (wgl_by_attribute, WGL_SAMPLES),
-    (wgl_by_query, WGL_SAMPLES), (egl_by_attribute, EGL_SAMPLES), (egl_by_query_without_context_config, EGL_SAMPLES),
-    (cgl_by_attribute, CGL_SAMPLES)])
+    (glx_by_visual_id, GLX_SAMPLES), (wgl_by_attribute, WGL_SAMPLES), (egl_by_attribute, EGL_SAMPLES),
+    (egl_without_context_config, EGL_SAMPLES), (cgl_by_attribute, CGL_SAMPLES)])
 def test_a_multisampled_window_has_smooth_edges(window, key):
     assert len(shoot(slanted_edge(window(key, 0))).colors) == 2
     assert len(shoot(slanted_edge(window(key, 4))).colors) > 2
+
+
+@pytest.mark.parametrize("window, key", [(glx_by_query, GLX_SAMPLES), (wgl_by_query, WGL_SAMPLES),
+                                         (egl_by_query, EGL_SAMPLES)])
+def test_samples_of_a_configuration_that_the_application_picked_itself_are_reported_and_can_be_had(window, key):
+    assert len(shoot(slanted_edge(window(key, 0))).colors) == 2
+    gl = slanted_edge(window(key, 4))
+    shot = shoot(gl, quiet=False)
+    assert len(shot.colors) == 2 and "`window_samples: 4`" in shot.messages("warning")[0][1]
+    assert len(shoot(gl, "--window-samples", 4).colors) > 2
+
+
+def test_window_samples_of_a_case_overrides_the_trace():
+    smooth, plain = (slanted_edge(glx_by_attribute(GLX_SAMPLES, samples)) for samples in (4, 0))
+    project = Project("project")
+    project.add("added", plain, shoot(smooth).picture, window_samples=4, ssim_threshold=0.9999)
+    project.add("removed", smooth, shoot(plain).picture, window_samples=0, ssim_threshold=0.9999)
+    project.add("unset", plain, shoot(smooth).picture, ssim_threshold=0.9999)
+    project.run(status=1)
+    assert [project.result(name)["status"] for name in project.cases] == ["pass", "pass", "fail"]
+    project.cases["unset"]["window_samples"] = 4
+    project.save()
+    assert "other window_samples" in retrace("approve", project.manifest, project.output, "--case", "unset",
+                                             status=1).output
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -381,7 +408,7 @@ def test_an_srgb_window_does_not_encode_in_desktop_gl_until_that_is_switched_on(
 @pytest.mark.parametrize("color_space, shade", [(0x308A, 51), (0x3089, 124)])
 def test_an_srgb_window_encodes_in_es(backend, samples, color_space, shade):
     gl = BareScript("es3")
-    gl.system("eglGetConfigAttrib", 1, gl.DISPLAY, gl.CONFIG, EGL_SAMPLES, [samples])
+    gl.system("eglChooseConfig", 1, gl.DISPLAY, [EGL_SAMPLES, samples, EGL_NONE], [gl.CONFIG], 1, [1])
     attributes = [0x309D, color_space, EGL_NONE]
     gl.surface = gl.system("eglCreateWindowSurface", gl.handle(), gl.DISPLAY, gl.CONFIG, 1, attributes)
     gl.enter_window(gl.create_context())

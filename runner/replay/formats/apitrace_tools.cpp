@@ -21,6 +21,9 @@ void take_snapshots(ToolRunner& tools, const Strings& retracer, const std::vecto
   Strings arguments = {"--headless", fmt::format("--snapshot={}", fmt::join(calls, ",")),
                        fmt::format("--snapshot-prefix={}", prefix)};
   if (session.job().task.snapshot_window) arguments.emplace_back("--snapshot-force-backbuffer");
+  if (const int samples = session.job().task.window_samples.value_or(0); samples > 0) {
+    arguments.push_back(fmt::format("--samples={}", samples));
+  }
   arguments.push_back(tools.trace());
   tools.run(retracer, arguments, environment);
   for (const CallNumber call : calls) {
