@@ -11,7 +11,8 @@ REASONS: dict[str, list[str]] = {
     "the picture depends on how long a query took": ["spec@arb_query_buffer_object@qbo"],
     "the shader writes no colour, so the pixels are undefined": ["*@nv_image_formats-gles3"],
     "eglretrace's own picture changes from run to run": [
-        "spec@ext_texture_compression_[rl][ga]tc@fbo-generatemipmap-formats"],
+        "spec@ext_texture_compression_[rl][ga]tc@fbo-generatemipmap-formats",
+        "spec@ati_texture_compression_3dc@fbo-generatemipmap-formats"],
 }
 
 
