@@ -19,4 +19,7 @@ struct FormatSupport {
 /// The result lives as long as the program.
 const FormatSupport& format_support(const fs::path& trace_file, std::string_view replayer);
 
+/// Whether the name ends as those of one of these formats do.
+bool is_trace_name(const fs::path& file);
+
 }  // namespace retrace

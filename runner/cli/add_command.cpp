@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "catalog/names.hpp"
+#include "catalog/trace_formats.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "image/png.hpp"
@@ -21,9 +22,8 @@ struct AddRequest {
 
 bool names_a_trace(const Strings& words) {
   const fs::path file = words.front();
-  const bool has_trace_name =
-      is_archive_name(file) || contains(Strings{".trace", ".gfxr", ".rdc", ".trace-dxgi"}, file.extension().native());
-  return words.size() == 1 && (has_trace_name || (!find_program(file) && fs::exists(file)));
+  return words.size() == 1 &&
+         (is_archive_name(file) || is_trace_name(file) || (!find_program(file) && fs::exists(file)));
 }
 
 std::string name_for(const fs::path& file, bool is_trace) {
@@ -53,8 +53,7 @@ int add_trace(NewCase& new_case, const AddOptions& options, const fs::path& trac
   return std::ranges::all_of(results, counts_as_passed, &Result::status) ? kExitPassed : kExitFailed;
 }
 
-int add_case(AddRequest request) {
-  auto& [options, recording] = request;
+int add_case(AddOptions& options, const Recording& recording) {
   const bool is_trace = names_a_trace(recording.command);
   if (options.name.empty()) options.name = name_for(recording.command.front(), is_trace);
   NewCase new_case(options);
@@ -79,7 +78,7 @@ Command add_command() {
                   .summary = "Make a case of a trace, or of a program that is recorded now",
                   .examples = {"retrace add cases.yaml game.trace --frame 120",
                                "retrace add cases.yaml --name shadow --frame 30 -- glmark2-es2 -b shadow"},
-                  .run = [request] { return add_case(*request); }};
+                  .run = [request] { return add_case(request->options, request->recording); }};
   command.positional("MANIFEST", options.manifest, "The manifest; it is started if there is none").required();
   command.positional("TRACE_OR_COMMAND", recording.command, "A trace or an archive; or, after --, a command to record")
       .required();

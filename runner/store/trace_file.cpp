@@ -7,12 +7,10 @@
 
 namespace retrace {
 
-bool ends_with_any(const std::string& name, std::initializer_list<std::string_view> endings) {
-  return std::ranges::any_of(endings, [lower = to_lower(name)](auto ending) { return lower.ends_with(ending); });
-}
-
 bool is_archive_name(const fs::path& file) {
-  return ends_with_any(file, {".tgz", ".tar.gz", ".txz", ".tar.xz", ".tzst", ".tar.zst", ".tar.bz2", ".tar", ".zip"});
+  const Strings endings = {".tgz", ".tar.gz", ".txz", ".tar.xz", ".tzst", ".tar.zst", ".tar.bz2", ".tar", ".zip"};
+  return std::ranges::any_of(
+      endings, [name = to_lower(file.native())](const std::string& ending) { return name.ends_with(ending); });
 }
 
 void require_real_file(const fs::path& file) {

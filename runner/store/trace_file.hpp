@@ -1,14 +1,8 @@
 #pragma once
 
-#include <initializer_list>
-#include <string_view>
-
 #include "store/store.hpp"
 
 namespace retrace {
-
-/// In any case of letters.
-bool ends_with_any(const std::string& name, std::initializer_list<std::string_view> endings);
 
 /// Goes by the name, since a bare trace may be compressed too.
 bool is_archive_name(const fs::path& file);

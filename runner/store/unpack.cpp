@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/lfs.hpp"
+#include "catalog/trace_formats.hpp"
 #include "store/archive_reader.hpp"
 
 namespace retrace {
@@ -75,7 +76,7 @@ std::string only_trace_in(const fs::path& archive) {
   while (const auto member = reader.next()) {
     if (!member->is_file) continue;
     names.push_back(member->name);
-    if (ends_with_any(member->name, {".trace", ".gfxr", ".rdc", ".trace-dxgi"})) traces.push_back(member->name);
+    if (is_trace_name(member->name)) traces.push_back(member->name);
   }
   if (traces.empty()) fail_at({.file = archive}, "has no trace; it holds {}", member_list(names));
   if (traces.size() > 1) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "catalog/manifest.hpp"
+#include "catalog/trace_formats.hpp"
 #include "store/unpack.hpp"
 #include "suite/result.hpp"
 
@@ -14,7 +15,7 @@ bool has_extension(const fs::path& file, const Strings& extensions) {
 }
 
 bool could_be_fixture(const fs::path& file) {
-  return is_archive_name(file) || has_extension(file, {".png", ".trace", ".gfxr", ".rdc", ".trace-dxgi"});
+  return is_archive_name(file) || is_trace_name(file) || has_extension(file, {".png"});
 }
 
 bool is_hidden_or_generated(const fs::directory_entry& entry) {

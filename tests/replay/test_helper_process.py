@@ -7,13 +7,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
 from support.fault_layer import STRIPES, replay, stripes_of, with_fault, write_stripes
 from support.programs import RETRACE, run
+from support.waiting import eventually, has_ended
 
 SERVER = """
 import socket, sys
@@ -43,21 +43,6 @@ def define_lane(server=SERVER, path=SOCKET):
     helper = {"command": ["/usr/bin/python3", "-c", server, str(SOCKET)], "socket": str(path)}
     Path("cases.json").write_text(json.dumps({"version": 1, "lanes": {"served": {"helper": helper}}, "cases": [
         {"name": "stripes", "trace_file": "stripes.trace", "golden": "stripes.png"}]}))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 300
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
-
-
-def has_ended(process):
-    try:
-        return Path("/proc", process, "stat").read_text().rpartition(") ")[2].startswith("Z")
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 @contextlib.contextmanager

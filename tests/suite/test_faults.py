@@ -1,15 +1,14 @@
 """A full disk, a read-only checkout, Ctrl-C, SIGKILL and two runs at once lose no golden and give no false pass."""
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from support.fault_layer import FAULT_LAYER
 from support.programs import BUILD, RETRACE
 from support.project import BLUE, Project, pixels, square_picture
+from support.waiting import eventually, has_ended
 
 
 def disk(fault, folder):
@@ -18,21 +17,6 @@ def disk(fault, folder):
 
 def contents(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.fixture
@@ -84,12 +68,12 @@ def test_an_interrupted_run_leaves_no_process_and_no_old_pass(project, ending):
                "--update-goldens"]
     with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         try:
-            worker = wait_until(lambda: log.exists() and log.read_text().partition("hanging in pid ")[2].strip())
+            worker = eventually(lambda: log.exists() and log.read_text().partition("hanging in pid ")[2].strip())
             process.send_signal(ending)
             assert process.wait(300) == -ending
         finally:
             process.kill()
-    wait_until(lambda: not is_running(worker))
+    eventually(lambda: has_ended(worker))
     assert project.statuses() == {} and contents(project.folder) == before
 
 

@@ -37,7 +37,7 @@ def pixels(picture):
 
 
 class Project:
-    """`settings` are the manifest's top-level keys. Cases run on DirectGLES alone unless they or `backends` say more."""
+    """`settings` are the manifest's top-level keys. Cases run on DirectGLES unless they or `backends` say more."""
 
     def __init__(self, folder, backends=(GLES,), **settings):
         self.folder = Path(folder)
