@@ -67,7 +67,8 @@ struct Suspect {
   bool ends_as(const JointStop& stop) const {
     const auto outputs = stop.outputs();
     return std::ranges::all_of(differences, [&](const OutputDifference& left) {
-      const auto& [good, bad] = left.values;
+      const auto& good = left.values.good;
+      const auto& bad = left.values.bad;
       return std::ranges::any_of(outputs, [&](const auto& pair) {
         return pair.first.name == good.facts.name && pair.first.hash == good.facts.hash &&
                pair.second.hash == bad.facts.hash;

@@ -14,7 +14,7 @@ constexpr GLenum kComparisons[] = {GL_NEVER,   GL_LESS,     GL_EQUAL,  GL_LEQUAL
 constexpr GLenum kOperations[] = {GL_KEEP, GL_ZERO,   GL_REPLACE,   GL_INCR,
                                   GL_DECR, GL_INVERT, GL_INCR_WRAP, GL_DECR_WRAP};
 constexpr GLenum kEquations[] = {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX};
-constexpr GLenum kFaces[] = {GL_FRONT, GL_BACK, GL_FRONT_AND_BACK};
+constexpr GLenum kCullFaces[] = {GL_FRONT, GL_BACK, GL_FRONT_AND_BACK};
 constexpr GLenum kWindings[] = {GL_CW, GL_CCW};
 // clang-format off
 constexpr GLenum kFactors[] = {
@@ -89,7 +89,7 @@ const std::vector<StateGroup>& pipeline_state() {
        set_stencil<GL_BACK>},
 
       switch_group<GL_CULL_FACE>("cull.enabled"),
-      {{choice("cull.face", GL_CULL_FACE_MODE, kFaces)}, [](const double* v) { glCullFace(whole(v[0])); }},
+      {{choice("cull.face", GL_CULL_FACE_MODE, kCullFaces)}, [](const double* v) { glCullFace(whole(v[0])); }},
       {{choice("cull.front", GL_FRONT_FACE, kWindings)}, [](const double* v) { glFrontFace(whole(v[0])); }},
 
       switch_group<GL_SCISSOR_TEST>("scissor.enabled"),
