@@ -138,7 +138,7 @@ void set_viewports(Tracker& tracker, const GlCall& call) {
   const auto box = call.has("v") ? call.value("v").items()
                                  : call.call.arguments.subspan(std::min<std::size_t>(call.call.arguments.size(), 1));
   const auto far_edge = [&](std::size_t axis) {
-    const double edge = box[axis].number() + box[axis + 2].number();
+    const double edge = static_cast<float>(box[axis].number() + box[axis + 2].number());
     return edge > 0 && edge < 1e9 ? static_cast<std::int64_t>(edge) : 0;
   };
   if (call[0] == 0 && box.size() >= 4 && context.draw_framebuffer->is_window)

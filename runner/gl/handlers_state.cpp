@@ -10,7 +10,7 @@ namespace {
 void grow_to(Invocation& call, std::span<const Value> box) {
   if (box.size() < 4) return;
   const auto far_edge = [&](std::size_t axis) {
-    const double edge = box[axis].number() + box[axis + 2].number();
+    const double edge = static_cast<float>(box[axis].number() + box[axis + 2].number());  // As eglretrace rounds.
     return std::isfinite(edge) ? static_cast<std::int64_t>(std::clamp(edge, 0.0, 1e9)) : 0;
   };
   call.windows.grow_window(far_edge(0), far_edge(1));

@@ -121,7 +121,7 @@ def recordings(folder: Path, piglit_count: int) -> Iterator[tuple[Program, Path]
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/differential", description=__doc__)
-    parser.add_argument("--piglit", type=int, default=450, metavar="N", help="how many piglit tests (default: 450)")
+    parser.add_argument("--piglit", type=int, default=800, metavar="N", help="how many piglit tests (default: 800)")
     parser.add_argument("--only", action="append", metavar="GLOB", help="compare only the programs of this name")
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "differential",
                         help="keeps the recordings, and the pictures that differ")

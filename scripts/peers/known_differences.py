@@ -11,8 +11,12 @@ REASONS: dict[str, list[str]] = {
     "the picture depends on how long a query took": ["spec@arb_query_buffer_object@qbo"],
     "the shader writes no colour, so the pixels are undefined": ["*@nv_image_formats-gles3"],
     "eglretrace's own picture changes from run to run": [
-        "spec@ext_texture_compression_[rl][ga]tc@fbo-generatemipmap-formats",
-        "spec@ati_texture_compression_3dc@fbo-generatemipmap-formats"],
+        f"spec@{extension}@fbo-generatemipmap-formats" for extension in (
+            "arb_texture_compression", "ati_texture_compression_3dc", "ext_texture_compression_latc",
+            "ext_texture_compression_rgtc")],
+    "eglretrace grows its window past the driver's limit, for a viewport that lies outside it": [
+        "spec@arb_viewport_array@bounds"],
+    "a blit asks for a window that no driver has, and both replayers stop": ["*@fbo-blit-check-limits"],
 }
 
 

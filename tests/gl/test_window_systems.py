@@ -202,6 +202,7 @@ def test_a_target_that_finishes_after_a_later_call():
     (lambda gl: gl.glViewport(10, 20, 90, 50), (100, 70)),
     (lambda gl: (gl.glViewport(0, 0, 90, 40), gl.glViewport(0, 0, 50, 60)), (90, 60)),
     (lambda gl: gl.glViewportIndexedf(0, 0, 0, 90, 50), (90, 50)),
+    (lambda gl: gl.glViewportIndexedf(0, 0, -2.3, 90, 1000.3), (90, 998)),
     (lambda gl: gl.glViewportIndexedf(1, 0, 0, 90, 50), (32, 32)),
     (lambda gl: gl.glViewportArrayv(0, 2, [0, 0, 90, 50, 0, 0, 200, 200]), (90, 50)),
     (lambda gl: (gl.framebuffer(gl.texture(99, 99)), gl.glViewport(0, 0, 99, 99),
