@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 
 #include "base/json.hpp"
@@ -76,17 +77,8 @@ constexpr RenderMetric kMetrics[] = {
      "statistics query"},
 };
 
-Measured ask_query(const Features& features, GLenum target, const Drawing& draw) {
-  GLuint query = 0;
-  glGenQueries(1, &query);
+std::uint64_t result_of(const Features& features, GLuint query, GLenum target) {
   Restorer restorer;
-  restorer.at_end([=] { glDeleteQueries(1, &query); });
-  take_gl_errors();
-  glBeginQuery(target, query);
-  const bool began = !take_gl_errors();  // The application's own query may be running.
-  draw();
-  if (!began) return std::nullopt;
-  glEndQuery(target);
   if (features.query_buffers)
     restorer.set(GL_QUERY_BUFFER_BINDING, 0, [](GLint name) { glBindBuffer(GL_QUERY_BUFFER, name); });
   GLuint64 wide = 0;
@@ -94,6 +86,30 @@ Measured ask_query(const Features& features, GLenum target, const Drawing& draw)
   target == GL_TIME_ELAPSED ? glGetQueryObjectui64v(query, GL_QUERY_RESULT, &wide)
                             : glGetQueryObjectuiv(query, GL_QUERY_RESULT, &narrow);
   return wide + narrow;
+}
+
+Measured ask_query(const Features& features, GLenum target, const Drawing& draw) {
+  GLuint query = 0;
+  glGenQueries(1, &query);
+  Restorer restorer;
+  restorer.at_end([=] { glDeleteQueries(1, &query); });
+  // llvmpipe's elapsed time is that of a single tile, while its timestamps are right.
+  if (target == GL_TIME_ELAPSED && contains(features.renderer, "llvmpipe")) {
+    const auto timestamp = [&] {
+      glQueryCounter(query, GL_TIMESTAMP);
+      return result_of(features, query, target);
+    };
+    const std::uint64_t start = timestamp();
+    draw();
+    return std::max(timestamp(), start) - start;
+  }
+  take_gl_errors();
+  glBeginQuery(target, query);
+  const bool began = !take_gl_errors();  // The application's own query may be running.
+  draw();
+  if (!began) return std::nullopt;
+  glEndQuery(target);
+  return result_of(features, query, target);
 }
 
 }  // namespace
