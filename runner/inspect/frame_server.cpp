@@ -90,8 +90,13 @@ const Expectation& expectation_of(const FrameSession& session) {
 std::string verdict_text(FrameSession& session, const Request& request) {
   const Expectation& expected = expectation_of(session);
   const Question question{"image", request.matches[1], {request.params.begin(), request.params.end()}};
-  const Verdict verdict = judge(expected, session.ask(question).image);
-  const auto& comparison = verdict.comparison;
+  const Image image = session.ask(question).image;
+  const Verdict verdict = judge(expected, image);
+  std::optional<Comparison> comparison = verdict.comparison;
+  if (Gate gate = expected.gate; comparison && !comparison->passed && !gate.local_check.enabled) {
+    gate.local_check.enabled = true;  // It has no say in this case, but still tells where to look.
+    comparison->regions = compare(verdict.golden_picture, image, gate).regions;
+  }
   return json_text({{"passed", verdict.status == Status::pass},
                     {"message", verdict.message},
                     {"ssim", comparison ? Json(comparison->ssim) : Json()},

@@ -1,6 +1,7 @@
 #include "worker/frame_questions.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/json.hpp"
 #include "probe/answers.hpp"
@@ -56,6 +57,15 @@ ViewRequest view_request(const LiveFrame& frame, const FrameRender& render, cons
   return request;
 }
 
+void keep_last_channel(Pixels& pixels) {
+  const std::size_t count = static_cast<std::size_t>(pixels.width) * pixels.height;
+  const std::size_t size = pixels.data.size() / count / pixels.channels;
+  for (std::size_t i = 0; i < count; ++i)
+    std::memmove(&pixels.data[i * size], &pixels.data[((i + 1) * pixels.channels - 1) * size], size);
+  pixels.data.resize(count * size);
+  pixels.channels = 1;
+}
+
 /// Runs the renders that the newest experiment names, and tells what the server must add to it.
 Json try_experiment(LiveFrame& frame, Experiments experiments) {
   Experiment& newest = experiments.back();
@@ -103,7 +113,8 @@ Json answer_question(LiveFrame& frame, const Json& question, Image& image) {
   if (what == "texture") {
     const TextureRequest request{parameters.number("unit"), parameters.text("target"), parameters.number("level"),
                                  parameters.number("layer")};
-    const Pixels pixels = texture_pixels(frame, render, request, experiments);
+    Pixels pixels = texture_pixels(frame, render, request, experiments);
+    if (parameters.number("alpha") != 0) keep_last_channel(pixels);
     image = parameters.number("stretch") != 0 ? stretched(pixels) : pixels.to_image();
   } else {
     image = view_after(frame, render, view_request(frame, render, parameters), experiments);

@@ -56,17 +56,7 @@ class Api {
    * @param {string} topic
    * @param {string} route
    * @param {Query} query
-   * @returns {Promise<any>}
-   */
-  async json(topic, route, query = {}) {
-    return JSON.parse(await (await this.ask(topic, route, query)).text());
-  }
-
-  /**
-   * @param {string} topic
-   * @param {string} route
-   * @param {Query} query
-   * @returns {Promise<Blob>}
+   * @returns {Promise<any>} What the JSON holds, or a picture as a Blob.
    */
   async ask(topic, route, query = {}) {
     this.cancel(topic);
@@ -97,10 +87,10 @@ class Api {
    * @param {object} [body]
    * @returns {Promise<any>}
    */
-  async change(method, route, body) {
+  change(method, route, body) {
     const answer = this.lastChange.then(() => this.send("change", route, { method, body: JSON.stringify(body) }));
     this.lastChange = answer.catch(() => null);
-    return JSON.parse(await (await answer).text());
+    return answer;
   }
 
   /**
@@ -128,7 +118,7 @@ class Api {
     const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
     const response = await fetch(`/api/${route}`, { ...request, headers, cache: "no-store" });
     this.sawFresh ||= response.headers.get("X-Retrace-Source") === "fresh";
-    if (response.ok) return response.blob();
+    if (response.ok) return response.headers.get("Content-Type") === "image/png" ? response.blob() : response.json();
     if (response.status === 401) throw new Error("another server has this port now");
     const { kind, error } = await response.json();
     return new ApiError(kind, error);

@@ -18,7 +18,7 @@
  * @property {string} metric
  */
 
-/** @typedef {{title: string, text: string, topic: string, canRetry: boolean}} Trouble */
+/** @typedef {{title: string, text: string, topic: string, canRetry: boolean, again?: () => unknown}} Trouble */
 
 class FrameModel {
   /** @type {Readonly<Choice>} */
@@ -52,6 +52,7 @@ class FrameModel {
     /** Rises whenever the server's earlier answers may no longer hold. */
     this.revision = 0;
     this.measuredRevision = -1;
+    this.measurements = 0;
     /** @type {Readonly<Choice>} */
     this.choice = FrameModel.FIRST_CHOICE;
     /** Where a selection with Shift starts. */
@@ -163,7 +164,7 @@ class FrameModel {
   open(number, wishes) {
     return this.attempt("The frame cannot be shown", async () => {
       /** @type {Frame} */
-      const now = await this.api.json("frame", "frame");
+      const now = await this.api.ask("frame", "frame");
       const frame = Math.min(number ?? now.frame, now.frames - 1);
       await this.load(frame === now.frame ? now : await this.api.change("POST", "frame", { frame }), wishes);
     });
@@ -174,7 +175,7 @@ class FrameModel {
     const { render } = this.choice;
     const stays = render >= 0 && render < this.renders.length - 1;
     return this.attempt("The frame cannot be shown", async () => {
-      this.api.cancel("metrics");
+      this.interruptMeasuring();
       await this.load(await this.api.change("POST", "frame", { frame }),
         () => this.selection(stays ? render : this.finalRender));
     });
@@ -194,8 +195,8 @@ class FrameModel {
    * @param {() => Partial<Choice>} wishes
    */
   async load(frame, wishes) {
-    const { renders } = await this.api.json("frame", "renders");
-    const { experiments } = await this.api.json("frame", "experiments");
+    const { renders } = await this.api.ask("frame", "renders");
+    const { experiments } = await this.api.ask("frame", "experiments");
     Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [], trouble: null });
     this.choice = { ...this.choice, ...wishes() };
     this.anchor = this.choice.render;
@@ -209,25 +210,35 @@ class FrameModel {
     this.notify();
   }
 
-  /** The questions that can wait until the picture is there, since the server answers one at a time. */
+  /** Asks for the metrics, unless they are up to date. */
   async catchUp() {
     const { api, revision } = this;
     const fellBack = api.sawFresh && this.frame?.reruns === "in place";
     if (this.measuredRevision === revision && !fellBack) return;
     this.measuredRevision = revision;
     api.sawFresh = false;
+    this.measurements++;
     try {
       const plain = this.experiments.length === 0;
       const baseline = plain || this.baseline.length === 0
-        ? (await api.json("metrics", "metrics", { experiments: 0 })).metrics : this.baseline;
-      const metrics = plain ? baseline : (await api.json("metrics", "metrics")).metrics;
-      const frame = await api.json("metrics", "frame");
+        ? (await api.ask("metrics", "metrics", { experiments: 0 })).metrics : this.baseline;
+      const metrics = plain ? baseline : (await api.ask("metrics", "metrics")).metrics;
+      const frame = await api.ask("metrics", "frame");
       if (revision === this.revision) Object.assign(this, { frame, baseline, metrics, metricsNote: "" });
     } catch (thrown) {
       const { kind, message } = ApiError.from(thrown);
       if (kind !== "cancelled") Object.assign(this, { metrics: [], metricsNote: `Not measured: ${message}` });
     }
+    this.measurements--;
     this.notify();
+  }
+
+  /** Measuring takes several runs of the frame, which nobody should wait for. The next catchUp() starts it again. */
+  interruptMeasuring() {
+    if (this.measurements === 0) return;
+    this.measuredRevision = -1;
+    // The server drops a question only for a newer one of its topic, so this asks the cheapest.
+    this.api.ask("metrics", "renders/0/calls").catch(ApiError.from);
   }
 
   measureAgain() {
@@ -243,7 +254,13 @@ class FrameModel {
    * @param {Trial} [trial]
    */
   async changeExperiments(method, route, trial) {
-    this.experiments = (await this.api.change(method, route, trial)).experiments;
+    this.interruptMeasuring();
+    try {
+      this.experiments = (await this.api.change(method, route, trial)).experiments;
+    } catch (thrown) {
+      if (!ApiError.from(thrown).isLoss) this.catchUp();
+      throw thrown;
+    }
     this.revise();
   }
 
@@ -291,6 +308,7 @@ class FrameModel {
       return true;
     } catch (thrown) {
       const { kind, message, isLoss } = ApiError.from(thrown);
+      if (isLoss && this.trouble) this.trouble.again = () => this.attempt(title, action);
       if (kind === "cancelled" || isLoss) return false;
       this.report({ title, text: message, topic: "change", canRetry: !this.frame });
       return false;

@@ -18,6 +18,7 @@ class FramePage {
     ["e", "Show the target after its last render"],
     ["a m", "Next attachment; next metric"],
     ["c d", "Next picture to compare with; their difference"],
+    ["g", "Find the draw: the last render to change the next patch"],
     ["i", "Move the focus to the picture and back"],
     ["Enter", "The history of the marked pixel"],
     ["] [", "Next and previous panel"],
@@ -38,6 +39,7 @@ class FramePage {
       button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal())], () => this.retry());
     this.list = new RenderList(model);
     this.target = new TargetView(model);
+    this.header.title.after(this.target.verdict);
     this.graph = new MetricsGraph(model);
     this.sidebar = new Sidebar(model);
     document.body.prepend(this.header.root, this.header.banner, this.list.root,
@@ -48,8 +50,10 @@ class FramePage {
   }
 
   retry() {
+    const again = this.model.trouble?.again;
     this.model.report(null);
-    if (this.model.frame) this.model.revise();
+    if (again) again();
+    else if (this.model.frame) this.model.revise();
     else this.address.read();
   }
 
@@ -115,6 +119,7 @@ class FramePage {
       m: () => stepChoice(this.graph.names),
       c: () => stepChoice(target.rivals),
       d: () => target.toggle("diff"),
+      g: () => target.findDraw(),
       i: () => (event.target === stage ? this.list.scroller : stage).focus(),
       Enter: marked && !isOnControl ? () => target.viewer.pick(marked) : undefined,
       "]": () => this.sidebar.step(1),

@@ -17,7 +17,7 @@
  * @param {Query} query
  */
 function askOfRender(model, route, query = {}) {
-  return model.api.json("panel", `renders/${model.choice.render}/${route}`, query);
+  return model.api.ask("panel", `renders/${model.choice.render}/${route}`, query);
 }
 
 /** @param {Call} call */

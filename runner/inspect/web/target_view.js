@@ -55,8 +55,16 @@ class TargetView {
       stretch: button("Stretch", "Spread the values from black to white", () => this.toggle("stretch")),
       diff: button("Diff", "Show where the two pictures differ (d)", () => this.toggle("diff")),
     };
-    this.verdict = element("span", { class: "verdict", role: "status" });
-    this.viewer.modeGroup.after(this.verdict);
+    /** The case's verdict and the way to its cause, for the header. */
+    this.verdict = element("div", { class: "row verdict", role: "status" });
+    /**
+     * They stay while the user looks at other renders of the frame.
+     * @type {Rect[]}
+     */
+    this.patches = [];
+    this.patchesVisited = 0;
+    this.judgedRevision = -1;
+    this.shown = Promise.resolve();
     this.root = element("section", { class: "target", "aria-label": "Render target" },
       element("div", { class: "bar" },
         element("div", { class: "row joined" }, ...this.viewButtons.map(({ made }) => made)), this.switches.end,
@@ -168,14 +176,13 @@ class TargetView {
   async showPictures() {
     const { model, viewer } = this;
     const question = this.question();
-    this.verdict.hidden = true;
-    model.api.cancel("verdict");
     if (!question) {
       await showAnswers(viewer, []);
       viewer.trouble.textContent = model.render ? "This render has no render target." : "This frame draws nothing.";
-      return model.catchUp();
+      return this.catchUp();
     }
     const { index, query } = question;
+    model.interruptMeasuring();
     const png = model.api.ask("picture", `renders/${index}/image`, query);
     const pictures = [
       ...this.askForRival(index, query),
@@ -185,37 +192,67 @@ class TargetView {
       pictures.push({ label: "Diff", legend: "blue is small, red to yellow is large",
         png: differencePicture(pictures.map((picture) => picture.png)) });
     }
-    const shown = showAnswers(viewer, pictures, this.overlays([]));
+    this.shown = showAnswers(viewer, pictures, this.overlays());
     const { scene } = viewer;
-    await shown;
+    await this.shown;
     if (viewer.scene !== scene) return;
     this.markPixel();
-    const final = this.model.goldenRender;
-    const isFinal = index === final?.index && query.attachment === final.visible && query.view === "drawn";
-    if (isFinal && this.rival() === "golden") await this.showVerdict(index);
-    if (model.trouble?.topic !== "picture") model.catchUp();
+    viewer.setOverlays(this.overlays());  // A verdict may have come in the meantime.
+    if (model.trouble?.topic !== "picture") this.catchUp();
   }
 
-  /** @param {Rect[]} patches */
-  overlays(patches) {
+  /** The questions that can wait until the picture is there, since the server answers one at a time. */
+  async catchUp() {
+    const { model } = this;
+    if (this.judgedRevision !== model.revision) await this.showVerdict();
+    await model.catchUp();
+  }
+
+  overlays() {
     const gate = this.model.frame?.case?.gate;
-    return gate && this.rival() === "golden" ? overlaysOf(gate, patches) : [];
+    return gate && this.rival() === "golden" ? overlaysOf(gate, this.patches) : [];
   }
 
-  /** @param {number} index */
-  async showVerdict(index) {
+  async showVerdict() {
+    const { api, goldenRender, revision } = this.model;
+    this.judgedRevision = revision;
+    this.patches = [];
+    api.cancel("verdict");
+    if (!goldenRender) return fill(this.verdict);
     try {
       /** @type {Verdict} */
-      const { ssim, passed, message, regions } = await this.model.api.json("verdict", `renders/${index}/verdict`);
-      this.verdict.textContent = `${passed ? "Passes" : "Fails"}${ssim === null ? "" : `, SSIM ${ssimText(ssim)}`}`;
-      this.verdict.className = `verdict ${passed ? "good" : "bad"}`;
-      this.verdict.title = message;
-      this.verdict.hidden = false;
-      this.viewer.setOverlays(this.overlays(regions));
+      const { ssim, passed, message, regions } = await api.ask("verdict", `renders/${goldenRender.index}/verdict`);
+      this.patches = regions;
+      fill(this.verdict,
+        element("b", { class: passed ? "good" : "bad", title: message },
+          passed ? "Passes" : "Fails", ssim !== null && `, SSIM ${ssimText(ssim)}`),
+        regions.length > 0 && button("Find the draw", "Select the last render to change the next patch (g)",
+          () => this.findDraw()));
     } catch (thrown) {
       const { kind, message } = ApiError.from(thrown);
-      if (kind !== "cancelled") this.viewer.trouble.textContent ||= message;
+      if (kind === "cancelled") return;
+      fill(this.verdict, element("b", { class: "warn", title: message }, "No verdict"));
     }
+    this.viewer.setOverlays(this.overlays());
+  }
+
+  /** Goes to the next patch, and selects the last render that changed its worst pixel. */
+  async findDraw() {
+    const { model, viewer } = this;
+    const final = model.goldenRender;
+    if (!final || this.patches.length === 0) return;
+    const patch = this.patches[this.patchesVisited++ % this.patches.length];
+    model.choose({ ...model.selection(final.index), view: "drawn", attachment: "", against: "golden", end: false });
+    await this.shown;
+    const pixel = viewer.worstPixelIn(patch);
+    viewer.camera.closeIn(patch);
+    viewer.pick(pixel);
+    await model.attempt("The pixel's history cannot be had", async () => {
+      /** @type {{changes: PixelChange[]}} */
+      const { changes } = await model.api.ask("find", `renders/${final.index}/pixel`, { ...pixel });
+      const last = changes.filter(({ index }) => index <= final.index).at(-1);
+      if (last) model.select(last.index);
+    });
   }
 
   markPixel() {

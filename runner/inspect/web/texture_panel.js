@@ -12,7 +12,7 @@ class TexturePanel {
     this.model = model;
     this.viewer = new PictureViewer();
     /** It stays from render to render, as far as the next one's textures allow. */
-    this.wish = { unit: 0, target: "", level: 0, layer: 0, stretch: false };
+    this.wish = { unit: 0, target: "", level: 0, layer: 0, stretch: false, alpha: false };
     this.controls = element("div", {});
   }
 
@@ -50,19 +50,21 @@ class TexturePanel {
     const stretch = button("Stretch", "Spread the values from black to white",
       () => change({ stretch: !wish.stretch }));
     setPressed(stretch, wish.stretch);
+    const alpha = button("Alpha", "Show the alpha channel in grey", () => change({ alpha: !wish.alpha }));
+    setPressed(alpha, wish.alpha);
     fill(this.controls,
       ...textures.map((each) => {
         const line = TexturePanel.lineOf(each, () => change({ unit: each.unit, target: each.target }));
         line.setAttribute("aria-current", String(each === texture));
         return line;
       }),
-      size && element("div", { class: "row" }, levels, layerCount > 1 && layers, stretch));
+      size && element("div", { class: "row" }, levels, layerCount > 1 && layers, stretch, alpha));
 
     const route = `renders/${this.model.choice.render}/textures/${texture.unit}/image`;
     showAnswers(this.viewer, size ? [{
       label: `Texture ${texture.texture}`,
       png: this.model.api.ask("texture", route,
-        { target: texture.target, level: size.level, layer, stretch: wish.stretch && 1 }),
+        { target: texture.target, level: size.level, layer, stretch: wish.stretch && 1, alpha: wish.alpha && 1 }),
     }] : []);
   }
 
