@@ -33,7 +33,7 @@ template <class Take>
 void score_tile(const PicturePair& pair, const cv::Rect& tile, const Take& take) {
   const cv::Rect inputs = footprint(tile);
   TileScorer scorer;
-  vectorised([&] {
+  in_widest_lanes([&]<class Lanes>(const Lanes& /*kind*/) {
     for (int top = inputs.y; top < inputs.br().y; top += kBlockRows) {
       const int rows = std::min(kBlockRows, inputs.br().y - top);
       for (int row = 0; row < rows; ++row) {
@@ -41,7 +41,7 @@ void score_tile(const PicturePair& pair, const cv::Rect& tile, const Take& take)
         scorer.load_row(row, pair.golden.ptr(y, inputs.x), pair.actual.ptr(y, inputs.x), inputs.width * 3);
         prefetch_row(pair, inputs, std::min(y + 2 * kBlockRows, inputs.br().y - 1));
       }
-      const TileScorer::Scores scores = scorer.score_block();
+      const TileScorer::Scores scores = scorer.score_block<Lanes>();
       for (int row = 0; row < rows; ++row) {
         if (const int y = top + row - kRadius; y >= tile.y) take(y, scores[row].data());
       }

@@ -13,6 +13,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace retrace::ssim_kernel {
 
@@ -47,39 +48,47 @@ inline float gaussian_mean(const float* centre) {
   return mean;
 }
 
-/// One register with AVX2, and two with SSE or NEON.
-using Lanes = float __attribute__((vector_size(32)));
-
-/// Adds the eight samples that start kOffset from `row`. Loads at odd places are slow, so they are shuffled together
-/// from loads at multiples of four, which all the taps share.
-template <int kOffset>
-void add_samples(const float* row, Lanes& sum) {
-  constexpr int kBy = kOffset % 4;
-  Lanes first, second;
-  std::memcpy(&first, row + kOffset - kBy, sizeof first);
-  std::memcpy(&second, row + kOffset - kBy + (kBy > 0 ? 4 : 0), sizeof second);
-  constexpr auto pick = [](int lane) { return lane % 4 + kBy < 4 ? lane + kBy : lane + kBy + 4; };
-  sum += __builtin_shufflevector(first, second, pick(0), pick(1), pick(2), pick(3), pick(4), pick(5), pick(6), pick(7));
-}
-
-/// Adds the two taps that lie kDistance pixels from the centre, and those further out.
-template <int kDistance>
-void add_taps(const float* row, Lanes& mean) {
-  Lanes pair = -Lanes{};  // Adding to -0 costs nothing.
-  add_samples<(kRadius - kDistance) * 3>(row, pair);
-  if constexpr (kDistance > 0) add_samples<(kRadius + kDistance) * 3>(row, pair);
-  mean += kWeights[kDistance] * pair;
-  if constexpr (kDistance < kRadius) add_taps<kDistance + 1>(row, mean);
-}
-
-/// Blurs a tile's row of RGB samples, which starts kRadius pixels left of the tile.
-inline void blur_row(const float* row, float* __restrict blurred) {
-  for (int i = 0; i < kTileSamples; i += 8) {
-    Lanes mean = -Lanes{};
-    add_taps<0>(row + i, mean);
-    std::memcpy(blurred + i, &mean, sizeof mean);
+/// Blurs across, with Lanes in one register with AVX2 or AVX-512, and two with SSE or NEON.
+template <class Lanes>
+class RowBlur {
+ public:
+  /// Blurs a tile's row of RGB samples, which starts kRadius pixels left of the tile.
+  static void blur(const float* row, float* __restrict blurred) {
+    for (int i = 0; i < kTileSamples; i += kLanes) {
+      Lanes mean = -Lanes{};  // Adding to -0 costs nothing.
+      add_taps<0>(row + i, mean);
+      std::memcpy(blurred + i, &mean, sizeof mean);
+    }
   }
-}
+
+ private:
+  static constexpr int kLanes = sizeof(Lanes) / sizeof(float);
+  /// One instruction shifts samples within groups of this many.
+  static constexpr int kGroup = kLanes == 16 ? 16 : 4;
+
+  /// Adds the samples that start kOffset from `row`. Loads at odd places are slow, so they are shuffled together from
+  /// loads of whole groups, which all the taps share.
+  template <int kOffset, int... kLane>
+  static void add_samples(const float* row, Lanes& sum, std::integer_sequence<int, kLane...> /*lanes*/) {
+    constexpr int kBy = kOffset % kGroup;
+    Lanes first, second;
+    std::memcpy(&first, row + kOffset - kBy, sizeof first);
+    std::memcpy(&second, row + kOffset - kBy + (kBy > 0 ? kGroup : 0), sizeof second);
+    sum += __builtin_shufflevector(first, second,
+                                   (kLane + kBy + (kLane % kGroup + kBy < kGroup ? 0 : kLanes - kGroup))...);
+  }
+
+  /// Adds the two taps that lie kDistance pixels from the centre, and those further out.
+  template <int kDistance>
+  static void add_taps(const float* row, Lanes& mean) {
+    constexpr auto kEach = std::make_integer_sequence<int, kLanes>();
+    Lanes pair = -Lanes{};
+    add_samples<(kRadius - kDistance) * 3>(row, pair, kEach);
+    if constexpr (kDistance > 0) add_samples<(kRadius + kDistance) * 3>(row, pair, kEach);
+    mean += kWeights[kDistance] * pair;
+    if constexpr (kDistance < kRadius) add_taps<kDistance + 1>(row, mean);
+  }
+};
 
 /// Scores a tile from top to bottom, block by block, with the channels interleaved as they are in the pictures.
 class TileScorer {
@@ -93,9 +102,10 @@ class TileScorer {
   }
 
   /// Scores the windows that end at the rows that were loaded.
+  template <class Lanes>
   Scores score_block() {
     expand();
-    blur_across(blocks_[++newest_ % kBlocks]);
+    blur_across<Lanes>(blocks_[++newest_ % kBlocks]);
     return blur_down_and_score();
   }
 
@@ -120,10 +130,11 @@ class TileScorer {
     }
   }
 
+  template <class Lanes>
   void blur_across(Block& __restrict block) const {
     for (int row = 0; row < kBlockRows; ++row) {
       for (int moment = 0; moment < kMoments; ++moment) {
-        blur_row(inputs_[row][moment], &block[row][moment * kTileSamples]);
+        RowBlur<Lanes>::blur(inputs_[row][moment], &block[row][moment * kTileSamples]);
       }
     }
   }
@@ -142,7 +153,7 @@ class TileScorer {
 #pragma GCC unroll 4
       for (int row = 0; row < kBlockRows; ++row) means[row][i] = gaussian_mean(&column[row + kRadius]);
     }
-    Scores scores;
+    alignas(64) Scores scores;
     for (int row = 0; row < kBlockRows; ++row) {
       for (int i = 0; i < kTileSamples; ++i) {
         const auto mean = [&](int moment) { return means[row][moment * kTileSamples + i]; };

@@ -5,6 +5,8 @@
 #include "image/compare.hpp"
 #include "image/pixels.hpp"
 #include "image/png.hpp"
+#include "image/simd.hpp"
+#include "image/ssim_kernel.hpp"
 #include "support/corpus.hpp"
 
 namespace retrace {
@@ -18,6 +20,23 @@ Image grainy_image(int width, int height, int channels, unsigned amplitude) {
     for (int i = 0; i < width * channels; ++i) image.at(0, y)[i] = i / channels * y / 8 + random() % amplitude;
   }
   return image;
+}
+
+// A processor runs only one of the two widths in compare().
+TEST(Ssim, BothVectorWidthsBlurARowAsTheGaussianDoes) {
+  using namespace ssim_kernel;
+  std::array<float, 128> row{};
+  std::minstd_rand random(1);
+  for (float& sample : row) sample = static_cast<float>(random() % 256);
+  std::array<float, kTileSamples> narrow{}, wide{};
+  RowBlur<EightFloats>::blur(row.data(), narrow.data());
+  RowBlur<SixteenFloats>::blur(row.data(), wide.data());
+  for (int i = 0; i < kTileSamples; ++i) {
+    float expected = 0;
+    for (int tap = 0; tap < kWindow; ++tap) expected += kWeights[std::abs(tap - kRadius)] * row[i + 3 * tap];
+    EXPECT_NEAR(narrow[i], expected, 1e-3);
+    EXPECT_NEAR(wide[i], expected, 1e-3);
+  }
 }
 
 TEST(Png, ReadsBackWhatItWrote) {
