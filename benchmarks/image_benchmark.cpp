@@ -52,6 +52,29 @@ void five_opencv_blurs(benchmark::State& state) {
   }
 }
 
+/// SSIM as it is usually written with OpenCV, on whole images.
+void opencv_ssim(benchmark::State& state) {
+  const Image golden = scene();
+  const Image actual = with_noise(golden, 3, 2);
+  const auto blurred = [](const cv::Mat& input) {
+    cv::Mat output;
+    cv::GaussianBlur(input, output, {11, 11}, 1.5);
+    return output;
+  };
+  while (state.KeepRunning()) {
+    cv::Mat x, y;
+    as_mat(golden).convertTo(x, CV_32F);
+    as_mat(actual).convertTo(y, CV_32F);
+    const cv::Mat mean_x = blurred(x), mean_y = blurred(y);
+    const cv::Mat product = mean_x.mul(mean_y), squares = mean_x.mul(mean_x) + mean_y.mul(mean_y);
+    const cv::Mat covariance = blurred(x.mul(y)) - product;
+    const cv::Mat variances = blurred(x.mul(x)) + blurred(y.mul(y)) - squares;
+    const cv::Scalar c1 = cv::Scalar::all(6.5025), c2 = cv::Scalar::all(58.5225);
+    benchmark::DoNotOptimize(
+        cv::mean((2 * product + c1).mul(2 * covariance + c2) / (squares + c1).mul(variances + c2)));
+  }
+}
+
 /// `texture` is noise that both pictures share, and `noise` is added to one of them.
 void ssim_and_local_check(benchmark::State& state, int texture, int noise) {
   const Image golden = texture > 0 ? with_noise(scene(), texture, 1) : scene();
@@ -67,6 +90,7 @@ void fast_png(benchmark::State& state) {
 void in_wall_time(benchmark::internal::Benchmark* entry) { entry->Unit(benchmark::kMillisecond)->UseRealTime(); }
 
 BENCHMARK(five_opencv_blurs)->Apply(in_wall_time);
+BENCHMARK(opencv_ssim)->Apply(in_wall_time);
 BENCHMARK_CAPTURE(ssim_and_local_check, slight_noise, 0, 3)->Apply(in_wall_time);
 BENCHMARK_CAPTURE(ssim_and_local_check, medium_noise, 0, 26)->Apply(in_wall_time);
 BENCHMARK_CAPTURE(ssim_and_local_check, strong_noise, 0, 128)->Apply(in_wall_time);

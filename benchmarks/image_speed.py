@@ -14,10 +14,11 @@ def image(bench: Workbench) -> Section:
                   "--benchmark_enable_random_interleaving", f"--benchmark_repetitions={max(bench.rounds, 2)}"]).output
     seconds = {entry["run_name"].split("/")[-2]: entry["real_time"] / 1000
                for entry in json.loads(output)["benchmarks"] if entry.get("aggregate_name") == "median"}
-    blurs = seconds["five_opencv_blurs"]
-    rows = [[text, milliseconds(seconds[name]), milliseconds(blurs), factor(blurs / seconds[name])]
+    peers = seconds["five_opencv_blurs"], seconds["opencv_ssim"]
+    rows = [[text, milliseconds(seconds[name]), *(factor(peer / seconds[name]) for peer in peers)]
             for name, text in {**DIFFERING, "equal": "equal pictures"}.items()]
+    head = ["Pictures", "retrace", f"Against five blurs alone ({milliseconds(peers[0])})",
+            f"Against all of OpenCV's SSIM ({milliseconds(peers[1])})"]
     slowest = max(seconds[name] for name in DIFFERING)
-    return Section("Windowed SSIM and the local check at 1080p",
-                   table(["Pictures", "retrace", "Five OpenCV blurs", "Ratio"], rows),
-                   [at_least("SSIM and local check, slowest pair", "five OpenCV blurs", blurs / slowest, 3)])
+    return Section("Windowed SSIM and the local check at 1080p", table(head, rows),
+                   [at_least("SSIM and local check, slowest pair", "five OpenCV blurs", peers[0] / slowest, 3)])
