@@ -41,6 +41,10 @@ void end_mapping(Tracker& tracker, Buffer& buffer);
 
 /// A display list holds the vertices, pixels and uniform locations that its calls found when they were compiled.
 void need_what_lists_capture(Tracker& tracker);
+/// Drivers gather colours, materials and primitives until some call flushes them, and where it does so can change how a
+/// colour rounds. So no state change or primitive is left out between the start of a batch and a draw that matters. A
+/// clear, a swap, a draw of arrays and another framebuffer end the batch. It ends the step.
+void join_batch(Tracker& tracker);
 /// A draw with the vertices that were given one by one. It ends the step.
 void draw_immediate(Tracker& tracker);
 /// Whether this draw of arrays is known to give every pixel of the first draw buffer a colour that does not depend on
@@ -49,8 +53,13 @@ bool overdraws_everything(const Context& context, const GlCall& call);
 
 /// The top of the stack of that mode.
 Cell matrix_cell(Tracker& tracker, std::uint32_t mode);
+
+/// Replaces a piece of the state that GL_LIGHTING_BIT saves.
+Flow& set_lighting(Tracker& tracker, const Key& key);
 /// With GL_COLOR_MATERIAL on, the material keeps the last colour. It ends the step.
 void settle_colour_material(Tracker& tracker, bool is_switched_on = false);
+/// Whether this push would save a material that follows the colour.
+bool saves_following_material(const SavedAttributes& saved);
 
 /// The `count` of a call that binds several objects at once.
 std::size_t count_of_bindings(const GlCall& call);

@@ -77,12 +77,14 @@ struct Context {
   Cell state;         ///< All of the following.
   Cell output_state;  ///< What clears, copies and pictures depend on as well as draws.
   Cell bindings;      ///< Of textures.
+  Cell lighting;      ///< What GL_LIGHTING_BIT saves.
   Cell active_unit;
   Cell matrix_mode;
   Cell current_program;
   Cell depth_test;
   Cell stencil_test;
   Cell raster_position;  ///< Not a part of `state`, since it is computed from that.
+  Cell batch;            ///< See join_batch().
   Cell accumulation;     ///< The accumulation buffer. Only clears of it have a rule.
 
   Attributes attributes;
@@ -95,6 +97,7 @@ struct Context {
   bool scissor_was_set = false;
   bool has_undrawn_value = false;   ///< A current value was set, and nothing was drawn since.
   std::optional<Cell> last_colour;  ///< The part of the current colour that holds it, where that is known.
+  bool is_batching = false;
   bool is_selecting = false;
   std::uint32_t client_unit = 0;
   std::uint32_t highest_unit = 0;

@@ -10,6 +10,8 @@ void bind_framebuffer(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   const Ref<Framebuffer> named = call[1] != 0 ? tracker.framebuffer(call[1]) : nullptr;
   tracker.binds();
+  if (call[0] != GL_READ_FRAMEBUFFER && context.draw_framebuffer != (named ? named : context.window_to_draw))
+    context.is_batching = false;
   if (call[0] != GL_READ_FRAMEBUFFER) context.draw_framebuffer = named ? named : context.window_to_draw;
   if (call[0] != GL_DRAW_FRAMEBUFFER) context.read_framebuffer = named ? named : context.window_to_read;
 }
@@ -96,6 +98,7 @@ void overwrite(Tracker& tracker, const Framebuffer& framebuffer, std::size_t poi
 void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32_t mask,
                    std::optional<std::size_t> only_slot = {}) {
   const Attributes& attributes = tracker.context().attributes;
+  tracker.context().is_batching = false;
   tracker.flow.is_render();
   need_shapes(tracker.flow, framebuffer);
   tracker.flow.end_step();

@@ -32,6 +32,7 @@ void touch_resources(Tracker& tracker, const Reach& reach) {
   const Context& context = tracker.context();
   Flow& flow = tracker.flow.reads(context.state);
   flow.is_render();
+  if (context.is_batching) flow.reads(context.batch);
   if (context.condition) flow.reads(context.condition->result);
   for (const auto& [place, query] : context.active_queries) flow.changes(query->result);
   if (reach.samples) {
@@ -113,9 +114,13 @@ void draw_arrays(Tracker& tracker, const GlCall& call) {
   }
   if (call.has("id")) flow.reads(tracker.feedback(call.get("id"))->count);
   draw(tracker, false, overdraws_everything(context, call));
+  tracker.context().is_batching = false;
 }
 
-void draw_shape(Tracker& tracker, const GlCall&) { draw(tracker); }
+void draw_shape(Tracker& tracker, const GlCall&) {
+  join_batch(tracker);
+  draw(tracker);
+}
 
 void draw_pixels(Tracker& tracker, const GlCall& call) {
   const Context& context = tracker.context();

@@ -24,7 +24,7 @@ const Rule* rule_for(const Function& function) {
   static constexpr Rule kSkipped = {"", has_no_effect};
   if (function.treatment == Treatment::unsupported) return nullptr;
   for (const auto rules : {program_rules, name_rules, list_rules, vertex_rules, render_rules, stack_rules, buffer_rules,
-                           framebuffer_rules, texture_rules, state_rules})
+                           framebuffer_rules, texture_rules, lighting_rules, state_rules})
     for (const Rule& rule : rules())
       if (matches_any(function.canonical().name + 2, rule.functions)) return &rule;
   return function.treatment == Treatment::skip ? &kSkipped : nullptr;

@@ -93,6 +93,7 @@ struct GlCall {
 /// Each is in the file of its name. Earlier rules win.
 std::span<const Rule> buffer_rules();
 std::span<const Rule> framebuffer_rules();
+std::span<const Rule> lighting_rules();
 std::span<const Rule> list_rules();
 std::span<const Rule> name_rules();
 std::span<const Rule> program_rules();

@@ -61,6 +61,7 @@ void push_attributes(Tracker& tracker, const GlCall& call) {
   stack.push_back({mask, context.attributes, context.draw_framebuffer->draw_points,
                    context.read_framebuffer->read_point,
                    tracker.flow.part(stack.empty() ? context.state : stack.back().scope, {kScopeKey, 0, mask})});
+  if (saves_following_material(stack.back())) tracker.flow.needs(context.lighting);
 }
 
 void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {

@@ -41,12 +41,16 @@ bool belongs_to_unit(std::int64_t capability) {
                                GL_TEXTURE_GEN_Q, GL_TEXTURE_GEN_STR_OES});
 }
 
+bool belongs_to_lighting(std::int64_t capability) {
+  return capability == GL_LIGHTING || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7);
+}
+
 /// Whether a triangle colours the same pixels with this switch on.
 bool keeps_fragments(std::int64_t capability) {
-  return belongs_to_unit(capability) || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7) ||
+  return belongs_to_unit(capability) || belongs_to_lighting(capability) ||
          is_among(capability,
-                  {GL_DITHER, GL_MULTISAMPLE, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS, GL_LIGHTING, GL_FOG,
-                   GL_NORMALIZE, GL_POLYGON_OFFSET_FILL, GL_PROGRAM_POINT_SIZE, GL_LINE_SMOOTH, GL_DEPTH_CLAMP,
+                  {GL_DITHER, GL_MULTISAMPLE, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS, GL_FOG, GL_NORMALIZE,
+                   GL_POLYGON_OFFSET_FILL, GL_PROGRAM_POINT_SIZE, GL_LINE_SMOOTH, GL_DEPTH_CLAMP,
                    GL_TEXTURE_CUBE_MAP_SEAMLESS, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART_FIXED_INDEX});
 }
 
@@ -80,13 +84,10 @@ void set_switch(Tracker& tracker, const GlCall& call) {
       context.attributes.switches &= ~known->bit;
     if (known->bit == kColourMaterial && is_on) settle_colour_material(tracker, !was_on);
   }
-  tracker.sets(tracker.flow.part(context.output_state, key));
-}
-
-void set_colour_material(Tracker& tracker, const GlCall& call) {
-  settle_colour_material(tracker);
-  tracker.binds();
-  tracker.context().attributes.colour_material_mode = (call[0] & 0xff) << 16 | (call[1] & 0xffff);
+  if (belongs_to_lighting(capability))
+    set_lighting(tracker, key);
+  else
+    tracker.sets(tracker.flow.part(context.output_state, key));
 }
 
 void set_colour_mask(Tracker& tracker, const GlCall& call) {
@@ -171,7 +172,6 @@ void unpack_state(Tracker& tracker, const GlCall&) {
 constexpr Rule kStateRules[] = {
     {"Enable Disable", set_switch, Listing::compiled, 1, kSwitchFamily},
     {"Enablei Disablei", set_switch, Listing::unsure, 2, kSwitchFamily},
-    {"ColorMaterial", set_colour_material, Listing::compiled},
     {"ColorMask", set_colour_mask, Listing::compiled},
     {"ColorMaski", set_colour_mask, Listing::unsure, 1},
     {"DepthMask", set_depth_mask, Listing::compiled},
@@ -187,15 +187,13 @@ constexpr Rule kStateRules[] = {
      Listing::compiled},
     {"BlendFunc BlendFuncSeparate BlendEquation BlendEquationSeparate BlendColor DepthFunc DepthRange DepthRange[fx] "
      "StencilFunc StencilOp AlphaFunc AlphaFuncx LogicOp LineWidth* LineStipple PointSize PointSizex PolygonOffset* "
-     "ShadeModel SampleCoverage* MinSampleShading ProvokingVertex DepthBoundsEXT",
+     "SampleCoverage* MinSampleShading DepthBoundsEXT",
      set_draw_state, Listing::compiled},
-    {"StencilFuncSeparate StencilOpSeparate Fog[fix] Fog[fix]v LightModel[fix] LightModel[fix]v PointParameter[fix] "
-     "PointParameter[fix]v",
+    {"StencilFuncSeparate StencilOpSeparate Fog[fix] Fog[fix]v PointParameter[fix] PointParameter[fix]v",
      set_draw_state, Listing::compiled, 1},
     {"BlendFunci BlendFuncSeparatei BlendEquationi BlendEquationSeparatei SampleMaski PatchParameter* "
      "DepthRangeIndexed",
      set_draw_state, Listing::unsure, 1},
-    {"Light[fix] Light[fix]v", set_in_eye_space, Listing::compiled, 2},
     {"ClipPlane*", set_in_eye_space, Listing::compiled, 1},
     {"TexEnv* TexGen*", set_unit_state, Listing::compiled, 2},
     {"PolygonStipple PixelMap*", unpack_state, Listing::compiled},
@@ -213,17 +211,6 @@ constexpr Rule kStateRules[] = {
 };
 
 }  // namespace
-
-void settle_colour_material(Tracker& tracker, bool is_switched_on) {
-  const Context& context = tracker.context();
-  Flow& flow = tracker.flow;
-  if ((context.attributes.switches & kColourMaterial) == 0) return;
-  const Cell material = flow.part(context.state, {kFollowingMaterialKey, context.attributes.colour_material_mode});
-  flow.must_run();
-  flow.reads(context.last_colour.value_or(flow.part(context.state, {kColourFamily})));
-  // Later on, Mesa passes on only those colours that differ from the one before.
-  (is_switched_on ? tracker.sets(material) : flow.changes(tracker.in_scope(material))).end_step();
-}
 
 std::span<const Rule> state_rules() { return kStateRules; }
 

@@ -82,6 +82,13 @@ void Tracker::dispatch(const Call& call) {
   if (context_ == nullptr) return flow.must_run();
   const bool is_listed = context_->compilation && function.meaning.rule->listing != Listing::immediate;
   if (!is_listed || compile({call, function.meaning})) execute(call);
+  // Only calls that a list may hold are sure to do no harm when they run on stale inputs.
+  const Listing listing = function.meaning.rule->listing;
+  if (context_->is_batching && !primitive && !context_->compilation && listing != Listing::immediate &&
+      listing != Listing::unsure) {
+    flow.end_step();
+    flow.changes(context_->batch);
+  }
 }
 
 void Tracker::execute(const Call& call) {

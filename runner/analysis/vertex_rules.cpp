@@ -7,6 +7,7 @@ namespace retrace::analysis {
 namespace {
 
 void begin_primitive(Tracker& tracker, const GlCall&) {
+  join_batch(tracker);
   tracker.primitive = Tracker::Primitive{};
   // A driver may refuse it, and then runs the calls that follow as if they stood alone.
   tracker.flow.rely();
@@ -25,6 +26,7 @@ void end_primitive(Tracker& tracker, const GlCall& call) {
 
 void set_current_value(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
+  if (call.meaning.kind == kColourFamily) join_batch(tracker);
   const Cell value = tracker.in_scope(tracker.flow.part(context.state, call.key()));
   tracker.flow.replaces(value).end_step();
   if (call.meaning.kind == kColourFamily) context.last_colour = value;
@@ -36,16 +38,6 @@ void set_current_value(Tracker& tracker, const GlCall& call) {
 void set_generic_value(Tracker& tracker, const GlCall& call) {
   if (call[0] != 0 || !tracker.primitive) return set_current_value(tracker, call);
   give_vertex(tracker, call);
-}
-
-/// What it sets depends on which of the material's colours follow the current colour.
-void set_material(Tracker& tracker, const GlCall& call) {
-  const Context& context = tracker.context();
-  Key key = call.key();
-  if ((context.attributes.switches & kColourMaterial) != 0)
-    key.second |= (context.attributes.colour_material_mode + 1) << 32;
-  tracker.sets(tracker.flow.part(context.state, key)).rely();
-  tracker.flow.end_step();
 }
 
 /// It leaves values behind for whichever arrays are on.
@@ -157,7 +149,6 @@ constexpr Rule kVertexRules[] = {
      "Indexub*",
      set_current_value, Listing::vertex},
     {"VertexAttrib[1-4]*[bdfisv] VertexAttrib[ILP][1-4]*", set_generic_value, Listing::vertex, 1, kAttributeFamily},
-    {"Material[fix] Material[fix]v", set_material, Listing::vertex, 2},
     {"BindVertexArray", bind_vertex_array},
     {"VertexAttribPointer VertexAttrib[IL]Pointer", set_attribute_pointer, Listing::immediate, 1},
     {"VertexPointer NormalPointer ColorPointer TexCoordPointer SecondaryColorPointer FogCoordPointer EdgeFlagPointer "
@@ -177,6 +168,12 @@ constexpr Rule kVertexRules[] = {
 };
 
 }  // namespace
+
+void join_batch(Tracker& tracker) {
+  if (std::exchange(tracker.context().is_batching, true)) return;
+  tracker.flow.end_step();
+  tracker.flow.replaces(tracker.context().batch).end_step();
+}
 
 std::span<const Rule> vertex_rules() { return kVertexRules; }
 

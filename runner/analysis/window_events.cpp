@@ -63,6 +63,7 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
 void Tracker::swap_buffers() {
   if (waits_matter) flow.must_run();
   if (context_ == nullptr || !context_->drawable) return;
+  context_->is_batching = false;
   const Drawable& drawable = *context_->drawable;
   flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
   flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
@@ -85,9 +86,10 @@ Ref<Context> Tracker::new_context(Ref<ShareGroup> shared) {
   ++context->shared->contexts;
   context->state = flow.add_cell(Cell::everything, {"the context's state"});
   context->raster_position = flow.add_cell(Cell::everything, {"the raster position"});
+  context->batch = flow.add_cell(Cell::everything, {"the driver's batch of immediate-mode vertices"});
   context->accumulation = flow.add_cell(Cell::everything, {"the accumulation buffer"});
-  for (Cell* cell : {&context->output_state, &context->bindings, &context->active_unit, &context->matrix_mode,
-                     &context->current_program})
+  for (Cell* cell : {&context->output_state, &context->bindings, &context->lighting, &context->active_unit,
+                     &context->matrix_mode, &context->current_program})
     *cell = flow.add_cell(context->state);
   context->depth_test = flow.part(context->output_state, {kSwitchFamily, GL_DEPTH_TEST});
   context->stencil_test = flow.part(context->output_state, {kSwitchFamily, GL_STENCIL_TEST});

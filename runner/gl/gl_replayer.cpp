@@ -25,6 +25,11 @@ const Function* function_or_stand_in(const std::string& name) {
   return name.ends_with(kAngle) ? find_function(name.substr(0, name.size() - kAngle.size()) + "EXT") : nullptr;
 }
 
+bool leaves_immediate_data(std::string_view name) {
+  return name == "glEnd" || name.starts_with("glRect") || name.starts_with("glColor3") ||
+         name.starts_with("glColor4") || name.starts_with("glMaterial") || name.starts_with("glCallList");
+}
+
 }  // namespace
 
 GlReplayer::GlReplayer(Display& display, Settings settings)
@@ -51,6 +56,18 @@ void GlReplayer::run(const Call& call) {
     throw Error(call.place(), error.cause());
   }
   shared_.messages.enter(nullptr);
+}
+
+/// Mesa holds such data back until a draw or a change of state. Without the calls that were left out, it would apply a
+/// colour or a material on top of a later glPopAttrib or glColorMaterial. These two queries make it deliver them.
+void GlReplayer::flush_immediate_data() {
+  const Context* current = context();
+  has_immediate_data_ = false;
+  if (current == nullptr || current->is_busy() || !current->features.is_compatibility()) return;
+  const OwnCalls own(*current);
+  GLfloat colour[4];
+  glGetFloatv(GL_CURRENT_COLOR, colour);
+  glIsList(0);
 }
 
 const Function* GlReplayer::function_of(const Call& call) {
@@ -84,6 +101,7 @@ void GlReplayer::dispatch(const Call& call) {
   }
   Context* current = context();
   if (current == nullptr) return shared_.messages.add("warning", "no context is current, so the call does nothing");
+  has_immediate_data_ |= binding.leaves_immediate_data;
   shared_.scratch.reset();
   Invocation invocation(call, *binding.function, binding.entry, *current, shared_);
   if (binding.handler != nullptr) {
@@ -123,7 +141,7 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
     if (entry == nullptr) fail("cannot be replayed: {}", lack);
     shared_.messages.add("warning", lack);
   }
-  return {Kind::gl, function, entry, handlers_.find(*function)};
+  return {Kind::gl, function, entry, handlers_.find(*function), leaves_immediate_data(name)};
 }
 
 void* GlReplayer::find_entry(const Function& function, const Features& features) const {

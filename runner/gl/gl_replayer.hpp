@@ -27,6 +27,11 @@ class GlReplayer {
   /// Throws an Error with the call's number and name where it cannot be replayed.
   void run(const Call& call);
 
+  /// Stands in for a call that a plan leaves out, as far as that call would have flushed immediate-mode data.
+  void leave_out() {
+    if (has_immediate_data_) flush_immediate_data();
+  }
+
   /// Null for a call that is not of GL itself.
   const Function* function_of(const Call& call);
 
@@ -52,6 +57,7 @@ class GlReplayer {
     const Function* function = nullptr;
     void* entry = nullptr;
     Handler handler = nullptr;
+    bool leaves_immediate_data = false;
   };
 
   Windows::Settings window_settings();
@@ -60,6 +66,7 @@ class GlReplayer {
   void* find_entry(const Function& function, const Features& features) const;
   void run_window_system_call(const Call& call);
   void compare_samples(const Call& call);
+  void flush_immediate_data();
   void copy_memory(const Call& call);
   void allocate_memory(const Call& call);
 
@@ -71,6 +78,7 @@ class GlReplayer {
   Handlers handlers_;
   std::vector<Binding> bindings_;
   std::vector<std::optional<const Function*>> functions_;
+  bool has_immediate_data_ = false;
 };
 
 }  // namespace retrace

@@ -67,6 +67,8 @@ bool FrameCalls::read(const FrameRequest& request, const FrameBounds& bounds, bo
       request.on_call(*call);
       replayer_.run(*call);
       if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors) return false;
+    } else {
+      replayer_.leave_out();
     }
     sources_.observe(*call, replayer_);
     in_frame = call->number == bounds.after;

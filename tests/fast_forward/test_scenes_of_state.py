@@ -107,6 +107,66 @@ def a_material_that_follows_a_colour_from_a_list(gl):
 
 
 @scene
+def a_material_that_a_dead_draw_delivers(gl):
+    gl.glMaterialfv(GL.FRONT, GL.AMBIENT, [0, 0, 0, 1])
+    gl.glColor3f(1, 0, 0)
+    triangle(gl)
+    gl.glLightModelfv(GL.LIGHT_MODEL_AMBIENT, [1, 1, 1, 1])
+    gl.glEnable(GL.COLOR_MATERIAL)
+    yield
+    gl.glEnable(GL.LIGHTING)
+    triangle(gl)
+
+
+@scene
+def a_material_that_a_pop_brings_back(gl):
+    gl.glMaterialfv(GL.FRONT, GL.EMISSION, RED)
+    for color in (None, BLUE):
+        gl.glPushAttrib(GL.LIGHTING_BIT)
+        if color:
+            gl.glMaterialfv(GL.FRONT, GL.EMISSION, color)
+            triangle(gl)
+        gl.glPopAttrib()
+    yield
+    gl.glEnable(GL.LIGHTING)
+    triangle(gl)
+
+
+@scene
+def a_following_material_that_a_pop_brings_back(gl):
+    gl.glColor3f(1, 0, 0)
+    gl.glLightModelfv(GL.LIGHT_MODEL_AMBIENT, [1, 1, 1, 1])
+    gl.glNewList(1, GL.COMPILE_AND_EXECUTE)
+    gl.glEnable(GL.LIGHTING)
+    gl.glEndList()
+    gl.glNewList(2, GL.COMPILE)
+    gl.glPushAttrib(GL.ALL_ATTRIB_BITS)
+    gl.glEnable(GL.LIGHTING)
+    gl.glColor4fv(BLUE)
+    triangle(gl)
+    gl.glPopAttrib()
+    gl.glEndList()
+    gl.glEnable(GL.COLOR_MATERIAL)
+    gl.glDisable(GL.LIGHTING)
+    gl.glCallList(2)
+    gl.glEnable(GL.LIGHTING)
+    yield
+    triangle(gl)
+
+
+@scene
+def a_colour_that_a_dead_draw_delivers(gl):
+    gl.glLightModelfv(GL.LIGHT_MODEL_AMBIENT, [1, 1, 1, 1])
+    gl.glEnable(GL.COLOR_MATERIAL)
+    gl.glEnable(GL.LIGHTING)
+    gl.glColor3f(1, 0, 0)
+    triangle(gl)
+    gl.glColorMaterial(GL.FRONT_AND_BACK, GL.SPECULAR)
+    yield
+    triangle(gl)
+
+
+@scene
 def a_light_placed_by_an_old_matrix(gl):
     gl.glLightfv(GL.LIGHT0, GL.DIFFUSE, RED)
     gl.glRotatef(180, 0, 1, 0)

@@ -22,7 +22,9 @@ class FixedFunction(RandomProgram):
         self.point_at_arrays()
         gl.glEnableClientState(GL.VERTEX_ARRAY)
         self.steps = [self.triangle, self.triangle, self.call_list, self.call_list, self.set_color, self.move]
-        for field in self.random.sample([self.light, self.texture, self.raster, self.fragments, self.draw_arrays], 2):
+        # Mesa crashes on glDrawPixels after some changes of texturing, so a program has only one of the two.
+        fields = [self.light, self.pick(self.texture, self.raster), self.pick(self.fragments, self.draw_arrays)]
+        for field in self.random.sample(fields, 2):
             self.steps += [field] * 3
 
     def choose_actions(self):
@@ -37,7 +39,8 @@ class FixedFunction(RandomProgram):
 
     def show(self):
         self.triangle(has_colors=False)
-        self.gl.glBitmap(8, 2, 0, 0, 0, 0, b"\xff" * 8)
+        if self.raster in self.steps:
+            self.gl.glBitmap(8, 2, 0, 0, 0, 0, b"\xff" * 8)
 
     def step(self):
         self.pick(*self.steps, *[self.push_matrix, self.push_attributes] * (self.depth < 2))()
@@ -50,6 +53,10 @@ class FixedFunction(RandomProgram):
             self.step()
         self.gl.glEndList()
         self.lists_below = LISTS + 1
+
+    def is_listing(self):
+        """Mesa crashes on a list whose vertices get a colour, or a longer one, after the first of a primitive."""
+        return self.lists_below <= LISTS
 
     def call_list(self):
         name = self.random.randrange(self.lists_below) or 9
@@ -74,8 +81,7 @@ class FixedFunction(RandomProgram):
         gl, left = self.gl, self.pick(-1, -0.5, 0)
         has_colors = self.chance(0.3) if has_colors is None else has_colors
         gl.glBegin(GL.TRIANGLES)
-        # Mesa crashes on a list in which a primitive gets its first colour after its first vertex.
-        if has_colors and (self.lists_below <= LISTS or self.chance()):
+        if has_colors and (self.is_listing() or self.chance()):
             self.set_color()
         for corner in ((left, -1), (left + 1, -1), (left, 1)):
             gl.glVertex2f(*corner)
@@ -84,7 +90,7 @@ class FixedFunction(RandomProgram):
         gl.glEnd()
 
     def set_color(self):
-        self.gl.glColor3f(*self.color()[:3]) if self.chance() else self.gl.glColor4fv(self.color())
+        self.gl.glColor4fv(self.color()) if self.is_listing() or self.chance() else self.gl.glColor3f(*self.color()[:3])
 
     def move(self):
         self.gl.glLoadIdentity() if self.chance(0.3) else self.gl.glTranslatef(self.pick(-0.125, 0.125), 0, 0)

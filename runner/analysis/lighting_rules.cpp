@@ -1,0 +1,68 @@
+// Lights and materials. Mesa's glPopAttrib takes back what a colour did to the material only if other lighting state
+// changed under that push. So there, even a change that is overwritten later matters.
+#include <algorithm>
+
+#include "analysis/access.hpp"
+
+namespace retrace::analysis {
+namespace {
+
+void set_light_model(Tracker& tracker, const GlCall& call) { set_lighting(tracker, call.key()).rely(); }
+
+void set_light(Tracker& tracker, const GlCall& call) {
+  tracker.flow.reads(matrix_cell(tracker, GL_MODELVIEW));
+  set_light_model(tracker, call);
+}
+
+/// What it sets depends on which of the material's colours follow the current colour.
+void set_material(Tracker& tracker, const GlCall& call) {
+  const Context& context = tracker.context();
+  join_batch(tracker);
+  Key key = call.key();
+  if ((context.attributes.switches & kColourMaterial) != 0)
+    key.second |= (context.attributes.colour_material_mode + 1) << 32;
+  set_lighting(tracker, key).rely();
+  tracker.flow.end_step();
+}
+
+void set_colour_material(Tracker& tracker, const GlCall& call) {
+  settle_colour_material(tracker);
+  tracker.binds();
+  tracker.context().attributes.colour_material_mode = (call[0] & 0xff) << 16 | (call[1] & 0xffff);
+  settle_colour_material(tracker);
+}
+
+constexpr Rule kLightingRules[] = {
+    {"Light[fix] Light[fix]v", set_light, Listing::compiled, 2},
+    {"LightModel[fix] LightModel[fix]v", set_light_model, Listing::compiled, 1},
+    {"ShadeModel ProvokingVertex", set_light_model, Listing::compiled},
+    {"Material[fix] Material[fix]v", set_material, Listing::vertex, 2},
+    {"ColorMaterial", set_colour_material, Listing::compiled},
+};
+
+}  // namespace
+
+bool saves_following_material(const SavedAttributes& saved) {
+  return (saved.mask & GL_LIGHTING_BIT) != 0 && (saved.attributes.switches & kColourMaterial) != 0;
+}
+
+Flow& set_lighting(Tracker& tracker, const Key& key) {
+  const Context& context = tracker.context();
+  if (std::ranges::any_of(context.attribute_stack, saves_following_material)) tracker.flow.must_run();
+  return tracker.sets(tracker.flow.part(context.lighting, key));
+}
+
+void settle_colour_material(Tracker& tracker, bool is_switched_on) {
+  const Context& context = tracker.context();
+  Flow& flow = tracker.flow;
+  if ((context.attributes.switches & kColourMaterial) == 0) return;
+  const Cell material = flow.part(context.state, {kFollowingMaterialKey, context.attributes.colour_material_mode});
+  flow.must_run();
+  flow.reads(context.last_colour.value_or(flow.part(context.state, {kColourFamily})));
+  // Later on, Mesa passes on only those colours that differ from the one before.
+  (is_switched_on ? tracker.sets(material) : flow.changes(tracker.in_scope(material))).end_step();
+}
+
+std::span<const Rule> lighting_rules() { return kLightingRules; }
+
+}  // namespace retrace::analysis
