@@ -3,6 +3,10 @@ function(retrace_compile_options target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${RETRACE_WERROR}>:-Werror>)
+  # At -O3, GCC 12 sees overlapping copies in every `"text" + std::string` (its bug 105651).
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Wno-restrict>)
+  endif()
 endfunction()
 
 # retrace_layer(name [HOT] [USES layer...] [LINKS library...] [LIGHT file...])
