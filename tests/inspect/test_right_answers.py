@@ -97,3 +97,11 @@ def test_a_frame_that_cannot_be_taken_back_is_replayed_afresh():
     gl.colored_quad((0, 0, 1, 1), -1, -1, 1, 0)
     gl.swap()
     assert "eglCreateContext" in assert_right_answers(gl.save("contexts.trace"), reruns="fresh")["rerun_note"]
+
+
+def test_a_window_that_is_never_cleared_shows_nothing_of_an_earlier_replay():
+    gl = GlScript(64, 64, api="core")
+    gl.colored_quad((1, 0, 0, 1), -1, -1, 0, 0)
+    gl.colored_quad((0, 1, 0, 1))
+    gl.swap()
+    assert_right_answers(gl.save("uncleared.trace"), reruns="fresh")
