@@ -20,6 +20,8 @@ enum Switch : std::uint32_t {
 struct TextureBinding {
   Cell cell;
   Ref<Texture> texture;
+
+  bool operator==(const TextureBinding&) const = default;
 };
 
 /// What glPushAttrib saves. A switch that may be on counts as on.
@@ -37,6 +39,8 @@ struct Attributes {
   std::uint32_t active_unit = 0;
   std::map<std::pair<std::uint32_t, std::uint32_t>, TextureBinding> textures;  ///< By unit and target.
   std::int64_t list_base = 0;
+
+  bool operator==(const Attributes&) const = default;
 };
 
 struct SavedAttributes {

@@ -47,6 +47,7 @@ struct Area {
   std::int64_t width = 0;
   std::int64_t height = 0;
 
+  bool operator==(const Area&) const = default;
   bool covers(const Extent& extent) const {
     return extent.width > 0 && x <= 0 && y <= 0 && x + width >= extent.width && y + height >= extent.height;
   }

@@ -85,15 +85,22 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
 /// Mesa restores a current value reliably only if something was drawn with it. So one whose draw is left out must go
 /// too, and where the trace itself has no such draw, the outcome depends on all that the driver has done before.
 void drop_current_values(Tracker& tracker) {
-  Context& context = tracker.context();
-  auto& stack = context.attribute_stack;
-  if ((stack.back().mask & GL_CURRENT_BIT) == 0) {
-    if (stack.size() > 1) stack[stack.size() - 2].current_values.merge(stack.back().current_values);
-    return;
-  }
+  const Context& context = tracker.context();
+  const auto& stack = context.attribute_stack;
+  if ((stack.back().mask & GL_CURRENT_BIT) == 0) return;
   if (context.has_undrawn_value) throw Lost{"it takes back a value that nothing was drawn with", true};
   for (const Cell value : stack.back().current_values) tracker.flow.replaces(value);
   tracker.flow.end_step();
+}
+
+/// After the pop of `inner`. Mesa forgets what changed under it, and an outer pop may then leave that as it is.
+void check_what_outer_pops_must_undo(const Context& context, const SavedAttributes& inner) {
+  std::uint32_t outer_mask = 0;
+  for (const SavedAttributes& outer : context.attribute_stack) outer_mask |= outer.mask;
+  if ((outer_mask & ~inner.mask) == 0) return;
+  Attributes undone = context.attributes;
+  restore(undone, inner.attributes, outer_mask);
+  if (undone != context.attributes) throw Lost{"it leaves a change that an outer glPopAttrib may fail to take back"};
 }
 
 void pop_attributes(Tracker& tracker, const GlCall&) {
@@ -109,9 +116,11 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
   drop_current_values(tracker);
   tracker.binds();
   restore(context.attributes, saved.attributes, saved.mask);
+  const SavedAttributes inner = std::move(context.attribute_stack.back());
   context.attribute_stack.pop_back();
   context.last_colour.reset();
   settle_colour_material(tracker);
+  check_what_outer_pops_must_undo(context, inner);
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {

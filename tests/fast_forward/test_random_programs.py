@@ -15,4 +15,4 @@ from support.random_gl.renders import Renders
 def test_a_random_program_gives_the_same_picture(seed, kind):
     account, _ = assert_same_picture(kind(seed).gl.save("random.trace"))
     assert account["fast_forwarded"] and account["calls_left_out"] > 0
-    assert not any(line.startswith("Every call") for line in account["explanation"])
+    assert not any(line.startswith("Every call") and "outer glPopAttrib" not in line for line in account["explanation"])

@@ -1,8 +1,9 @@
 """Calls that the driver refuses, and calls that have no rule. See support/scenes.py."""
 import pytest
 
+from support.fast_forward import assert_same_picture
 from support.scenes import BLUE, RED, SIZE, Scenes, red_target, replay_scene, show, window
-from support.trace_writer import GL, TEXTURE_FRAGMENT
+from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript
 
 scene = Scenes()
 
@@ -82,3 +83,19 @@ def test_every_call_runs_from_one_without_a_rule():
     assert account["fast_forwarded"] and account["calls_left_out"] > 0
     assert account["explanation"][0].startswith("Every call from")
     assert "glBindMultiTextureEXT" in account["explanation"][0]
+
+
+def test_every_call_runs_from_a_pop_that_mesa_gets_wrong():
+    gl = GlScript(SIZE, SIZE, "compat")
+    gl.clear(*RED)
+    gl.swap()
+    gl.glScissor(0, 0, 4, 4)
+    gl.glPushAttrib(GL.ENABLE_BIT)
+    gl.glPushAttrib(GL.FOG_BIT)
+    gl.glEnable(GL.SCISSOR_TEST)
+    inner_pop = gl.glPopAttrib()
+    gl.glPopAttrib()
+    gl.clear(*BLUE)
+    gl.swap()
+    account, _ = assert_same_picture(gl.save("scene.trace"))
+    assert account["explanation"][0].startswith(f"Every call from {inner_pop} (glPopAttrib)")

@@ -1,8 +1,9 @@
 """State that a primitive, a stack or a display list leaves behind. See support/scenes.py."""
 import pytest
 
+from support.fast_forward import assert_same_picture
 from support.scenes import BLUE, RED, Scenes, assert_is_followed, triangle, window
-from support.trace_writer import GL, floats
+from support.trace_writer import GL, GlScript, floats
 
 scene = Scenes()
 
@@ -191,3 +192,18 @@ def one_element_of_a_uniform_array(gl):
 @pytest.mark.parametrize("name", scene)
 def test_an_earlier_frame_shows(name):
     assert_is_followed(scene[name])
+
+
+def test_a_colour_that_mesa_lets_through_two_pops():
+    gl = GlScript(32, 32, "compat")
+    gl.glPushAttrib(GL.CURRENT_BIT)
+    gl.glPushAttrib(GL.ENABLE_BIT)
+    gl.glColor3f(1, 0, 0)
+    triangle(gl)
+    gl.glPopAttrib()
+    gl.glPopAttrib()
+    gl.swap()
+    window(gl)
+    triangle(gl)
+    gl.swap()
+    assert assert_same_picture(gl.save("scene.trace"))[0]["calls_left_out"] > 0
