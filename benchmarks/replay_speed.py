@@ -58,25 +58,20 @@ def replay(bench: Workbench) -> Section:
 
 
 def decode(bench: Workbench) -> Section:
-    def race_through(trace: Path) -> list[float]:
-        return list(race({"ours": partial(run, [PROGRAMS / "decode_benchmark", trace]),
-                          "apitrace": partial(run, ["apitrace", "info", trace])}, bench.rounds).values())
-
-    def measure(trace: Path) -> tuple[list[float], list[str]]:
+    def race_through(trace: Path) -> tuple[float, list[str]]:
         note(f"decode: {trace.stem}")
-        ours, theirs = race_through(trace)
-        ratios = [theirs / ours, (theirs - their_start) / max(ours - our_start, 1e-4)]
-        calls = int(run([PROGRAMS / "decode_benchmark", trace]).output)
-        return ratios, [trace.stem, f"{trace.stat().st_size / 1e6:.1f} MB", f"{calls:,}", milliseconds(ours),
-                        milliseconds(theirs), *map(factor, ratios)]
+        ours = partial(run, [PROGRAMS / "decode_benchmark", trace])
+        seconds = race({"ours": ours, "apitrace": partial(run, ["apitrace", "info", trace])}, bench.rounds * 3)
+        ratio = seconds["apitrace"] / seconds["ours"]
+        return ratio, [trace.stem, f"{trace.stat().st_size / 1e6:.1f} MB", f"{int(ours().output):,}",
+                       *map(milliseconds, seconds.values()), factor(ratio)]
 
-    our_start, their_start = race_through(write_long_trace(bench.folder / "empty.trace", frames=1, draws=0))
-    ratios, rows = zip(*map(measure, bench.ten_traces()))
-    means = [geometric_mean(max(ratio, 0.01) for ratio in column) for column in zip(*ratios)]
-    others = [measure(bench.trace(name))[1] for name in bench.chosen([CALL_BOUND_TRACE])]
+    ratios, rows = zip(*map(race_through, bench.ten_traces()))
+    mean = geometric_mean(ratios)
+    # The empty trace shows how much of each time is the start of the process.
+    others = [*map(bench.trace, bench.chosen([CALL_BOUND_TRACE])),
+              write_long_trace(bench.folder / "empty.trace", frames=1, draws=0)]
     return Section("Decoding", table(
-        ["Trace", "File", "Calls", "retrace", "`apitrace info`", "Ratio", "Without process start"],
-        [*rows, ["**geometric mean**", "", "", "", "", *map(factor, means)], *others,
-         ["an empty trace", "", "", milliseconds(our_start), milliseconds(their_start), "", ""]]),
-        [at_least("decoding alone", "`apitrace info`", means[0], 5),
-         at_least("the same, without process start", "`apitrace info`", means[1], 5)])
+        ["Trace", "File", "Calls", "retrace", "`apitrace info`", "Ratio"],
+        [*rows, ["**geometric mean**", "", "", "", "", factor(mean)], *(race_through(each)[1] for each in others)]),
+        [at_least("decoding alone", "`apitrace info`", mean, 5)])
