@@ -44,7 +44,7 @@ class TraceReader::Decoder::Shortcut {
   std::uint8_t byte() { return static_cast<std::uint8_t>(*next_++); }
 
   bool skip(std::uint8_t first, std::size_t second) {
-    if (next_[0] != first || next_[1] != static_cast<char>(second)) return false;
+    if (next_[0] != static_cast<char>(first) || next_[1] != static_cast<char>(second)) return false;
     next_ += 2;
     return true;
   }
