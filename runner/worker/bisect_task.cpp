@@ -113,6 +113,8 @@ class SteppedReplay {
     pass_role_ = role;
     const OwnCalls own(*replayer_.context());
     for (OutputSource& source : outputs()) {
+      // A window starts blank. Zink 22.3 also hangs on reading one that a destroyed context was the last to draw to.
+      if (source.facts.is_window) continue;
       if (seen_.insert(source.facts.name).second) before_[source.facts.name] = read_output(source);
     }
   }

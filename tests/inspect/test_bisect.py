@@ -439,6 +439,12 @@ def test_a_shadow_map_of_a_fixture_across_two_drivers():
 
 
 @needs_corpus
+def test_a_window_that_outlives_its_first_context():
+    bisect(CORPUS / "cases.yaml", None, "--case", "glmark2-es2_jellyfish", "--good", GLES, "--bad", VULKAN,
+           "--fast-forward", status=0)
+
+
+@needs_corpus
 def test_neverball():
     found = bisect(CORPUS / "gl4es" / "trace_cases.json", "tint_texture:54", "--case", "neverball", "--fast-forward")
     assert (found["call"], found["function"], found["shaders"]) == (78720, "glCallList", [])  # The first with it bound.
