@@ -74,15 +74,11 @@ void run_frame_task(Caller& caller, const Json& request) {
   const auto packet_with = [&](const Json& answer) {
     return Json{{"type", "answer"}, {"answer", answer}, {"fallback", frame->fallback_reason()}};
   };
+  task.check_every_call = false;
+  const GlReplayer::Settings settings = settings_of(task, on_new_context);
   reply(caller, [&](Image&) {
-    frame.emplace(display, FrameRequest{task.trace,
-                                        choice.call,
-                                        choice.frame,
-                                        {task.width, task.height, task.coherent_as_flush, false, on_new_context,
-                                         task.single_thread, task.window_samples},
-                                        task.fast_forward,
-                                        task.plan_cache,
-                                        on_call});
+    frame.emplace(display, FrameRequest{task.trace, choice.call, choice.frame, settings, task.fast_forward,
+                                        task.plan_cache, on_call});
     return packet_with(frame_facts(*frame, choice, driver));
   });
   for (Json question; caller.receive(question);) {
