@@ -93,9 +93,14 @@ Trial::Take Trial::or_single_threaded(Take faithful) const {
   if (!only_picture_failed || !faithful.replay.report.picture_depends_on_threads) return faithful;
   Take single = take(false, true);
   if (single.verdict.status != Status::pass) return faithful;
-  single.verdict.message +=
-      ", but only with one current context for all threads, as `eglretrace --singlethread` replays: the golden shows "
-      "another context than the target call's, and --update-goldens would mend that";
+  constexpr const char* kHow = "with one current context for all threads, as `eglretrace --singlethread` replays";
+  // A driver that mishandles threads looks just the same, so only a golden that shows nothing anyway is excused.
+  if (row_.expected.checksum || !is_flat(single.verdict.golden_picture)) {
+    faithful.verdict.message +=
+        fmt::format("\nIt matches {}: either that made the golden, or the driver mishandles threads.", kHow);
+    return faithful;
+  }
+  single.verdict.message += fmt::format(", but only {}: the golden is one flat colour, from another context", kHow);
   return single;
 }
 

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from support.programs import retrace
 from support.project import Project, square_picture
@@ -137,14 +138,14 @@ def test_shared_objects_outlive_the_context_that_made_them():
     assert shoot(gl).colors == {GREEN}
 
 
-def two_threads():
+def two_threads(reach=0.5):
     """Thread 0 draws a red square. Thread 1, whose context was made current later, has set green."""
     gl = GlxScript()
     for gl.thread, color in enumerate([RED, GREEN]):
         gl.enter_window(gl.create_context(), drawable=gl.WINDOW + gl.thread)
         gl.glColor3ub(*color)
     gl.thread = 0
-    gl.glRectf(-0.5, -0.5, 0.5, 0.5)
+    gl.glRectf(-reach, -reach, reach, reach)
     gl.swap()
     return gl
 
@@ -154,13 +155,15 @@ def test_each_thread_keeps_its_context(options, color):
     assert shoot(two_threads(), *options).colors == {BLACK, color}
 
 
-def test_a_golden_of_singlethreaded_eglretrace_passes_and_is_called_that():
+def test_a_golden_of_singlethreaded_eglretrace_is_called_that_and_passes_only_if_it_is_flat():
     project = Project("project")
     for name, color in (("faithful", RED), ("singlethreaded", GREEN), ("wrong", BLUE)):
         project.add(name, two_threads(), color)
+    project.add("flat", two_threads(reach=1), Image.new("RGB", square_picture().size, GREEN))
     project.run(status=1)
-    assert [project.result(name)["status"] for name in project.cases] == ["pass", "pass", "fail"]
-    assert ["--singlethread" in project.result(name)["message"] for name in project.cases] == [False, True, False]
+    results = [project.result(name) for name in project.cases]
+    assert [(each["status"], "--singlethread" in each["message"]) for each in results] == [
+        ("pass", False), ("fail", True), ("fail", False), ("pass", True)]
 
 
 def test_no_second_replay_excuses_a_picture_from_the_last_chosen_context():
@@ -171,7 +174,8 @@ def test_no_second_replay_excuses_a_picture_from_the_last_chosen_context():
     project = Project("project")
     project.add("mixed-up", gl, GREEN)
     project.run(status=1)
-    assert project.result("mixed-up")["status"] == "fail"
+    result = project.result("mixed-up")
+    assert result["status"] == "fail" and "--singlethread" not in result["message"]
 
 
 def test_a_thread_without_a_context_may_swap():
