@@ -36,7 +36,7 @@ float level_at(const OutputValues& values, std::size_t index) {
 
 /// Written so that NaN gives 0.
 std::uint8_t share_as_byte(float share) {
-  return share > 0 ? static_cast<std::uint8_t>(std::min(share, 1.0F) * 255 + 0.5F) : 0;
+  return share > 0 ? static_cast<std::uint8_t>(std::lrint(std::min(share, 1.0F) * 255)) : 0;
 }
 
 /// `byte_of(index)` makes one channel of one pixel. The channels shown are `first` and those `step` apart.
