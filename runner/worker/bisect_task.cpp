@@ -59,9 +59,7 @@ class SteppedReplay {
         stops_(stops),
         plan_(plan),
         reader_(task.trace),
-        replayer_(display,
-                  {task.width, task.height, task.coherent_as_flush, false,
-                   [this](const Context& context) { announce(context); }, task.single_thread, task.window_samples}) {}
+        replayer_(display, settings_of(task, [this](const Context& context) { announce(context); })) {}
 
   void play() {
     const CallNumber target = task_.calls.at(0);
@@ -235,6 +233,7 @@ Plan plan_for_bisect(ReplayTask& task, const BisectStops& stops) {
 void run_bisect_task(Caller& caller, const Json& request) {
   const auto libraries = request.value("libraries", Libraries());
   auto task = request.at("replay").get<ReplayTask>();
+  task.check_every_call = false;
   const auto stops = request.at("stops").get<BisectStops>();
   auto planning = std::async(std::launch::async, [&] { return plan_for_bisect(task, stops); });
   Display display(libraries.egl, libraries.gl);
