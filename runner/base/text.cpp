@@ -113,6 +113,15 @@ bool matches_glob(const std::string& text, const std::string& pattern) {
   return text == pattern || ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+std::string backslashed(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) result += '\\';
+    result += letter;
+  }
+  return result;
+}
+
 std::string shell_line(const Strings& words) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("_-+=.,:/@%").find(letter) != std::string_view::npos;

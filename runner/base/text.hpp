@@ -28,6 +28,9 @@ std::string nearest_word(std::string_view word, const Strings& known);
 /// Shell patterns: *, ? and [...].
 bool matches_glob(const std::string& text, const std::string& pattern);
 
+/// Puts a backslash before each of the `special` characters.
+std::string backslashed(std::string_view text, std::string_view special);
+
 /// The words as a line that a user can paste into a shell. For display only: programs start without a shell.
 std::string shell_line(const Strings& words);
 

@@ -30,15 +30,6 @@ std::vector<Option> options_to_offer(const Command& command) {
   return options;
 }
 
-std::string backslashed(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
-    result += letter;
-  }
-  return result;
-}
-
 std::string shell_word(const std::string& word) { return shell_line({word}); }
 
 constexpr std::string_view kBashCompletion = R"(# shellcheck shell=bash

@@ -19,18 +19,9 @@ std::string plain_name(const Row& row) {
   return name.starts_with("DISABLED_") ? "_" + name : name;  // GoogleTest would leave such a test out.
 }
 
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
-    result += letter;
-  }
-  return result;
-}
-
 /// A quoted argument in which `text` stays text. `code` follows it, and is expanded.
 std::string cmake_quoted(std::string_view text, std::string_view code = {}) {
-  return fmt::format("\"{}{}\"", escaped(text, "\\\"$"), code);
+  return fmt::format("\"{}{}\"", backslashed(text, "\\\"$"), code);
 }
 
 /// A test's name, to which a second call of retrace_discover_cases() may have to add.
@@ -38,7 +29,7 @@ std::string cmake_test_name(const Row& row) { return cmake_quoted(row.test_name,
 
 /// Adds one item to a list property. CTest appends each, whereas in one list a "[" would swallow the items after it.
 std::string list_item(std::string_view property, std::string_view item, std::string_view code = {}) {
-  return fmt::format(" {} {}", property, cmake_quoted(escaped(item, ";"), code));
+  return fmt::format(" {} {}", property, cmake_quoted(backslashed(item, ";"), code));
 }
 
 /// Each attempt may take two replays; the rest is for downloads, unpacking and waiting for a lock.
