@@ -24,6 +24,10 @@ struct TextureBinding {
   bool operator==(const TextureBinding&) const = default;
 };
 
+constexpr std::uint64_t colour_material_mode_of(std::uint64_t face, std::uint64_t colours) {
+  return (face & 0xff) << 16 | (colours & 0xffff);
+}
+
 /// What glPushAttrib saves. A switch that may be on counts as on.
 struct Attributes {
   std::uint32_t switches = 0;
@@ -34,7 +38,7 @@ struct Attributes {
   std::optional<Area> viewport;
   bool culls_only_back = true;
   bool is_front_clockwise = false;
-  std::uint64_t colour_material_mode = 0;
+  std::uint64_t colour_material_mode = colour_material_mode_of(GL_FRONT_AND_BACK, GL_AMBIENT_AND_DIFFUSE);
   std::uint32_t matrix_mode = 0;
   std::uint32_t active_unit = 0;
   std::map<std::pair<std::uint32_t, std::uint32_t>, TextureBinding> textures;  ///< By unit and target.
@@ -50,6 +54,9 @@ struct SavedAttributes {
   int read_point = 0;
   Cell scope;                     ///< Stands for the masks of this push and of all below it.
   std::set<Cell> current_values;  ///< Those that were set since the push.
+  /// It saves the current values, and one was set under an inner push that does not. Whether Mesa takes that value back
+  /// depends on the values and draws that follow, so they all run.
+  bool is_fragile = false;
 };
 
 struct SavedClientAttributes {
@@ -99,7 +106,8 @@ struct Context {
   bool may_drop_fragments = false;
   bool may_test_depth_bounds = false;  ///< Sticky too. That test reads depth even where the depth test is off.
   bool scissor_was_set = false;
-  bool has_undrawn_value = false;   ///< A current value was set, and nothing was drawn since.
+  bool has_undrawn_value = false;   ///< A current value was set under a push, and nothing was drawn since.
+  bool has_undrawn_colour = false;  ///< Likewise for a colour or a material, with or without a push.
   std::optional<Cell> last_colour;  ///< The part of the current colour that holds it, where that is known.
   bool is_batching = false;
   bool is_selecting = false;

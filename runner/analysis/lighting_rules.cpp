@@ -16,8 +16,9 @@ void set_light(Tracker& tracker, const GlCall& call) {
 
 /// What it sets depends on which of the material's colours follow the current colour.
 void set_material(Tracker& tracker, const GlCall& call) {
-  const Context& context = tracker.context();
+  Context& context = tracker.context();
   join_batch(tracker);
+  context.has_undrawn_colour = !tracker.primitive;
   Key key = call.key();
   if ((context.attributes.switches & kColourMaterial) != 0)
     key.second |= (context.attributes.colour_material_mode + 1) << 32;
@@ -26,9 +27,15 @@ void set_material(Tracker& tracker, const GlCall& call) {
 }
 
 void set_colour_material(Tracker& tracker, const GlCall& call) {
+  Attributes& attributes = tracker.context().attributes;
+  const std::uint64_t mode = colour_material_mode_of(call[0], call[1]);
+  // Mesa gives such a colour to the old mode or only to the new one, by what else it has flushed since.
+  if (tracker.context().has_undrawn_colour && (attributes.switches & kColourMaterial) != 0 &&
+      mode != attributes.colour_material_mode)
+    tracker.keep_history("glColorMaterial follows a colour that nothing was drawn with");
   settle_colour_material(tracker);
   tracker.binds();
-  tracker.context().attributes.colour_material_mode = (call[0] & 0xff) << 16 | (call[1] & 0xffff);
+  attributes.colour_material_mode = mode;
   settle_colour_material(tracker);
 }
 

@@ -1,4 +1,6 @@
 // Draws and dispatches: all that they can read and write through the bound programs.
+#include <algorithm>
+
 #include "analysis/access.hpp"
 
 namespace retrace::analysis {
@@ -88,8 +90,10 @@ void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) 
   const Reach reach = use_programs(tracker, true);
   touch_resources(tracker, reach);
   touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
-  tracker.context().has_undrawn_value = false;
-  const Feedback& feedback = *tracker.context().feedback;
+  Context& context = tracker.context();
+  context.has_undrawn_value = context.has_undrawn_colour = false;
+  if (std::ranges::any_of(context.attribute_stack, &SavedAttributes::is_fragile)) tracker.flow.must_run();
+  const Feedback& feedback = *context.feedback;
   if (feedback.is_active) {
     tracker.flow.reads(feedback.progress).changes(feedback.progress);
     for (const auto& [index, buffer] : feedback.buffers) change_bytes(tracker.flow, buffer.get());
@@ -127,6 +131,9 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   const bool is_bitmap = call.name().starts_with("Bitmap");
   if (is_bitmap) flow.changes(context.raster_position).end_step();
+  // At an invalid raster position, Mesa may lose that colour.
+  if (!is_bitmap && context.has_undrawn_colour)
+    tracker.keep_history("pixels follow a colour that nothing was drawn with");
   flow.reads(context.raster_position);
   read_buffer(flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
   const bool is_copy = call.name() == "CopyPixels";
@@ -138,6 +145,7 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
 void set_raster_position(Tracker& tracker, const GlCall&) {
   touch_resources(tracker, use_programs(tracker, true));
   tracker.sets(tracker.context().raster_position).rely();
+  tracker.context().has_undrawn_colour = false;
 }
 
 void dispatch(Tracker& tracker, const GlCall& call) {

@@ -40,6 +40,12 @@ class Tracker {
     flow.must_run();
     flow.rely();
   }
+  /// Every call up to this one must run, since a driver's result may depend on any of them. Unlike after Lost, the
+  /// analysis goes on.
+  void keep_history(const char* reason) {
+    flow.must_run();
+    history = {flow.mark().position, reason};
+  }
   /// Replaces a piece of the context's state, as far as glPopAttrib cannot bring it back.
   Flow& sets(Cell cell);
   /// The part of a piece of state that is set under the pushes that are open.
@@ -63,9 +69,16 @@ class Tracker {
 
   Flow flow;
 
+  struct History {
+    Position end = 0;
+    const char* reason = nullptr;
+  };
+  History history;  ///< The latest that was kept.
+
   /// From glBegin to glEnd.
   struct Primitive {
     bool has_vertex = false;
+    bool follows_undrawn_colour = false;
     std::vector<Key> row;  ///< What its vertex calls have set.
   };
   std::optional<Primitive> primitive;

@@ -14,5 +14,7 @@ from support.random_gl.renders import Renders
 @pytest.mark.parametrize("seed", range(*map(int, os.environ.get("RETRACE_SEEDS", "0:6").split(":"))))
 def test_a_random_program_gives_the_same_picture(seed, kind):
     account, _ = assert_same_picture(kind(seed).gl.save("random.trace"))
-    assert account["fast_forwarded"] and account["calls_left_out"] > 0
-    assert not any(line.startswith("Every call") and "outer glPopAttrib" not in line for line in account["explanation"])
+    doubts = [line for line in account["explanation"] if line.startswith("Every call")]
+    keeps_history = any(line.startswith("Every call before") for line in doubts)
+    assert account["fast_forwarded"] and (account["calls_left_out"] > 0 or keeps_history)
+    assert all("outer glPopAttrib" in line or "that nothing was drawn with" in line for line in doubts)
