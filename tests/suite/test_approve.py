@@ -113,6 +113,10 @@ def test_a_folder_without_usable_results_is_named(tmp_path, text, cause):
     assert cause in approve(project, status=2)
 
 
+def test_results_in_place_of_the_manifest_get_the_right_order(tmp_path):
+    assert "the manifest comes first" in retrace("approve", tmp_path, status=2).output
+
+
 def test_a_golden_that_is_still_a_git_lfs_pointer_is_kept(tmp_path):
     project = Project(tmp_path)
     project.add("square", picture=None)
