@@ -10,7 +10,7 @@ namespace retrace {
 namespace {
 
 int approve_pictures(ApproveOptions options) {
-  if (fs::is_directory(options.manifest))
+  if (std::error_code ignored; fs::is_directory(options.manifest, ignored))
     fail_at({options.manifest}, "is a folder; the manifest comes first, as in `retrace approve cases.yaml RESULTS`");
   if (options.outputs.empty()) options.outputs = {RunOptions().output};
   if (options.as_override && options.selection.backends.size() > 1) fail("--as-override takes one --backend");

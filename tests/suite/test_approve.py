@@ -117,6 +117,11 @@ def test_results_in_place_of_the_manifest_get_the_right_order(tmp_path):
     assert "the manifest comes first" in retrace("approve", tmp_path, status=2).output
 
 
+def test_a_manifest_that_cannot_be_reached_gets_the_usual_message(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert "loop: cannot open it" in retrace("approve", "loop", status=2).output
+
+
 def test_a_golden_that_is_still_a_git_lfs_pointer_is_kept(tmp_path):
     project = Project(tmp_path)
     project.add("square", picture=None)
