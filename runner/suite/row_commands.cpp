@@ -17,14 +17,7 @@ std::string library_argument(const fs::path& library) {
   return library.has_parent_path() || fs::exists(library, ignored) ? absolute_path(library) : library.string();
 }
 
-std::string as_literal_glob(const std::string& name) {
-  std::string glob;
-  for (const char letter : name) {
-    if (contains("*?[\\", std::string_view(&letter, 1))) glob += '\\';
-    glob += letter;
-  }
-  return glob;
-}
+std::string as_literal_glob(const std::string& name) { return backslashed(name, "*?[\\"); }
 
 std::string line_for(const char* command, const Row& row, const Strings& arguments, const LoadOptions& load) {
   Strings words = {retrace_program_word(), command, absolute_path(row.manifest)};

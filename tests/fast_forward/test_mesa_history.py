@@ -2,22 +2,11 @@
 import pytest
 
 from support.fast_forward import assert_same_picture
-from support.scenes import SIZE, Scenes
+from support.scenes import SIZE, Scenes, triangle
 from support.trace_writer import GL, GlScript
 
 OLIVE, PLUM = (0.5, 0.5, 0.125, 0.25), (0.375, 0.125, 0.625, 0.5)
 program = Scenes()
-
-
-def triangle(gl, *colours):
-    """The colours stand before each corner and after the last; None leaves one out."""
-    gl.glBegin(GL.TRIANGLES)
-    for colour, corner in zip([*colours, *[None] * 4], ((-1, -1), (1, -1), (0, 1), None)):
-        if colour:
-            (gl.glColor4f if len(colour) == 4 else gl.glColor3f)(*colour)
-        if corner:
-            gl.glVertex2f(*corner)
-    gl.glEnd()
 
 
 @program

@@ -39,10 +39,14 @@ def show(gl, texture, fragment=TEXTURE_FRAGMENT, target=GL.TEXTURE_2D):
     gl.quad()
 
 
-def triangle(gl):
+def triangle(gl, *colours):
+    """The colours stand before each corner and after the last; None leaves one out."""
     gl.glBegin(GL.TRIANGLES)
-    for corner in ((-1, -1), (1, -1), (0, 1)):
-        gl.glVertex2f(*corner)
+    for colour, corner in zip([*colours, *[None] * 4], ((-1, -1), (1, -1), (0, 1), None)):
+        if colour:
+            (gl.glColor4f if len(colour) == 4 else gl.glColor3f)(*colour)
+        if corner:
+            gl.glVertex2f(*corner)
     gl.glEnd()
 
 
