@@ -233,7 +233,6 @@ Plan plan_for_bisect(ReplayTask& task, const BisectStops& stops) {
 void run_bisect_task(Caller& caller, const Json& request) {
   const auto libraries = request.value("libraries", Libraries());
   auto task = request.at("replay").get<ReplayTask>();
-  task.check_every_call = false;
   const auto stops = request.at("stops").get<BisectStops>();
   auto planning = std::async(std::launch::async, [&] { return plan_for_bisect(task, stops); });
   Display display(libraries.egl, libraries.gl);

@@ -74,7 +74,6 @@ void run_frame_task(Caller& caller, const Json& request) {
   const auto packet_with = [&](const Json& answer) {
     return Json{{"type", "answer"}, {"answer", answer}, {"fallback", frame->fallback_reason()}};
   };
-  task.check_every_call = false;
   const GlReplayer::Settings settings = settings_of(task, on_new_context);
   reply(caller, [&](Image&) {
     frame.emplace(display, FrameRequest{task.trace, choice.call, choice.frame, settings, task.fast_forward,
