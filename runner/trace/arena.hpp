@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <string_view>
 #include <vector>
+
+#include "trace/block.hpp"
 
 namespace retrace {
 
@@ -47,7 +48,7 @@ class Arena {
   char* next_ = nullptr;
   char* end_ = nullptr;
   std::size_t capacity_ = 0;
-  std::vector<std::unique_ptr<char[]>> blocks_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace retrace

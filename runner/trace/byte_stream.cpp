@@ -13,7 +13,7 @@ bool ByteStream::load_chunk() {
   status_ = Container::Status::end;  // It stays so if the container throws.
   status_ = container_->read(chunk_);
   if (status_ != Container::Status::more) return false;
-  next_ = chunk_.memory.get();
+  next_ = chunk_.memory.data();
   end_ = next_ + chunk_.size;
   loaded_ += chunk_.size;
   return true;

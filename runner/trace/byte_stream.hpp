@@ -72,7 +72,7 @@ class ByteStream {
   std::string_view at_hand() const { return {next_, end_}; }
 
   bool has_lent(const char* bytes) const {
-    return std::less_equal<>()(chunk_.memory.get(), bytes) && std::less_equal<>()(bytes, end_);
+    return std::less_equal<>()(chunk_.memory.data(), bytes) && std::less_equal<>()(bytes, end_);
   }
 
   /// Bytes read so far, after decompression.

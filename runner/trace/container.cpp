@@ -1,9 +1,9 @@
 #include "trace/container.hpp"
 
 #include <brotli/decode.h>
+#include <endian.h>
 #include <snappy-sinksource.h>
 #include <snappy.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -12,12 +12,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 #include <utility>
 
 #include "base/files.hpp"
 #include "base/parallel.hpp"
 #include "trace/limits.hpp"
+#include "trace/snappy_block.hpp"
 
 namespace retrace {
 namespace {
@@ -54,6 +56,12 @@ class TraceFile {
   std::uint64_t offset_ = 0;
 };
 
+std::size_t block_length(const char* header) {
+  std::uint32_t length = 0;
+  std::memcpy(&length, header, sizeof length);
+  return le32toh(length);
+}
+
 /// "at", then blocks that each follow their 32-bit length.
 class SnappyContainer final : public Container {
  public:
@@ -70,17 +78,18 @@ class SnappyContainer final : public Container {
   }
 
   void unpack(Chunk& chunk) const override {
-    char* const memory = chunk.memory.get();
-    if (chunk.packed_size > 0 && !snappy::RawUncompress(memory + chunk.size, chunk.packed_size, memory))
-      fail_to_unpack(chunk);
+    const std::string_view block(packed(chunk), chunk.packed_size);
+    if (!block.empty() && !unpack_snappy_block(block, {chunk.memory.data(), chunk.size})) fail_to_unpack(chunk);
   }
 
  private:
+  static char* packed(const Chunk& chunk) { return chunk.memory.data() + chunk.size + kSnappySlack; }
+
   void fetch_block(Chunk& chunk) {
     chunk.packed_at = file_.offset();
-    std::array<unsigned char, 4> header{};
-    const std::size_t header_size = file_.read(reinterpret_cast<char*>(header.data()), header.size());
-    const std::size_t length = header[0] | header[1] << 8 | header[2] << 16 | std::size_t{header[3]} << 24;
+    std::array<char, 4> header{};
+    const std::size_t header_size = file_.read(header.data(), header.size());
+    const std::size_t length = block_length(header.data());
     // A length of zero is space that a file system had set aside when the recording died.
     if (header_size < header.size() || length == 0) {
       status_ = header_size == 0 ? Status::end : Status::cut;
@@ -91,7 +100,8 @@ class SnappyContainer final : public Container {
     const std::size_t head_size = file_.read(head.data(), std::min(head.size(), length));
     const bool has_size = snappy::GetUncompressedLength(head.data(), head_size, &chunk.size);
     check_size(chunk.size, chunk.packed_at);
-    char* const rest = std::copy_n(head.data(), head_size, chunk.reserve(chunk.size + length) + chunk.size);
+    chunk.reserve(chunk.size + length + 2 * kSnappySlack);
+    char* const rest = std::copy_n(head.data(), head_size, packed(chunk));
     chunk.packed_size = head_size + file_.read(rest, length - head_size);
     if (chunk.packed_size < length) {
       status_ = Status::cut;
@@ -104,9 +114,9 @@ class SnappyContainer final : public Container {
   /// In a chunk that is damaged as well as cut, Snappy may count bytes that it never wrote.
   void unpack_whole_part(Chunk& chunk) const {
     const std::size_t claimed = chunk.size;
-    std::fill_n(chunk.memory.get(), claimed, '\xff');
-    snappy::ByteArraySource source(chunk.memory.get() + claimed, std::exchange(chunk.packed_size, 0));
-    snappy::UncheckedByteArraySink sink(chunk.memory.get());
+    std::fill_n(chunk.memory.data(), claimed, '\xff');
+    snappy::ByteArraySource source(packed(chunk), std::exchange(chunk.packed_size, 0));
+    snappy::UncheckedByteArraySink sink(chunk.memory.data());
     chunk.size = snappy::UncompressAsMuchAsPossible(&source, &sink);
     if (chunk.size > claimed) fail_to_unpack(chunk);
   }
@@ -243,6 +253,14 @@ class BrotliContainer final : public StreamContainer {
   bool has_written_ = false;
 };
 
+/// A thread and its buffers pay only where there is work to do beside the first chunk.
+bool is_worth_a_thread(const TraceFile& file) {
+  constexpr std::uint64_t kLeastWork = std::uint64_t{64} << 10;
+  const std::string_view head = file.head();
+  const bool has_blocks = head.starts_with("at") && head.size() >= 6;
+  return file.size() >= (has_blocks ? block_length(head.data() + 2) : trace_limits::kMebibyte / 4) + kLeastWork;
+}
+
 std::unique_ptr<Container> container_for(TraceFile file) {
   const std::string_view head = file.head();
   if (head.empty()) fail_at({file.path()}, "the trace is empty");
@@ -258,24 +276,13 @@ std::unique_ptr<Container> container_for(TraceFile file) {
 }  // namespace
 
 char* Chunk::reserve(std::size_t bytes) {
-  if (bytes <= capacity) return memory.get();
-  // The first touch of 512 small pages takes longer than unpacking into them.
-  constexpr std::size_t kHugePage = 2 * trace_limits::kMebibyte;
-  const bool is_large = bytes >= kHugePage / 4;
-  const std::size_t rounded = is_large ? (bytes + kHugePage - 1) / kHugePage * kHugePage : bytes;
-  capacity = 0;
-  memory.reset(static_cast<char*>(is_large ? std::aligned_alloc(kHugePage, rounded) : std::malloc(rounded)));
-  if (!memory) throw std::bad_alloc();
-  if (is_large) madvise(memory.get(), rounded, MADV_HUGEPAGE);
-  capacity = rounded;
-  return memory.get();
+  if (bytes > memory.size()) memory = Block(bytes);
+  return memory.data();
 }
 
 std::unique_ptr<Container> open_container(const fs::path& path) {
-  // Below this size, the thread and its buffers cost more than they save.
-  constexpr std::uint64_t kWorthAThread = trace_limits::kMebibyte / 3;
   TraceFile file(path);
-  const bool ahead = file.size() >= kWorthAThread && core_count() > 1;
+  const bool ahead = is_worth_a_thread(file) && core_count() > 1;
   auto container = container_for(std::move(file));
   return ahead ? read_ahead(std::move(container)) : std::move(container);
 }

@@ -1,23 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 
 #include "base/error.hpp"
+#include "trace/block.hpp"
 
 namespace retrace {
 
 /// A piece of a decompressed trace. Its memory is used again for later pieces.
 struct Chunk {
-  struct Free {
-    void operator()(char* bytes) const { std::free(bytes); }
-  };
-  std::unique_ptr<char, Free> memory;
-  std::size_t capacity = 0;
+  Block memory;
   std::size_t size = 0;
   double progress = 0;  ///< The share of the file that was read to get this far.
-  /// Between fetch() and unpack(): how many packed bytes follow the first `size`, and where the file has them.
+  /// Between fetch() and unpack(): how many packed bytes lie behind the first `size`, and where the file has them.
   std::size_t packed_size = 0;
   std::uint64_t packed_at = 0;
 

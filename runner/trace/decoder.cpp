@@ -11,6 +11,7 @@ namespace {
 using namespace grammar;
 
 constexpr int kLatestTraceVersion = 6;
+constexpr std::uint64_t kUsualSymbols = 8192;  // GLenum has about 3,500 names.
 
 void append_utf8(std::string& text, std::uint64_t code) {
   if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) code = 0xfffd;
@@ -284,6 +285,7 @@ std::uint32_t TraceReader::Decoder::define_symbols(Value::Kind kind) {
   const bool flags = kind == Value::Kind::bitmask;
   const std::uint64_t count = flags || version_ >= 3 ? bytes_.varint() : 1;
   Symbols& symbols = symbols_.emplace_back();
+  symbols.reserve(std::min(count, kUsualSymbols));
   for (auto left = within(count, trace_limits::kSignatureId, "the number of names"); left > 0; --left) {
     const std::string_view name = read_name();
     symbols.push_back({name, flags ? bytes_.varint() : read_integer()});

@@ -96,9 +96,20 @@ class TraceReader::Decoder::Shortcut {
     value.kind = Value::Kind::array;
     value.size = count;
     value.first = items;
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = read_floats(items, count); i < count; ++i)
       if (!has_room() || !read_single(items[i], byte())) return false;
     return true;
+  }
+
+  /// Most arrays are vectors and matrices. Tells how many of the items it has read.
+  [[gnu::always_inline]] std::size_t read_floats(Value* items, std::size_t count) {
+    if (last_start_ - next_ < static_cast<std::ptrdiff_t>(count * (1 + sizeof(float)))) return 0;
+    std::size_t done = 0;
+    for (; done < count && *next_ == grammar::kFloatTag; ++done) {
+      ++next_;
+      grammar::set_real(items[done], number<float>());
+    }
+    return done;
   }
 
   [[gnu::always_inline]] bool read_single(Value& value, std::uint8_t type) {

@@ -43,7 +43,8 @@ class ReadAhead final : public Container {
 
   void produce(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [&] { return has_work(); }) && !stop.stop_requested()) fill_next_slot(lock);
+    while (changed_.wait(lock, stop, [&] { return has_work() || has_ended_; }) && !has_ended_ && !stop.stop_requested())
+      fill_next_slot(lock);
   }
 
   void fill_next_slot(std::unique_lock<std::mutex>& lock) {

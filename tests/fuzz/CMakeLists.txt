@@ -2,6 +2,7 @@
 option(RETRACE_FUZZ "Build the fuzz targets (needs clang)" OFF)
 
 set(trace_fuzzer_links retrace_trace PkgConfig::retrace_snappy)
+set(snappy_fuzzer_links ${trace_fuzzer_links})
 set(manifest_fuzzer_links retrace_catalog)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
@@ -14,5 +15,6 @@ foreach(source IN LISTS sources)
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})  # Known to the linters, and not built.
   endif()
   retrace_compile_options(${name})
+  target_include_directories(${name} PRIVATE ..)
   target_link_libraries(${name} PRIVATE ${${name}_links})
 endforeach()
