@@ -45,6 +45,9 @@ void need_what_lists_capture(Tracker& tracker);
 /// colour rounds. So no state change or primitive is left out between the start of a batch and a draw that matters. A
 /// clear, a swap, a draw of arrays and another framebuffer end the batch. It ends the step.
 void join_batch(Tracker& tracker);
+/// Before a current value or a material is written. Calls that share `attribute` can overwrite each other in the
+/// driver, and glPushAttrib saves `value` with the bit `group`.
+void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts = 0);
 /// A draw with the vertices that were given one by one. It ends the step.
 void draw_immediate(Tracker& tracker);
 /// Whether this draw of arrays is known to give every pixel of the first draw buffer a colour that does not depend on

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "analysis/episode.hpp"
 #include "analysis/objects.hpp"
 
 namespace retrace::analysis {
@@ -52,11 +53,11 @@ struct SavedAttributes {
   Attributes attributes;
   std::vector<int> draw_points;
   int read_point = 0;
-  Cell scope;                     ///< Stands for the masks of this push and of all below it.
-  std::set<Cell> current_values;  ///< Those that were set since the push.
-  /// It saves the current values, and one was set under an inner push that does not. Whether Mesa takes that value back
-  /// depends on the values and draws that follow, so they all run.
-  bool is_fragile = false;
+  Cell scope;                            ///< Stands for the masks of this push and of all below it.
+  std::map<Cell, std::uint32_t> values;  ///< The current values that were set under it, and the bit that saves each.
+  std::set<Cell> settings;               ///< All other state that was set under it.
+  std::set<Cell> inner_settings;         ///< What inner pushes may have left for this one to take back.
+  bool has_inner_push = false;
 };
 
 struct SavedClientAttributes {
@@ -88,16 +89,20 @@ struct Context {
   Cell state;         ///< All of the following.
   Cell output_state;  ///< What clears, copies and pictures depend on as well as draws.
   Cell bindings;      ///< Of textures.
-  Cell lighting;      ///< What GL_LIGHTING_BIT saves.
+  Cell lighting;      ///< What GL_LIGHTING_BIT saves, but for the materials.
   Cell active_unit;
   Cell matrix_mode;
   Cell current_program;
   Cell depth_test;
   Cell stencil_test;
   Cell raster_position;  ///< Not a part of `state`, since it is computed from that.
-  Cell batch;            ///< See join_batch().
-  Cell accumulation;     ///< The accumulation buffer. Only clears of it have a rule.
+  Cell current_values;   ///< Nor are these: the normal, the coordinates, the next two, and so on.
+  Cell colour;
+  Cell materials;
+  Cell batch;         ///< See join_batch().
+  Cell accumulation;  ///< The accumulation buffer. Only clears of it have a rule.
 
+  Episode episode;
   Attributes attributes;
   std::vector<SavedAttributes> attribute_stack;
   std::vector<SavedClientAttributes> client_stack;
@@ -106,8 +111,6 @@ struct Context {
   bool may_drop_fragments = false;
   bool may_test_depth_bounds = false;  ///< Sticky too. That test reads depth even where the depth test is off.
   bool scissor_was_set = false;
-  bool has_undrawn_value = false;   ///< A current value was set under a push, and nothing was drawn since.
-  bool has_undrawn_colour = false;  ///< Likewise for a colour or a material, with or without a push.
   std::optional<Cell> last_colour;  ///< The part of the current colour that holds it, where that is known.
   bool is_batching = false;
   bool is_selecting = false;

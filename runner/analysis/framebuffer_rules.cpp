@@ -99,6 +99,7 @@ void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32
                    std::optional<std::size_t> only_slot = {}) {
   const Attributes& attributes = tracker.context().attributes;
   tracker.context().is_batching = false;
+  tracker.context().episode.deliver_vertices();
   tracker.flow.is_render();
   need_shapes(tracker.flow, framebuffer);
   tracker.flow.end_step();

@@ -7,6 +7,11 @@
 namespace retrace::analysis {
 namespace {
 
+Flow& set_what_lighting_saves(Tracker& tracker, Cell cell) {
+  if (std::ranges::any_of(tracker.context().attribute_stack, saves_following_material)) tracker.flow.must_run();
+  return tracker.sets(cell);
+}
+
 void set_light_model(Tracker& tracker, const GlCall& call) { set_lighting(tracker, call.key()).rely(); }
 
 void set_light(Tracker& tracker, const GlCall& call) {
@@ -18,21 +23,26 @@ void set_light(Tracker& tracker, const GlCall& call) {
 void set_material(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   join_batch(tracker);
-  context.has_undrawn_colour = !tracker.primitive;
   Key key = call.key();
-  if ((context.attributes.switches & kColourMaterial) != 0)
-    key.second |= (context.attributes.colour_material_mode + 1) << 32;
-  set_lighting(tracker, key).rely();
+  if ((context.attributes.switches & kColourMaterial) != 0) {
+    // Within a primitive of a list, Mesa sets those colours too.
+    const bool may_set_all = tracker.primitive && tracker.is_in_list();
+    key.second |= (context.attributes.colour_material_mode * 2 + (may_set_all ? 2 : 1)) << 32;
+  }
+  const Cell material = tracker.flow.part(context.materials, key);
+  hold_value(tracker, context.materials, material, GL_LIGHTING_BIT);
+  set_what_lighting_saves(tracker, material).rely();
   tracker.flow.end_step();
 }
 
 void set_colour_material(Tracker& tracker, const GlCall& call) {
-  Attributes& attributes = tracker.context().attributes;
+  Context& context = tracker.context();
+  Attributes& attributes = context.attributes;
   const std::uint64_t mode = colour_material_mode_of(call[0], call[1]);
-  // Mesa gives such a colour to the old mode or only to the new one, by what else it has flushed since.
-  if (tracker.context().has_undrawn_colour && (attributes.switches & kColourMaterial) != 0 &&
+  // Mesa gives a colour that it holds to the old mode or only to the new one, by what else it has flushed since.
+  if (context.episode.may_hold(context.colour) && (attributes.switches & kColourMaterial) != 0 &&
       mode != attributes.colour_material_mode)
-    tracker.keep_history("glColorMaterial follows a colour that nothing was drawn with");
+    context.episode.doubt_that_it_was_set(tracker.flow.part(context.state, {kFollowingMaterialKey}));
   settle_colour_material(tracker);
   tracker.binds();
   attributes.colour_material_mode = mode;
@@ -54,9 +64,7 @@ bool saves_following_material(const SavedAttributes& saved) {
 }
 
 Flow& set_lighting(Tracker& tracker, const Key& key) {
-  const Context& context = tracker.context();
-  if (std::ranges::any_of(context.attribute_stack, saves_following_material)) tracker.flow.must_run();
-  return tracker.sets(tracker.flow.part(context.lighting, key));
+  return set_what_lighting_saves(tracker, tracker.flow.part(tracker.context().lighting, key));
 }
 
 void settle_colour_material(Tracker& tracker, bool is_switched_on) {
@@ -65,7 +73,7 @@ void settle_colour_material(Tracker& tracker, bool is_switched_on) {
   if ((context.attributes.switches & kColourMaterial) == 0) return;
   const Cell material = flow.part(context.state, {kFollowingMaterialKey, context.attributes.colour_material_mode});
   flow.must_run();
-  flow.reads(context.last_colour.value_or(flow.part(context.state, {kColourFamily})));
+  flow.reads(context.last_colour.value_or(context.colour));
   // Later on, Mesa passes on only those colours that differ from the one before.
   (is_switched_on ? tracker.sets(material) : flow.changes(tracker.in_scope(material))).end_step();
 }

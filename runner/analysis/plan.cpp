@@ -68,9 +68,7 @@ class Planner {
       }
       take_picture();
     } catch (const analysis::Lost& lost) {
-      keep_everything(fmt::format("Every call {} {} ({}) runs: {}.", lost.needs_history ? "before and after" : "from",
-                                  call.number, call.name(), lost.reason));
-      if (lost.needs_history) everything_->mark = {};
+      keep_everything(fmt::format("Every call from {} ({}) runs: {}.", call.number, call.name(), lost.reason));
     }
   }
 
@@ -113,14 +111,7 @@ class Planner {
       roots = {flow().take_root()};
       roots[0].mark = frame_start_of_picture_;
     }
-    Flow::Solution solution = flow().solve(roots, frame_start_of_picture_.position);
-
-    const auto [history_end, why_history] = tracker_.history;
-    const auto history =
-        std::span(solution.verdicts).first(std::min<std::size_t>(history_end, solution.verdicts.size()));
-    std::ranges::replace(history, Plan::Verdict::leave_out, Plan::Verdict::run);
-    if (!history.empty())
-      plan.explanation.push_back(fmt::format("Every call before {} runs: {}.", number_at(history_end), why_history));
+    const Flow::Solution solution = flow().solve(roots, frame_start_of_picture_.position);
     plan.verdicts = by_number(solution.verdicts);
     if (keeps_everything && !why_everything_.empty()) plan.explanation.push_back(why_everything_);
     explain(solution.reasons, plan.explanation);

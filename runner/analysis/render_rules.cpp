@@ -1,6 +1,4 @@
 // Draws and dispatches: all that they can read and write through the bound programs.
-#include <algorithm>
-
 #include "analysis/access.hpp"
 
 namespace retrace::analysis {
@@ -32,7 +30,7 @@ Reach use_programs(Tracker& tracker, bool is_draw) {
 
 void touch_resources(Tracker& tracker, const Reach& reach) {
   const Context& context = tracker.context();
-  Flow& flow = tracker.flow.reads(context.state);
+  Flow& flow = tracker.flow.reads(context.state).reads(context.current_values);
   flow.is_render();
   if (context.is_batching) flow.reads(context.batch);
   if (context.condition) flow.reads(context.condition->result);
@@ -90,9 +88,7 @@ void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) 
   const Reach reach = use_programs(tracker, true);
   touch_resources(tracker, reach);
   touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
-  Context& context = tracker.context();
-  context.has_undrawn_value = context.has_undrawn_colour = false;
-  if (std::ranges::any_of(context.attribute_stack, &SavedAttributes::is_fragile)) tracker.flow.must_run();
+  const Context& context = tracker.context();
   const Feedback& feedback = *context.feedback;
   if (feedback.is_active) {
     tracker.flow.reads(feedback.progress).changes(feedback.progress);
@@ -102,9 +98,12 @@ void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) 
 }
 
 void draw_arrays(Tracker& tracker, const GlCall& call) {
-  const Context& context = tracker.context();
+  Context& context = tracker.context();
   Flow& flow = tracker.flow;
-  if (tracker.list_depth > 0 || context.compilation) {
+  context.episode.deliver_values();
+  if (tracker.is_in_list()) {
+    // Mesa merges it with the primitives before it, and then leaves none of their values behind.
+    context.episode.doubt_values_of_lists();
     // It leaves its last vertex behind, for whichever arrays were on when it was compiled.
     flow.must_run();
     return draw(tracker);
@@ -117,23 +116,27 @@ void draw_arrays(Tracker& tracker, const GlCall& call) {
     read_buffer(flow, tracker.bound_buffer(GL_PARAMETER_BUFFER));
   }
   if (call.has("id")) flow.reads(tracker.feedback(call.get("id"))->count);
+  context.episode.join();  // On stale arrays, it could read past their ends.
   draw(tracker, false, overdraws_everything(context, call));
-  tracker.context().is_batching = false;
+  context.is_batching = false;
 }
 
 void draw_shape(Tracker& tracker, const GlCall&) {
   join_batch(tracker);
+  tracker.context().episode.begin_primitive(tracker.is_in_list());
   draw(tracker);
 }
 
 void draw_pixels(Tracker& tracker, const GlCall& call) {
-  const Context& context = tracker.context();
+  Context& context = tracker.context();
   Flow& flow = tracker.flow;
   const bool is_bitmap = call.name().starts_with("Bitmap");
   if (is_bitmap) flow.changes(context.raster_position).end_step();
-  // At an invalid raster position, Mesa may lose that colour.
-  if (!is_bitmap && context.has_undrawn_colour)
-    tracker.keep_history("pixels follow a colour that nothing was drawn with");
+  // At an invalid raster position, Mesa may lose a colour that it holds.
+  if (!is_bitmap && context.episode.may_hold(context.colour)) {
+    context.episode.doubt_that_it_was_set(tracker.in_scope(context.colour));
+    flow.reads(context.raster_position).changes(tracker.in_scope(context.colour)).end_step();
+  }
   flow.reads(context.raster_position);
   read_buffer(flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
   const bool is_copy = call.name() == "CopyPixels";
@@ -145,7 +148,7 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
 void set_raster_position(Tracker& tracker, const GlCall&) {
   touch_resources(tracker, use_programs(tracker, true));
   tracker.sets(tracker.context().raster_position).rely();
-  tracker.context().has_undrawn_colour = false;
+  tracker.context().episode.deliver_values();
 }
 
 void dispatch(Tracker& tracker, const GlCall& call) {

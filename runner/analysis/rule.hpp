@@ -60,6 +60,7 @@ enum KeyKind : std::uint32_t {
   kScopeKey,
   kSwapKey,
   kFollowingMaterialKey,
+  kFailedPopKey,
   kFirstFunctionKey,
 };
 

@@ -23,8 +23,15 @@ void choose_matrix(Tracker& tracker, const GlCall& call) {
   tracker.sets(tracker.context().matrix_mode).rely();
 }
 
-void load_matrix(Tracker& tracker, const GlCall&) { tracker.flow.replaces(current_matrix(tracker)).rely(); }
-void multiply_matrix(Tracker& tracker, const GlCall&) { tracker.flow.changes(current_matrix(tracker)); }
+void load_matrix(Tracker& tracker, const GlCall& call) {
+  if (call.name() == "LoadIdentity") tracker.context().episode.deliver_vertices();
+  tracker.flow.replaces(current_matrix(tracker)).rely();
+}
+
+void multiply_matrix(Tracker& tracker, const GlCall& call) {
+  if (!call.name().starts_with("Mult")) tracker.context().episode.deliver_vertices();
+  tracker.flow.changes(current_matrix(tracker));
+}
 
 /// Within a display list, pushes and pops that come in pairs do not make it run.
 void move_matrix_stack(Tracker& tracker, int step) {
@@ -58,10 +65,12 @@ void push_attributes(Tracker& tracker, const GlCall& call) {
   tracker.binds();
   // It saves the parameters of the bound textures.
   if ((mask & GL_TEXTURE_BIT) != 0) tracker.flow.needs(context.bindings);
+  if (!stack.empty()) stack.back().has_inner_push = true;
   stack.push_back({mask, context.attributes, context.draw_framebuffer->draw_points,
                    context.read_framebuffer->read_point,
                    tracker.flow.part(stack.empty() ? context.state : stack.back().scope, {kScopeKey, 0, mask})});
-  if (saves_following_material(stack.back())) tracker.flow.needs(context.lighting);
+  if (saves_following_material(stack.back())) tracker.flow.needs(context.lighting).needs(context.materials);
+  context.episode.set_is_pushed(true);
 }
 
 void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
@@ -82,22 +91,41 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   if (has(GL_LIST_BIT)) now.list_base = saved.list_base;
 }
 
-/// Mesa restores a current value reliably only if something was drawn with it. So one whose draw is left out must go
-/// too, and where the trace itself has no such draw, the outcome depends on all that the driver has done before.
-void drop_current_values(Tracker& tracker) {
-  const Context& context = tracker.context();
-  const auto& stack = context.attribute_stack;
-  if ((stack.back().mask & GL_CURRENT_BIT) == 0) return;
-  if (context.has_undrawn_value) throw Lost{"it takes back a value that nothing was drawn with", true};
-  for (const Cell value : stack.back().current_values) tracker.flow.replaces(value);
-  tracker.flow.end_step();
+/// Mesa takes a value back only if it has noticed it under that very push: not one that it still holds, nor always one
+/// that it took under an inner push.
+void take_values_back(Tracker& tracker, const SavedAttributes& popped) {
+  Context& context = tracker.context();
+  auto& stack = context.attribute_stack;
+  for (const auto& [value, group] : popped.values) {
+    const Cell attribute = group == GL_CURRENT_BIT ? value : context.materials;
+    const bool may_fail = popped.has_inner_push || context.episode.may_hold(attribute);
+    const bool is_saved = (popped.mask & group) != 0;
+    if (!stack.empty() && (may_fail || !is_saved)) stack.back().values[value] = group;
+    if (is_saved && popped.has_inner_push)
+      context.episode.doubt_since_push(tracker.in_scope(value));
+    else if (is_saved && may_fail)
+      context.episode.doubt_that_it_was_taken_back(tracker.in_scope(value));
+    if (!is_saved || group != GL_CURRENT_BIT) continue;
+    // Without its draw, the value must go too.
+    const Cell cell = tracker.in_scope(value, popped);
+    context.episode.forget(cell);
+    tracker.flow.replaces(cell).end_step();
+  }
 }
 
-/// After the pop of `inner`. Mesa forgets what changed under it, and an outer pop may then leave that as it is.
-void check_what_outer_pops_must_undo(const Context& context, const SavedAttributes& inner) {
+/// Mesa forgets what changed under an inner push. An outer pop then takes that back only if other state of its group
+/// has changed as well.
+void take_settings_back(Tracker& tracker, const SavedAttributes& inner) {
+  Context& context = tracker.context();
+  for (const Cell setting : inner.inner_settings) context.episode.doubt_since_push(tracker.in_scope(setting));
+  if (context.attribute_stack.empty()) return;
+  std::set<Cell>& left = context.attribute_stack.back().inner_settings;
+  left.insert(inner.inner_settings.begin(), inner.inner_settings.end());
   std::uint32_t outer_mask = 0;
   for (const SavedAttributes& outer : context.attribute_stack) outer_mask |= outer.mask;
   if ((outer_mask & ~inner.mask) == 0) return;
+  left.insert(inner.settings.begin(), inner.settings.end());
+  // The analysis itself must know these.
   Attributes undone = context.attributes;
   restore(undone, inner.attributes, outer_mask);
   if (undone != context.attributes) throw Lost{"it leaves a change that an outer glPopAttrib may fail to take back"};
@@ -113,14 +141,16 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
   // Drivers restore the units of the fixed function, and differ on the rest.
   if ((saved.mask & GL_TEXTURE_BIT) != 0 && context.highest_unit >= 8) throw Lost{"it may restore high texture units"};
   settle_colour_material(tracker);
-  drop_current_values(tracker);
   tracker.binds();
   restore(context.attributes, saved.attributes, saved.mask);
   const SavedAttributes inner = std::move(context.attribute_stack.back());
   context.attribute_stack.pop_back();
+  take_values_back(tracker, inner);
+  take_settings_back(tracker, inner);
+  context.episode.set_is_pushed(!context.attribute_stack.empty());
+  context.episode.deliver_vertices();
   context.last_colour.reset();
   settle_colour_material(tracker);
-  check_what_outer_pops_must_undo(context, inner);
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {

@@ -14,7 +14,8 @@ constexpr std::size_t kBytesOfListedCall = 128;
 /// Notes a vertex call in its row, and tells whether the row has had one like it.
 bool repeats(std::vector<Key>& row, const GlCall& call) {
   constexpr std::size_t kLongestRow = 64;
-  const Key key = call.key();
+  Key key = call.key();
+  key.kind = call.meaning.function->canonical_index;  // glColor3f is no repeat of glColor4f.
   if (std::ranges::find(row, key) != row.end()) return true;
   if (row.size() < kLongestRow) row.push_back(key);
   return false;
@@ -81,7 +82,10 @@ void Tracker::dispatch(const Call& call) {
   }
   if (context_ == nullptr) return flow.must_run();
   const bool is_listed = context_->compilation && function.meaning.rule->listing != Listing::immediate;
+  const bool was_compiling = context_->compilation.has_value();
   if (!is_listed || compile({call, function.meaning})) execute(call);
+  // A list's definition runs as a whole or not at all, and ends with the driver holding nothing.
+  if (!primitive && !was_compiling && !context_->compilation) context_->episode.end_call();
   // Only calls that a list may hold are sure to do no harm when they run on stale inputs.
   const Listing listing = function.meaning.rule->listing;
   if (context_->is_batching && !primitive && !context_->compilation && listing != Listing::immediate &&
@@ -101,6 +105,7 @@ void Tracker::execute(const Call& call) {
   }
   if (list_depth > 0 && (++executed_ > kMostExecutedCalls || flow.is_full()))
     throw Lost{"the display lists are too long to follow further"};
+  context_->episode.note(gl);
   rule.follow(*this, gl);
 }
 
@@ -145,12 +150,19 @@ Flow::Root Tracker::picture(bool of_window) {
   return flow.take_root();
 }
 
-Flow& Tracker::sets(Cell cell) { return flow.replaces(in_scope(cell)); }
+Flow& Tracker::sets(Cell cell) {
+  if (!context_->attribute_stack.empty()) context_->attribute_stack.back().settings.insert(cell);
+  return flow.replaces(in_scope(cell));
+}
 
 Cell Tracker::in_scope(Cell cell) {
   // Two calls under the same pushes are undone by the same pops, so the later one still hides the earlier.
   const auto& stack = context_->attribute_stack;
-  return stack.empty() ? cell : flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(stack.back().scope)});
+  return stack.empty() ? cell : in_scope(cell, stack.back());
+}
+
+Cell Tracker::in_scope(Cell cell, const SavedAttributes& push) {
+  return flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(push.scope)});
 }
 
 Ref<Texture> Tracker::new_texture(Label label) {

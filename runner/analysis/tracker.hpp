@@ -11,7 +11,6 @@ namespace retrace::analysis {
 /// Thrown where the analysis cannot tell what a call does. From there on, every call runs.
 struct Lost {
   std::string reason;
-  bool needs_history = false;  ///< Every call before it runs too.
 };
 
 /// Follows a trace call by call, and writes into `flow` what each one reads and writes.
@@ -33,6 +32,8 @@ class Tracker {
 
   Context& context() { return *context_; }
   ShareGroup& shared() { return *context_->shared; }
+  /// Whether the call that is being executed comes from a display list, or goes into one.
+  bool is_in_list() const { return list_depth > 0 || context_->compilation; }
   /// Applies the rule of a call, also of one that a display list holds.
   void execute(const Call& call);
   /// The call must run, and the analysis takes it to have worked.
@@ -40,16 +41,12 @@ class Tracker {
     flow.must_run();
     flow.rely();
   }
-  /// Every call up to this one must run, since a driver's result may depend on any of them. Unlike after Lost, the
-  /// analysis goes on.
-  void keep_history(const char* reason) {
-    flow.must_run();
-    history = {flow.mark().position, reason};
-  }
   /// Replaces a piece of the context's state, as far as glPopAttrib cannot bring it back.
   Flow& sets(Cell cell);
   /// The part of a piece of state that is set under the pushes that are open.
   Cell in_scope(Cell cell);
+  /// The same, where `push` is the innermost.
+  Cell in_scope(Cell cell, const SavedAttributes& push);
 
   /// These make an object at the first use of its name. Where 0 stands for none, they give null.
   Ref<Buffer> buffer(std::uint64_t name);
@@ -69,16 +66,9 @@ class Tracker {
 
   Flow flow;
 
-  struct History {
-    Position end = 0;
-    const char* reason = nullptr;
-  };
-  History history;  ///< The latest that was kept.
-
   /// From glBegin to glEnd.
   struct Primitive {
     bool has_vertex = false;
-    bool follows_undrawn_colour = false;
     std::vector<Key> row;  ///< What its vertex calls have set.
   };
   std::optional<Primitive> primitive;

@@ -1,5 +1,4 @@
 // Where vertices come from: vertex arrays, and the calls between glBegin and glEnd.
-#include <algorithm>
 #include <utility>
 
 #include "analysis/access.hpp"
@@ -9,7 +8,8 @@ namespace {
 
 void begin_primitive(Tracker& tracker, const GlCall&) {
   join_batch(tracker);
-  tracker.primitive = Tracker::Primitive{.follows_undrawn_colour = tracker.context().has_undrawn_colour};
+  tracker.primitive = Tracker::Primitive{};
+  tracker.context().episode.begin_primitive(tracker.is_in_list());
   // A driver may refuse it, and then runs the calls that follow as if they stood alone.
   tracker.flow.rely();
 }
@@ -25,35 +25,22 @@ void end_primitive(Tracker& tracker, const GlCall& call) {
   tracker.primitive.reset();
 }
 
-/// After a primitive with colours, Mesa may go back to a colour that it held before, or keep an alpha of the batch.
-void allow_for_held_colours(Tracker& tracker) {
-  Context& context = tracker.context();
-  join_batch(tracker);
-  context.has_undrawn_colour = !tracker.primitive;
-  if (!tracker.primitive) return;
-  if (tracker.primitive->follows_undrawn_colour && (tracker.list_depth > 0 || context.compilation))
-    tracker.keep_history("the colours of a list follow a colour that nothing was drawn with");
-  tracker.flow.reads(context.batch);
-}
-
-void note_value_under_pushes(Tracker& tracker, Cell value) {
-  Context& context = tracker.context();
-  auto& stack = context.attribute_stack;
-  stack.back().current_values.insert(value);
-  context.has_undrawn_value = !tracker.primitive || tracker.primitive->has_vertex;  // It may follow the last one.
-  if ((stack.back().mask & GL_CURRENT_BIT) == 0) {
-    for (SavedAttributes& outer : stack) outer.is_fragile |= (outer.mask & GL_CURRENT_BIT) != 0;
-  }
-  if (std::ranges::any_of(stack, &SavedAttributes::is_fragile)) tracker.flow.must_run();
+/// The first digit of the name: 3 for glColor3f.
+int parts_of(const GlCall& call) {
+  const std::size_t digit = call.name().find_first_of("1234");
+  return digit != std::string_view::npos ? call.name()[digit] - '0' : 1;
 }
 
 void set_current_value(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
-  if (call.meaning.kind == kColourFamily) allow_for_held_colours(tracker);
-  const Cell value = tracker.in_scope(tracker.flow.part(context.state, call.key()));
+  const Cell attribute = tracker.flow.part(context.current_values, call.key());
+  const Cell value = tracker.in_scope(attribute);
+  if (call.meaning.kind == kColourFamily) {
+    join_batch(tracker);
+    context.last_colour = value;
+  }
+  hold_value(tracker, attribute, attribute, GL_CURRENT_BIT, parts_of(call));
   tracker.flow.replaces(value).end_step();
-  if (call.meaning.kind == kColourFamily) context.last_colour = value;
-  if (!context.attribute_stack.empty()) note_value_under_pushes(tracker, value);
 }
 
 void set_generic_value(Tracker& tracker, const GlCall& call) {
@@ -194,6 +181,17 @@ void join_batch(Tracker& tracker) {
   if (std::exchange(tracker.context().is_batching, true)) return;
   tracker.flow.end_step();
   tracker.flow.replaces(tracker.context().batch).end_step();
+}
+
+void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts) {
+  Context& context = tracker.context();
+  if (!context.attribute_stack.empty()) context.attribute_stack.back().values[value] = group;
+  context.episode.set({.attribute = attribute,
+                       .value = tracker.in_scope(value),
+                       .parts = parts,
+                       .is_in_primitive = tracker.primitive.has_value(),
+                       .follows_vertex = tracker.primitive && tracker.primitive->has_vertex,
+                       .is_in_list = tracker.is_in_list()});
 }
 
 std::span<const Rule> vertex_rules() { return kVertexRules; }

@@ -64,6 +64,8 @@ void Tracker::swap_buffers() {
   if (waits_matter) flow.must_run();
   if (context_ == nullptr || !context_->drawable) return;
   context_->is_batching = false;
+  context_->episode.end_call();
+  flow.end_step();
   const Drawable& drawable = *context_->drawable;
   flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
   flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
@@ -86,6 +88,10 @@ Ref<Context> Tracker::new_context(Ref<ShareGroup> shared) {
   ++context->shared->contexts;
   context->state = flow.add_cell(Cell::everything, {"the context's state"});
   context->raster_position = flow.add_cell(Cell::everything, {"the raster position"});
+  context->current_values = flow.add_cell(Cell::everything, {"the context's state"});
+  context->colour = flow.part(context->current_values, {kColourFamily});
+  context->materials = flow.add_cell(context->current_values);
+  context->episode = Episode(flow, context->state, context->current_values);
   context->batch = flow.add_cell(Cell::everything, {"the driver's batch of immediate-mode vertices"});
   context->accumulation = flow.add_cell(Cell::everything, {"the accumulation buffer"});
   for (Cell* cell : {&context->output_state, &context->bindings, &context->lighting, &context->active_unit,

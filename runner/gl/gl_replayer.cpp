@@ -1,5 +1,7 @@
 #include "gl/gl_replayer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/text.hpp"
@@ -25,9 +27,13 @@ const Function* function_or_stand_in(const std::string& name) {
   return name.ends_with(kAngle) ? find_function(name.substr(0, name.size() - kAngle.size()) + "EXT") : nullptr;
 }
 
-bool leaves_immediate_data(std::string_view name) {
-  return name == "glEnd" || name.starts_with("glRect") || name.starts_with("glColor3") ||
-         name.starts_with("glColor4") || name.starts_with("glMaterial") || name.starts_with("glCallList");
+bool leaves_immediate_data(const std::string& name) {
+  const auto matches = [&](const char* pattern) { return matches_glob(name, pattern); };
+  return std::ranges::any_of(
+      std::array{"glEnd", "glRect*", "glEvalMesh*", "glCallList*", "glColor[34P]*", "glMaterial*", "glNormal[3P]*",
+                 "gl*TexCoord[1-4P]*", "glSecondaryColor[3P]*", "glFogCoord[df]*", "glEdgeFlag*",
+                 "glVertexAttrib[1-4]*", "glVertexAttrib[ILP][1-4]*"},
+      matches);
 }
 
 }  // namespace
@@ -56,6 +62,12 @@ void GlReplayer::run(const Call& call) {
     throw Error(call.place(), error.cause());
   }
   shared_.messages.enter(nullptr);
+}
+
+void GlReplayer::leave_out(const Call& call) {
+  if (has_immediate_data_) flush_immediate_data();
+  // Swaps are the only calls of a window system that are ever left out.
+  if (function_of(call) == nullptr && is_window_system_function(call.name())) shared_.windows.leave_out_swap();
 }
 
 /// Mesa holds such data back until a draw or a change of state. Without the calls that were left out, it would apply a

@@ -27,10 +27,8 @@ class GlReplayer {
   /// Throws an Error with the call's number and name where it cannot be replayed.
   void run(const Call& call);
 
-  /// Stands in for a call that a plan leaves out, as far as that call would have flushed immediate-mode data.
-  void leave_out() {
-    if (has_immediate_data_) flush_immediate_data();
-  }
+  /// Stands in for a call that a plan leaves out, as far as that call would have made the driver flush.
+  void leave_out(const Call& call);
 
   /// Null for a call that is not of GL itself.
   const Function* function_of(const Call& call);

@@ -48,6 +48,8 @@ class Windows {
   Windows(Display& display, Settings settings) : display_(display), settings_(std::move(settings)) {}
   ~Windows();
 
+  /// Keeps the flushes at the frames where a full replay has them, since softpipe rounds its pixels at each.
+  void leave_out_swap() { swap_count_ += current_.draw ? 1 : 0; }
   void enter_thread(std::uint32_t thread) {
     if (thread != thread_ && !settings_.single_thread) switch_to(thread);
   }

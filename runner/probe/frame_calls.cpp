@@ -68,7 +68,7 @@ bool FrameCalls::read(const FrameRequest& request, const FrameBounds& bounds, bo
       replayer_.run(*call);
       if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors) return false;
     } else {
-      replayer_.leave_out();
+      replayer_.leave_out(*call);
     }
     sources_.observe(*call, replayer_);
     in_frame = call->number == bounds.after;

@@ -90,7 +90,7 @@ class SteppedReplay {
     follow_markers(call, groups_);
     if (role.ends_pass_before) end_pass();
     if (is_done_) return;
-    if (!runs) replayer_.leave_out();
+    if (!runs) replayer_.leave_out(call);
     if (role.starts_render && runs) start_render(call, role);
     if (runs) {
       const std::uint64_t errors = replayer_.messages().error_count();

@@ -94,7 +94,7 @@ void ReplayRun::run_as_planned(const Call& call) {
   const Plan::Verdict verdict = plan_ != nullptr ? plan_->verdict(call.number) : Plan::Verdict::run;
   if (verdict == Plan::Verdict::leave_out) {
     ++report_.calls_left_out;
-    return replayer_.leave_out();
+    return replayer_.leave_out(call);
   }
   const std::uint64_t errors = replayer_.messages().error_count();
   replayer_.run(call);

@@ -130,16 +130,6 @@ def test_calls_that_return_out_of_order():
     assert assert_same_picture(gl.save("a.trace"))[1].getpixel((0, 0)) == (0, 0, 255)
 
 
-def test_a_pop_whose_outcome_depends_on_the_drivers_history_keeps_every_call():
-    def undrawn_color(gl):
-        return lambda frame: (gl.clear(), gl.glPushAttrib(GL.CURRENT_BIT), gl.glColor3f(0, 1, 0), gl.glPopAttrib(),
-                              gl.glRectf(0, 0, 1, 1))
-
-    record(undrawn_color)
-    account, _ = assert_same_picture("a.trace")
-    assert account["calls_left_out"] == 0 and "(glPopAttrib)" in account["explanation"][0]
-
-
 def test_a_plan_is_shared_by_copies_and_backends_and_by_nothing_else():
     swaps = record(cleared)
     replay("a.trace")

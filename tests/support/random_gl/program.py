@@ -18,7 +18,8 @@ class RandomProgram:
         self.gl = GlScript(SIZE, SIZE, self.api)
         self.set_up()
         actions = self.choose_actions()
-        for _ in range(self.random.randint(3, 6)):
+        for frames_left in reversed(range(self.random.randint(3, 6))):
+            self.is_last_frame = frames_left == 0
             self.start_frame()
             for _ in range(self.random.randint(2, 20)):
                 self.pick(*actions)()
