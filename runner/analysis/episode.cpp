@@ -56,17 +56,23 @@ void Episode::set(const Setting& setting) {
   } else {
     attribute.was_set_directly = true;
     if (!setting.is_in_primitive || setting.follows_vertex) held_.insert(setting.attribute);
+    has_late_value_ |= setting.follows_vertex;
   }
   if (doubtful_.contains(setting.value)) flow_->reads(calls_);
 }
 
 void Episode::begin_primitive(bool is_in_list) {
   deliver_values();
-  if (!is_in_list && !std::exchange(may_hold_vertices_, true)) close();
+  if (!is_in_list) {
+    if (!std::exchange(may_hold_vertices_, true)) close();
+    has_late_value_ = false;
+  }
   open();
 }
 
 void Episode::deliver_vertices() {
+  // After a value behind its last vertex, Mesa takes a primitive to be empty, and no flush ends the batch.
+  if (has_late_value_) return;
   may_hold_vertices_ = false;
   close();
 }

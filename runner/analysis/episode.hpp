@@ -81,6 +81,7 @@ class Episode {
   Cell old_values_{};    ///< A part for each attribute, with the value that it had before the episode.
   bool is_open_ = false;
   bool may_hold_vertices_ = false;
+  bool has_late_value_ = false;  ///< The last primitive first set a value after a vertex.
   bool is_pushed_ = false;
   std::uint64_t fingerprint_ = 0;  ///< Of the functions and their whole-number arguments.
   std::set<Cell> known_failures_;

@@ -68,7 +68,7 @@ Flow& set_lighting(Tracker& tracker, const Key& key) {
 }
 
 void settle_colour_material(Tracker& tracker, bool is_switched_on) {
-  const Context& context = tracker.context();
+  Context& context = tracker.context();
   Flow& flow = tracker.flow;
   if ((context.attributes.switches & kColourMaterial) == 0) return;
   const Cell material = flow.part(context.state, {kFollowingMaterialKey, context.attributes.colour_material_mode});
@@ -76,6 +76,8 @@ void settle_colour_material(Tracker& tracker, bool is_switched_on) {
   flow.reads(context.last_colour.value_or(context.colour));
   // Later on, Mesa passes on only those colours that differ from the one before.
   (is_switched_on ? tracker.sets(material) : flow.changes(tracker.in_scope(material))).end_step();
+  // A material that Mesa still holds may come back over the colour.
+  if (context.episode.may_hold(context.materials)) context.episode.doubt(tracker.in_scope(material));
 }
 
 std::span<const Rule> lighting_rules() { return kLightingRules; }

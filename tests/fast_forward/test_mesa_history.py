@@ -160,6 +160,36 @@ def another_colour_material_that_leaves_an_older_colour(gl):
 
 
 @program
+def a_material_just_before_it_follows_the_colour(gl):
+    gl.glEnable(GL.LIGHT0)
+    gl.glMaterialfv(GL.FRONT_AND_BACK, GL.DIFFUSE, PLUM)
+    gl.clear()
+    gl.glEnable(GL.COLOR_MATERIAL)
+    gl.glEnable(GL.LIGHTING)
+
+
+@program
+def a_material_just_before_another_colour_material(gl):
+    gl.glEnable(GL.COLOR_MATERIAL)
+    gl.glMaterialfv(GL.FRONT_AND_BACK, GL.EMISSION, PLUM)
+    gl.clear()
+    gl.glColorMaterial(GL.FRONT_AND_BACK, GL.EMISSION)
+    gl.glEnable(GL.LIGHTING)
+
+
+@program
+def a_batch_that_outlasts_a_flush(gl):
+    gl.glBlendFunc(GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA)
+    gl.glEnable(GL.BLEND)
+    triangle(gl, None, None, None, OLIVE)
+    gl.clear()
+    gl.glColor3f(*OLIVE[:3])
+    gl.glColor4fv(PLUM)
+    triangle(gl)
+    gl.glColor3f(*PLUM[:3])
+
+
+@program
 def a_switch_under_an_inner_push_that_a_material_takes_back(gl):
     gl.glPushAttrib(GL.LIGHTING_BIT)
     gl.glMaterialfv(GL.FRONT_AND_BACK, GL.DIFFUSE, PLUM)
