@@ -26,7 +26,7 @@ struct Plan {
   enum class Verdict : char {
     leave_out,
     run,
-    /// Run, and the plan holds only if the driver accepts it: after a GL error here, replay in full instead.
+    /// Run, and the plan holds only if the driver accepts it: after a refusal here, replay in full instead.
     rely_on,
   };
 

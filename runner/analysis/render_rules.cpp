@@ -132,7 +132,8 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   const bool is_bitmap = call.name().starts_with("Bitmap");
   if (is_bitmap) flow.changes(context.raster_position).end_step();
-  // At an invalid raster position, Mesa may lose a colour that it holds.
+  // At an invalid raster position, Mesa may lose a colour that it holds. The replayer counts that as a refusal.
+  if (!is_bitmap) flow.rely();
   if (!is_bitmap && context.episode.may_hold(context.colour)) {
     context.episode.doubt_that_it_was_set(tracker.in_scope(context.colour));
     flow.reads(context.raster_position).changes(tracker.in_scope(context.colour)).end_step();

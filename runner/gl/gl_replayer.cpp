@@ -64,6 +64,23 @@ void GlReplayer::run(const Call& call) {
   shared_.messages.enter(nullptr);
 }
 
+bool GlReplayer::run_planned(const Call& call, bool is_relied_on) {
+  const std::uint64_t errors = shared_.messages.error_count();
+  run(call);
+  return !is_relied_on || (shared_.messages.error_count() == errors && !has_dropped_pixels(call));
+}
+
+/// At an invalid raster position, Mesa draws nothing, and may lose the current colour by any of its earlier calls.
+bool GlReplayer::has_dropped_pixels(const Call& call) const {
+  if (call.name() != "glDrawPixels" && call.name() != "glCopyPixels") return false;
+  const Context* current = context();
+  if (current == nullptr || current->in_begin_end || !current->features.is_compatibility()) return false;
+  const OwnCalls own(*current);
+  GLint is_valid = GL_TRUE;
+  glGetIntegerv(GL_CURRENT_RASTER_POSITION_VALID, &is_valid);
+  return is_valid == GL_FALSE;
+}
+
 void GlReplayer::leave_out(const Call& call) {
   if (has_immediate_data_) flush_immediate_data();
   // Swaps are the only calls of a window system that are ever left out.

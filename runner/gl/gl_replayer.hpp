@@ -26,6 +26,8 @@ class GlReplayer {
   /// Calls may come in any order, be left out, or run again, but must all be of one TraceReader.
   /// Throws an Error with the call's number and name where it cannot be replayed.
   void run(const Call& call);
+  /// The same for a call of a plan. False if the plan relies on it, and the driver has refused it.
+  [[nodiscard]] bool run_planned(const Call& call, bool is_relied_on);
 
   /// Stands in for a call that a plan leaves out, as far as that call would have made the driver flush.
   void leave_out(const Call& call);
@@ -65,6 +67,7 @@ class GlReplayer {
   void run_window_system_call(const Call& call);
   void compare_samples(const Call& call);
   void flush_immediate_data();
+  bool has_dropped_pixels(const Call& call) const;
   void copy_memory(const Call& call);
   void allocate_memory(const Call& call);
 

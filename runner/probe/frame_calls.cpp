@@ -63,10 +63,8 @@ bool FrameCalls::read(const FrameRequest& request, const FrameBounds& bounds, bo
     }
     const Plan::Verdict verdict = plan.verdict(call->number);
     if (verdict != Plan::Verdict::leave_out) {
-      const std::uint64_t errors = replayer_.messages().error_count();
       request.on_call(*call);
-      replayer_.run(*call);
-      if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors) return false;
+      if (!replayer_.run_planned(*call, verdict == Plan::Verdict::rely_on)) return false;
     } else {
       replayer_.leave_out(*call);
     }

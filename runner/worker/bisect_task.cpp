@@ -92,11 +92,7 @@ class SteppedReplay {
     if (is_done_) return;
     if (!runs) replayer_.leave_out(call);
     if (role.starts_render && runs) start_render(call, role);
-    if (runs) {
-      const std::uint64_t errors = replayer_.messages().error_count();
-      replayer_.run(call);
-      if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors) throw PlanRefused();
-    }
+    if (runs && !replayer_.run_planned(call, verdict == Plan::Verdict::rely_on)) throw PlanRefused();
     sources_.observe(call, replayer_);
     if (role.ends_render) render_calls_.push_back(call.number);
     if (role.ends_render && runs && pass_) end_render(call, role);

@@ -96,11 +96,9 @@ void ReplayRun::run_as_planned(const Call& call) {
     ++report_.calls_left_out;
     return replayer_.leave_out(call);
   }
-  const std::uint64_t errors = replayer_.messages().error_count();
-  replayer_.run(call);
-  ++report_.calls_run;
-  if (verdict == Plan::Verdict::rely_on && replayer_.messages().error_count() != errors)
+  if (!replayer_.run_planned(call, verdict == Plan::Verdict::rely_on))
     fail("the driver refused a call that the plan relies on");
+  ++report_.calls_run;
 }
 
 void ReplayRun::reach_stops(const Call& call) {

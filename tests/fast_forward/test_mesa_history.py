@@ -44,12 +44,17 @@ def another_colour_material_after_a_colour(gl):
     gl.glLightfv(GL.LIGHT0, GL.POSITION, [0, 0, 1, 1])
 
 
+def draw_pixels(gl):
+    gl.glDrawPixels(2, 2, GL.RGBA, GL.UNSIGNED_BYTE, bytes(16))
+
+
 @program
-def pixels_at_an_invalid_position_after_a_colour(gl):
+def listed_pixels_at_an_invalid_position_after_a_colour(gl):
+    define_list(gl, 1, lambda: draw_pixels(gl))
     gl.glRasterPos2f(3, 0)
     triangle(gl)
     gl.glColor4fv(PLUM)
-    gl.glDrawPixels(2, 2, GL.RGBA, GL.UNSIGNED_BYTE, bytes(16))
+    gl.glCallList(1)
 
 
 @program
@@ -240,6 +245,21 @@ def replay_program(start, frames=3):
 @pytest.mark.parametrize("name", program)
 def test_the_picture_is_that_of_the_full_replay(name):
     assert replay_program(program[name])["fast_forwarded"]
+
+
+@pytest.mark.parametrize("x, is_valid", [(0, True), (3, False)])
+def test_pixels_at_an_invalid_position_bring_a_full_replay(x, is_valid):
+    def pixels_after_a_colour(gl):
+        gl.glRasterPos2f(x, 0)
+        triangle(gl)
+        gl.clear()
+        gl.glColor4fv(PLUM)
+        define_list(gl, 1)
+        draw_pixels(gl)
+
+    account = replay_program(pixels_after_a_colour)
+    assert account["fast_forwarded"] == is_valid
+    assert is_valid or "(glDrawPixels): the driver refused" in account["explanation"][0]
 
 
 def test_the_frames_after_a_doubtful_value_are_still_left_out():
