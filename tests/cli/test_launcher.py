@@ -29,7 +29,8 @@ def test_it_loads_none_of_the_slow_libraries():
 def test_it_holds_the_runtime_and_the_small_libraries():
     if "RETRACE_QUICK_START:BOOL=ON" not in (RETRACE.parents[1] / "CMakeCache.txt").read_text():
         pytest.skip("built without RETRACE_QUICK_START")
-    assert set(re.findall(r"NEEDED +lib(\S+?)\.so", run("objdump", "-p", RETRACE).stdout)) <= {"c", "m", "nettle", "spng"}
+    needed = set(re.findall(r"NEEDED +lib(\S+?)\.so", run("objdump", "-p", RETRACE).stdout))
+    assert "c" in needed and needed <= {"c", "m", "nettle", "spng"}
 
 
 def test_it_replays_a_bare_trace_itself(without_full_program):
