@@ -1,19 +1,23 @@
-"""All of runner/ is on one include path, so the compiler alone would let a layer include any other."""
+"""The layers of one side are on one include path, so the compiler alone would let each include any other."""
 import re
 
 from support.programs import SOURCE
 
 
 def stray_includes(runner):
+    paths = re.search(r"set\(layers ([^)]*)", (runner / "CMakeLists.txt").read_text())[1].split()
+    side_of = {path.split("/")[1]: path.split("/")[0] for path in paths}
     reach, strays = {}, []
-    for layer in re.search(r"set\(layers ([^)]*)", (runner / "CMakeLists.txt").read_text())[1].split():
-        uses = re.search(r"\bUSES([a-z\s]*)", (runner / layer / "CMakeLists.txt").read_text())
+    for layer, side in side_of.items():
+        uses = re.search(r"\bUSES([a-z\s]*)", (runner / side / layer / "CMakeLists.txt").read_text())
         uses = uses[1].split() if uses else []
         strays += [f"{layer} uses {used}, which comes later" for used in uses if used not in reach]
+        strays += [f"{layer} uses {used} of the other program" for used in uses
+                   if side_of[used] not in (side, "common")]
         reach[layer] = {layer}.union(*(reach.get(used, ()) for used in uses))
-        for file in sorted((runner / layer).rglob("*.[ch]pp*")):
+        for file in sorted((runner / side / layer).rglob("*.[ch]pp*")):
             for folder in re.findall(r'^#include ["<]([^/">\n]+)/', file.read_text(), re.MULTILINE):
-                if (runner / folder).is_dir() and folder not in reach[layer]:
+                if folder in (*side_of, "..") and folder not in reach[layer]:
                     strays.append(f"{file.relative_to(runner)} includes from {folder}")
     return strays
 
@@ -23,15 +27,18 @@ def test_a_layer_includes_only_from_the_layers_that_it_uses():
 
 
 def test_a_stray_include_is_found(tmp_path):
-    files = {"CMakeLists.txt": "set(layers low middle high)",
-             "low/CMakeLists.txt": "retrace_layer(low USES high)",
-             "low/a.hpp": '#include "middle/b.hpp"\n#include <fmt/format.h>\n#include "../high/c.hpp"',
-             "middle/CMakeLists.txt": "retrace_layer(middle USES low LINKS high)",
-             "middle/b.cpp": '#include "high/c.hpp"',
-             "high/CMakeLists.txt": "retrace_layer(high USES middle)",
-             "high/c.cpp": '#include "low/a.hpp"'}
+    files = {"CMakeLists.txt": "set(layers common/low common/middle worker/high host/other)",
+             "common/low/CMakeLists.txt": "retrace_layer(low USES middle)",
+             "common/low/a.hpp": '#include "high/b.hpp"\n#include <fmt/format.h>\n#include "../high/c.hpp"',
+             "common/middle/CMakeLists.txt": "retrace_layer(middle USES low LINKS high)",
+             "common/middle/b.cpp": '#include "high/c.hpp"',
+             "worker/high/CMakeLists.txt": "retrace_layer(high USES middle)",
+             "worker/high/c.cpp": '#include "low/a.hpp"',
+             "host/other/CMakeLists.txt": "retrace_layer(other USES high)"}
     for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert stray_includes(tmp_path) == ["low uses high, which comes later", "low/a.hpp includes from middle",
-                                        "low/a.hpp includes from ..", "middle/b.cpp includes from high"]
+    assert stray_includes(tmp_path) == [
+        "low uses middle, which comes later", "common/low/a.hpp includes from high",
+        "common/low/a.hpp includes from ..", "common/middle/b.cpp includes from high",
+        "other uses high of the other program"]

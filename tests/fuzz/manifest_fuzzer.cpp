@@ -2,9 +2,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "catalog/case_listing.hpp"
-#include "catalog/manifest_edit.hpp"
-#include "catalog/piglit_rows.hpp"
+#include "manifest/case_listing.hpp"
+#include "manifest/manifest_edit.hpp"
+#include "manifest/piglit_rows.hpp"
 
 namespace {
 

@@ -1,1 +1,0 @@
-retrace_layer(analysis HOT USES api LINKS PkgConfig::retrace_libxxhash)

@@ -1,1 +1,0 @@
-retrace_layer(catalog USES base LINKS yaml-cpp)

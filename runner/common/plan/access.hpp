@@ -1,0 +1,72 @@
+#pragma once
+
+#include "plan/gl_facts.hpp"
+#include "plan/tracker.hpp"
+
+// What several rules share. Unless it says otherwise, a function here adds to the current step and leaves it open.
+
+namespace retrace::analysis {
+
+/// The pixels of one surface, or one aspect of them.
+struct Pixels {
+  Cell cell;
+  Extent extent;
+  bool is_exact = false;  ///< The cell holds these pixels and no others, so it may be replaced.
+};
+
+Cell level_cell(Flow& flow, Cell whole, std::int64_t level, std::optional<std::int64_t> layer = {});
+Shape shape_of(const Surface& surface);
+/// `point` picks the depth or the stencil of a surface that has both.
+Pixels pixels_of(Flow& flow, const Surface& surface, std::size_t point = 0);
+void need_shape(Flow& flow, const Surface& surface);
+/// The cell of all that a shader can see through this texture.
+Cell visible_cell(const Texture& texture);
+void read_texture(Flow& flow, const Texture& texture);
+
+/// The size in which all of the attachments overlap, which is all that a render reaches.
+Extent extent_of(const Framebuffer& framebuffer);
+void need_shapes(Flow& flow, const Framebuffer& framebuffer);
+/// The points that an entry of `draw_points` or `read_point` stands for.
+std::vector<std::size_t> points_of(const Framebuffer& framebuffer, int point);
+/// What glReadPixels and the copies take from: the read buffer, or depth and stencil.
+void read_framebuffer(Tracker& tracker, bool is_colour);
+void read_picture(Tracker& tracker, bool of_window);
+/// The framebuffer that a call names, or else the one that is bound to `target`.
+Framebuffer& framebuffer_of(Tracker& tracker, const GlCall& call, std::string_view parameter, std::uint32_t target);
+
+/// These do nothing with null.
+void read_buffer(Flow& flow, const Buffer* buffer);
+void change_bytes(Flow& flow, Buffer* buffer);
+void end_mapping(Tracker& tracker, Buffer& buffer);
+
+/// A display list holds the vertices, pixels and uniform locations that its calls found when they were compiled.
+void need_what_lists_capture(Tracker& tracker);
+/// Drivers gather colours, materials and primitives until some call flushes them, and where it does so can change how a
+/// colour rounds. So no state change or primitive is left out between the start of a batch and a draw that matters. A
+/// clear, a swap, a draw of arrays and another framebuffer end the batch. It ends the step.
+void join_batch(Tracker& tracker);
+/// Before a current value or a material is written. Calls that share `attribute` can overwrite each other in the
+/// driver, and glPushAttrib saves `value` with the bit `group`.
+void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts = 0);
+/// A draw with the vertices that were given one by one. It ends the step.
+void draw_immediate(Tracker& tracker);
+/// Whether this draw of arrays is known to give every pixel of the first draw buffer a colour that does not depend on
+/// the old one.
+bool overdraws_everything(const Context& context, const GlCall& call);
+
+/// The top of the stack of that mode.
+Cell matrix_cell(Tracker& tracker, std::uint32_t mode);
+
+/// Replaces a piece of the state that GL_LIGHTING_BIT saves.
+Flow& set_lighting(Tracker& tracker, const Key& key);
+/// With GL_COLOR_MATERIAL on, the material keeps the last colour. It ends the step.
+void settle_colour_material(Tracker& tracker, bool is_switched_on = false);
+/// Whether this push would save a material that follows the colour.
+bool saves_following_material(const SavedAttributes& saved);
+
+/// The `count` of a call that binds several objects at once.
+std::size_t count_of_bindings(const GlCall& call);
+/// The binding of a target in a texture unit, which starts with the default texture.
+TextureBinding& texture_binding(Tracker& tracker, std::uint32_t unit, std::uint32_t target);
+
+}  // namespace retrace::analysis

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "plan/flow.hpp"
+#include "plan/shader_facts.hpp"
+#include "trace/call_store.hpp"
+
+// The analysis' picture of GL's objects: their cells, and just enough of their state to tell which cells a call
+// touches. As in GL, an object lives on after its deletion for as long as something is bound or attached to it.
+
+namespace retrace::analysis {
+
+template <class Object>
+using Ref = std::shared_ptr<Object>;
+template <class Object>
+using Names = std::unordered_map<std::uint64_t, Ref<Object>>;
+
+/// The bytes of buffers and client arrays are kept up to this size, which holds a quad.
+constexpr std::size_t kMostKnownBytes = 256;
+
+struct Buffer {
+  Cell storage;  ///< Its size.
+  Cell bytes;
+  std::optional<std::uint64_t> mapped_at;  ///< The address in the recorded process.
+  std::string known_bytes;
+};
+
+/// A width of 0 means that it is not known.
+struct Extent {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  std::int64_t depth = 1;
+
+  bool operator==(const Extent&) const = default;
+};
+
+struct Area {
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+
+  bool operator==(const Area&) const = default;
+  bool covers(const Extent& extent) const {
+    return extent.width > 0 && x <= 0 && y <= 0 && x + width >= extent.width && y + height >= extent.height;
+  }
+  bool lies_in(const Extent& extent) const {
+    return x >= 0 && y >= 0 && x + width <= extent.width && y + height <= extent.height;
+  }
+};
+
+enum class Content : std::uint8_t { colour, depth_or_stencil, depth_and_stencil };
+
+struct Shape {
+  Extent extent;
+  std::int64_t format = 0;
+};
+
+/// Also a renderbuffer, or one buffer of a window.
+struct Texture {
+  Cell all;
+  Cell shapes;  ///< Sizes and formats, with a part for each level and below it for each face.
+  Cell texels;  ///< With a part for each level and below it for each layer or face.
+  std::uint32_t target = 0;
+  std::map<std::pair<std::int64_t, std::int64_t>, Shape> shape_of;  ///< By level and face.
+  bool is_immutable = false;
+  std::int64_t base_level = 0;
+  std::int64_t max_level = 1000;
+  bool are_levels_known = true;
+  bool makes_own_mipmaps = false;
+  Ref<Buffer> buffer;   ///< Of a buffer texture.
+  Ref<Texture> origin;  ///< Of a view.
+};
+
+/// One level of a texture: all of it, or one layer or face.
+struct Surface {
+  Ref<Texture> texture;
+  std::int64_t level = 0;
+  std::optional<std::int64_t> layer;
+};
+
+constexpr std::size_t kColourPoints = 16;
+constexpr std::size_t kDepthPoint = kColourPoints;
+constexpr std::size_t kStencilPoint = kColourPoints + 1;
+/// In place of a point: no buffer, or any of a window's two.
+constexpr int kNoPoint = -1, kEitherPoint = -2;
+
+struct Framebuffer {
+  std::array<Surface, kStencilPoint + 1> points;  ///< A window has its back buffer at 0 and its front buffer at 1.
+  std::vector<int> draw_points = {0};
+  int read_point = 0;
+  bool is_window = false;
+};
+
+struct Drawable {
+  Ref<Texture> back, front, depth_and_stencil;
+  bool is_pbuffer = false;
+};
+
+struct Shader {
+  Cell source;
+  Cell binary;
+  std::uint32_t stage = 0;
+  ShaderFacts written = {Reach::anything()};
+  ShaderFacts compiled;
+};
+
+struct Program {
+  Cell all;
+  Cell build;  ///< Links, and the locations that were asked for.
+  Cell uniforms;
+  std::vector<Ref<Shader>> shaders;
+  std::map<std::string, int> attribute_locations;
+  Reach reach;
+  int links = 0;
+  bool is_known_to_link = false;  ///< The recording shows that its last link worked.
+  bool has_both_stages = false;
+  bool has_moved_outputs = false;
+  /// Where it is known to colour every pixel of a primitive whose corners come from one attribute.
+  std::optional<PlainPosition> position;
+  std::map<std::array<std::int64_t, 3>, Units> integer_uniforms;  ///< Their values, as any of them may be a sampler.
+};
+
+struct Pipeline {
+  std::vector<Ref<Program>> programs;  ///< All that ever gave it a stage.
+  Ref<Program> active;
+};
+
+struct Attribute {
+  Ref<Buffer> buffer;
+  std::string known_bytes;  ///< Of a small client array.
+  std::int64_t floats = 0;  ///< For each vertex; 0 for another type.
+  std::int64_t stride = 0;
+  std::uint64_t offset = 0;
+  bool is_enabled = false;
+};
+
+struct VertexArray {
+  Cell state;
+  std::map<std::uint64_t, Attribute> attributes;  ///< By index, or by a key of an array of the fixed function.
+  Ref<Buffer> elements;
+  bool is_plain = true;  ///< Set up by glVertexAttribPointer alone.
+};
+
+struct Feedback {
+  Cell progress;  ///< How far it has written.
+  Cell count;     ///< How far it had written when it last ended.
+  std::map<std::uint64_t, Ref<Buffer>> buffers;
+  bool is_active = false;
+};
+
+struct Query {
+  Cell result;
+};
+
+struct DisplayList {
+  Cell definition;
+  CallStore calls;         ///< Without those that repeat what an earlier vertex of their row did.
+  std::size_t weight = 0;  ///< The memory of `calls`, in calls.
+};
+
+struct ShareGroup {
+  Names<Buffer> buffers;
+  Names<Texture> textures;
+  Names<Texture> default_textures;  ///< By target. Mesa shares them too.
+  Names<Texture> renderbuffers;
+  Names<Shader> shaders;
+  Names<Program> programs;
+  std::map<std::uint64_t, Ref<DisplayList>> lists;
+  int contexts = 0;
+};
+
+}  // namespace retrace::analysis

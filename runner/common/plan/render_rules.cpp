@@ -1,0 +1,178 @@
+// Draws and dispatches: all that they can read and write through the bound programs.
+#include "plan/access.hpp"
+
+namespace retrace::analysis {
+namespace {
+
+/// Notes the programs in use, and returns what they reach together. `bound_units` then has all that they may sample.
+Reach use_programs(Tracker& tracker, bool is_draw) {
+  const Context& context = tracker.context();
+  Reach reach;
+  const auto use = [&](const Program& program) {
+    tracker.flow.needs(program.all);
+    reach |= program.reach;
+    for (const auto& [place, units] : program.integer_uniforms) reach.bound_units |= units;
+  };
+  tracker.flow.needs(context.current_program);
+  if (context.program) {
+    use(*context.program);
+  } else if (context.pipeline) {
+    for (const auto& program : context.pipeline->programs) use(*program);
+  }
+  reach.bound_units.add(0);  // Where a sampler points until it is set.
+  // The fixed function or an assembly program stands in for a missing stage.
+  if (is_draw && !(context.program && context.program->has_both_stages)) {
+    reach.samples = true;
+    reach.bound_units.add_all();
+  }
+  return reach;
+}
+
+void touch_resources(Tracker& tracker, const Reach& reach) {
+  const Context& context = tracker.context();
+  Flow& flow = tracker.flow.reads(context.state).reads(context.current_values);
+  flow.is_render();
+  if (context.is_batching) flow.reads(context.batch);
+  if (context.condition) flow.reads(context.condition->result);
+  for (const auto& [place, query] : context.active_queries) flow.changes(query->result);
+  if (reach.samples) {
+    for (const auto& [place, binding] : context.attributes.textures)
+      if (reach.bound_units.has(place.first)) read_texture(flow, *binding.texture);
+    for (const auto& [target, texture] : context.shared->default_textures)
+      if (!texture->shape_of.empty() || texture->buffer) read_texture(flow, *texture);
+  }
+  for (const auto& [place, buffer] : context.indexed_buffers) {
+    const bool is_uniform = place.first == GL_UNIFORM_BUFFER;
+    if (is_uniform || reach.reads_memory) read_buffer(flow, buffer.get());
+    if (!is_uniform && reach.writes_memory) change_bytes(flow, buffer.get());
+  }
+  for (const auto& [unit, image] : context.images) {
+    if (!image.texture || !reach.reads_memory) continue;
+    read_texture(flow, *image.texture);
+    if (!reach.writes_memory || !image.is_writable) continue;
+    flow.changes(visible_cell(*image.texture));
+    change_bytes(flow, image.texture->buffer.get());
+  }
+}
+
+/// Blending reads too, but only what it then changes, which is live before the draw whenever it is live after it.
+void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool overdraws) {
+  const Context& context = tracker.context();
+  const Framebuffer& framebuffer = *context.draw_framebuffer;
+  Flow& flow = tracker.flow.needs(context.depth_test).needs(context.stencil_test);
+  need_shapes(flow, framebuffer);
+  for (const int drawn : framebuffer.draw_points) {
+    if (drawn == kNoPoint) continue;
+    const std::size_t last = drawn == kEitherPoint ? 1 : drawn;
+    for (std::size_t point = std::max(drawn, 0); point <= last; ++point) {
+      if (!framebuffer.points[point].texture) continue;
+      const Pixels pixels = pixels_of(flow, framebuffer.points[point]);
+      if (overdraws && pixels.is_exact)
+        flow.replaces(pixels.cell).rely();
+      else
+        flow.changes(pixels.cell);
+      // A shader that fetches from the framebuffer can carry one attachment's pixels anywhere.
+      if (fetches) flow.reads(pixels.cell);
+    }
+  }
+  const bool reaches_untested = ignores_tests || fetches || context.may_test_depth_bounds;
+  for (const auto& [point, test] : {std::pair{kDepthPoint, kDepthTest}, {kStencilPoint, kStencilTest}}) {
+    if (!framebuffer.points[point].texture || ((context.attributes.switches & test) == 0 && !reaches_untested))
+      continue;
+    const Cell cell = pixels_of(flow, framebuffer.points[point], point).cell;
+    flow.reads(cell).changes(cell);
+  }
+}
+
+void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) {
+  const Reach reach = use_programs(tracker, true);
+  touch_resources(tracker, reach);
+  touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
+  const Context& context = tracker.context();
+  const Feedback& feedback = *context.feedback;
+  if (feedback.is_active) {
+    tracker.flow.reads(feedback.progress).changes(feedback.progress);
+    for (const auto& [index, buffer] : feedback.buffers) change_bytes(tracker.flow, buffer.get());
+  }
+  tracker.flow.end_step();
+}
+
+void draw_arrays(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  Flow& flow = tracker.flow;
+  context.episode.deliver_values();
+  if (tracker.is_in_list()) {
+    // Mesa merges it with the primitives before it, and then leaves none of their values behind.
+    context.episode.doubt_values_of_lists();
+    // It leaves its last vertex behind, for whichever arrays were on when it was compiled.
+    flow.must_run();
+    return draw(tracker);
+  }
+  flow.reads(context.vertex_array->state);
+  for (const auto& [index, attribute] : context.vertex_array->attributes) read_buffer(flow, attribute.buffer.get());
+  read_buffer(flow, context.vertex_array->elements.get());
+  if (call.has("indirect")) {
+    read_buffer(flow, tracker.bound_buffer(GL_DRAW_INDIRECT_BUFFER));
+    read_buffer(flow, tracker.bound_buffer(GL_PARAMETER_BUFFER));
+  }
+  if (call.has("id")) flow.reads(tracker.feedback(call.get("id"))->count);
+  context.episode.join();  // On stale arrays, it could read past their ends.
+  draw(tracker, false, overdraws_everything(context, call));
+  context.is_batching = false;
+}
+
+void draw_shape(Tracker& tracker, const GlCall&) {
+  join_batch(tracker);
+  tracker.context().episode.begin_primitive(tracker.is_in_list());
+  draw(tracker);
+}
+
+void draw_pixels(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  Flow& flow = tracker.flow;
+  const bool is_bitmap = call.name().starts_with("Bitmap");
+  if (is_bitmap) flow.changes(context.raster_position).end_step();
+  // At an invalid raster position, Mesa may lose a colour that it holds. The replayer counts that as a refusal.
+  if (!is_bitmap) flow.rely();
+  if (!is_bitmap && context.episode.may_hold(context.colour)) {
+    context.episode.doubt_that_it_was_set(tracker.in_scope(context.colour));
+    flow.reads(context.raster_position).changes(tracker.in_scope(context.colour)).end_step();
+  }
+  flow.reads(context.raster_position);
+  read_buffer(flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
+  const bool is_copy = call.name() == "CopyPixels";
+  const std::int64_t format = call.get(is_copy ? "type" : "format");
+  if (is_copy) read_framebuffer(tracker, format == GL_COLOR);
+  draw(tracker, is_copy ? format != GL_COLOR : format == GL_STENCIL_INDEX || format == GL_DEPTH_STENCIL);
+}
+
+void set_raster_position(Tracker& tracker, const GlCall&) {
+  touch_resources(tracker, use_programs(tracker, true));
+  tracker.sets(tracker.context().raster_position).rely();
+  tracker.context().episode.deliver_values();
+}
+
+void dispatch(Tracker& tracker, const GlCall& call) {
+  if (call.has("indirect")) read_buffer(tracker.flow, tracker.bound_buffer(GL_DISPATCH_INDIRECT_BUFFER));
+  touch_resources(tracker, use_programs(tracker, false));
+}
+
+constexpr Rule kRenderRules[] = {
+    {"DrawArrays DrawElements DrawRangeElements", draw_arrays, Listing::compiled},
+    {"DrawArraysInstanced* DrawArraysIndirect DrawElementsInstanced* DrawElementsIndirect DrawElementsBaseVertex "
+     "DrawRangeElementsBaseVertex MultiDrawArrays MultiDrawElements MultiDrawElementsBaseVertex MultiDraw*sIndirect "
+     "MultiDraw*sIndirectCount DrawTransformFeedback*",
+     draw_arrays, Listing::unsure},
+    {"Rect[dfis] Rect[dfis]v EvalMesh? DrawTex[fisx]*OES", draw_shape, Listing::compiled},
+    {"Bitmap DrawPixels CopyPixels", draw_pixels, Listing::compiled},
+    {"RasterPos* WindowPos*", set_raster_position, Listing::compiled},
+    {"DispatchCompute*", dispatch, Listing::unsure},
+};
+
+}  // namespace
+
+void draw_immediate(Tracker& tracker) { draw(tracker); }
+
+std::span<const Rule> render_rules() { return kRenderRules; }
+
+}  // namespace retrace::analysis

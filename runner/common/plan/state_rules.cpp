@@ -1,0 +1,217 @@
+// The plain state of a context. Each function and key has a cell of its own, even where two functions set the same
+// state: a call is then left out only for a later one that overwrites exactly what it set.
+#include <algorithm>
+#include <utility>
+
+#include "plan/access.hpp"
+
+namespace retrace::analysis {
+namespace {
+
+void set_state(Tracker& tracker, const GlCall& call) {
+  tracker.sets(tracker.flow.part(tracker.context().output_state, call.key())).rely();
+}
+
+/// For state that only draws depend on.
+void set_draw_state(Tracker& tracker, const GlCall& call) {
+  tracker.sets(tracker.flow.part(tracker.context().state, call.key())).rely();
+}
+
+void set_in_eye_space(Tracker& tracker, const GlCall& call) {
+  tracker.flow.reads(matrix_cell(tracker, GL_MODELVIEW));
+  set_draw_state(tracker, call);
+}
+
+void set_unit_state(Tracker& tracker, const GlCall& call) {
+  const Context& context = tracker.context();
+  Key key = call.key();
+  key.second |= std::uint64_t{context.attributes.active_unit} << 32;
+  tracker.flow.needs(context.active_unit);
+  if (call.name().starts_with("TexGen")) tracker.flow.reads(matrix_cell(tracker, GL_MODELVIEW));
+  tracker.sets(tracker.flow.part(context.state, key)).rely();
+}
+
+bool is_among(std::int64_t value, std::initializer_list<std::int64_t> list) {
+  return std::ranges::count(list, value) > 0;
+}
+
+bool belongs_to_unit(std::int64_t capability) {
+  return is_among(capability, {GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_RECTANGLE,
+                               GL_TEXTURE_EXTERNAL_OES, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T, GL_TEXTURE_GEN_R,
+                               GL_TEXTURE_GEN_Q, GL_TEXTURE_GEN_STR_OES});
+}
+
+bool belongs_to_lighting(std::int64_t capability) {
+  return capability == GL_LIGHTING || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7);
+}
+
+/// Whether a triangle colours the same pixels with this switch on.
+bool keeps_fragments(std::int64_t capability) {
+  return belongs_to_unit(capability) || belongs_to_lighting(capability) ||
+         is_among(capability,
+                  {GL_DITHER, GL_MULTISAMPLE, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS, GL_FOG, GL_NORMALIZE,
+                   GL_POLYGON_OFFSET_FILL, GL_PROGRAM_POINT_SIZE, GL_LINE_SMOOTH, GL_DEPTH_CLAMP,
+                   GL_TEXTURE_CUBE_MAP_SEAMLESS, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART_FIXED_INDEX});
+}
+
+/// An invalid switch fails alike each time, so the plan need not rely on these.
+void set_switch(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  const std::int64_t capability = call[0];
+  const bool is_on = call.meaning.function->name[2] == 'E';
+  const bool is_indexed = call.meaning.rule->key_arguments == 2;
+  Key key = call.key();
+  if (is_indexed) key.second += 1;
+  if (belongs_to_unit(capability) && !is_indexed) {
+    key.second = std::uint64_t{context.attributes.active_unit} << 32;
+    tracker.flow.needs(context.active_unit);
+  }
+  const auto* const known = std::ranges::find(kSwitches, capability, &SwitchFacts::capability);
+  if (known == std::end(kSwitches)) {
+    context.may_drop_fragments |= is_on && !keeps_fragments(capability);
+    context.may_test_depth_bounds |= capability == GL_DEPTH_BOUNDS_TEST_EXT;
+    // Some drivers switch arrays this way, and vendors have switches of a texture unit of their own.
+    if (!keeps_fragments(capability) && capability >= GL_VERTEX_ARRAY &&
+        !is_among(capability, {GL_POINT_SPRITE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_PRIMITIVE_RESTART}))
+      tracker.flow.needs(context.active_unit).must_run();
+  } else {
+    const bool was_on = (context.attributes.switches & known->bit) != 0;
+    if (known->bit == kColourMaterial && is_indexed) throw Lost{"this switch has no index"};
+    if (known->bit == kColourMaterial && !is_on) settle_colour_material(tracker);
+    if (is_on)
+      context.attributes.switches |= known->bit;
+    else if (!is_indexed)
+      context.attributes.switches &= ~known->bit;
+    if (known->bit == kColourMaterial && is_on) settle_colour_material(tracker, !was_on);
+  }
+  if (belongs_to_lighting(capability))
+    set_lighting(tracker, key);
+  else
+    tracker.sets(tracker.flow.part(context.output_state, key));
+}
+
+void set_colour_mask(Tracker& tracker, const GlCall& call) {
+  const std::size_t first = call.meaning.rule->key_arguments;
+  const std::uint32_t slots = first == 0 ? ~0U : call[0] >= 0 && call[0] < 32 ? 1U << call[0] : 0;
+  const auto is_set = [&](std::size_t channel) { return static_cast<GLboolean>(call[first + channel]) != 0; };
+  std::uint32_t& masked = tracker.context().attributes.masked_colours;
+  masked = is_set(0) && is_set(1) && is_set(2) && is_set(3) ? masked & ~slots : masked | slots;
+  set_state(tracker, call);
+}
+
+void set_depth_mask(Tracker& tracker, const GlCall& call) {
+  tracker.context().attributes.is_depth_masked = static_cast<GLboolean>(call[0]) == 0;
+  set_state(tracker, call);
+}
+
+/// Clears go by the mask of the front.
+void set_stencil_mask(Tracker& tracker, const GlCall& call) {
+  if (call.get("face") != GL_BACK) tracker.context().attributes.is_stencil_masked = (call.get("mask") & 0xff) != 0xff;
+  set_state(tracker, call);
+}
+
+Area area_in(const GlCall& call) {
+  return {call.get_int("x"), call.get_int("y"), call.get_int("width"), call.get_int("height")};
+}
+
+void set_scissor(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  // Until the first of these, the replayer makes the box follow the window.
+  if (!std::exchange(context.scissor_was_set, true)) tracker.flow.must_run();
+  if (call.name() == "Scissor") {
+    context.attributes.scissor = area_in(call);
+    return set_state(tracker, call);
+  }
+  context.attributes.scissor.reset();
+  tracker.flow.must_run();
+}
+
+void set_viewport(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  const Area area = area_in(call);
+  if (context.draw_framebuffer->is_window) tracker.grow_window(area.x + area.width, area.y + area.height);
+  context.attributes.viewport = area;
+  set_draw_state(tracker, call);
+}
+
+void set_viewports(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  const auto box = call.has("v") ? call.value("v").items()
+                                 : call.call.arguments.subspan(std::min<std::size_t>(call.call.arguments.size(), 1));
+  const auto far_edge = [&](std::size_t axis) {
+    const double edge = static_cast<float>(box[axis].number() + box[axis + 2].number());
+    return edge > 0 && edge < 1e9 ? static_cast<std::int64_t>(edge) : 0;
+  };
+  if (call[0] == 0 && box.size() >= 4 && context.draw_framebuffer->is_window)
+    tracker.grow_window(far_edge(0), far_edge(1));
+  context.attributes.viewport.reset();
+  tracker.flow.must_run();
+}
+
+void set_polygon_state(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  const std::string_view name = call.name();
+  if (name == "CullFace") context.attributes.culls_only_back = call[0] == GL_BACK;
+  if (name == "FrontFace") context.attributes.is_front_clockwise = call[0] == GL_CW;
+  context.may_drop_fragments |= name == "ClipControl" || (name == "PolygonMode" && call[1] != GL_FILL);
+  set_draw_state(tracker, call);
+}
+
+void set_render_mode(Tracker& tracker, const GlCall& call) {
+  tracker.binds();
+  tracker.context().is_selecting = call[0] != GL_RENDER;
+}
+
+/// These may take their values from a buffer.
+void unpack_state(Tracker& tracker, const GlCall&) {
+  tracker.flow.must_run();
+  if (const Buffer* buffer = tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER))
+    tracker.flow.needs(buffer->storage).needs(buffer->bytes);
+}
+
+constexpr Rule kStateRules[] = {
+    {"Enable Disable", set_switch, Listing::compiled, 1, kSwitchFamily},
+    {"Enablei Disablei", set_switch, Listing::unsure, 2, kSwitchFamily},
+    {"ColorMask", set_colour_mask, Listing::compiled},
+    {"ColorMaski", set_colour_mask, Listing::unsure, 1},
+    {"DepthMask", set_depth_mask, Listing::compiled},
+    {"StencilMask", set_stencil_mask, Listing::compiled},
+    {"StencilMaskSeparate", set_stencil_mask, Listing::compiled, 1},
+    {"Scissor ScissorIndexed* ScissorArrayv", set_scissor, Listing::unsure},
+    {"Viewport", set_viewport, Listing::unsure},
+    {"ViewportIndexed* ViewportArrayv", set_viewports, Listing::unsure},
+    {"CullFace FrontFace ClipControl", set_polygon_state, Listing::compiled},
+    {"PolygonMode", set_polygon_state, Listing::compiled, 1},
+    {"RenderMode", set_render_mode},
+    {"ClearColor ClearColorx ClearDepth* ClearStencil ClearAccum ClearIndex IndexMask PixelZoom", set_state,
+     Listing::compiled},
+    {"BlendFunc BlendFuncSeparate BlendEquation BlendEquationSeparate BlendColor DepthFunc DepthRange DepthRange[fx] "
+     "StencilFunc StencilOp AlphaFunc AlphaFuncx LogicOp LineWidth* LineStipple PointSize PointSizex PolygonOffset* "
+     "SampleCoverage* MinSampleShading DepthBoundsEXT",
+     set_draw_state, Listing::compiled},
+    {"StencilFuncSeparate StencilOpSeparate Fog[fix] Fog[fix]v PointParameter[fix] PointParameter[fix]v",
+     set_draw_state, Listing::compiled, 1},
+    {"BlendFunci BlendFuncSeparatei BlendEquationi BlendEquationSeparatei SampleMaski PatchParameter* "
+     "DepthRangeIndexed",
+     set_draw_state, Listing::unsure, 1},
+    {"ClipPlane*", set_in_eye_space, Listing::compiled, 1},
+    {"TexEnv* TexGen*", set_unit_state, Listing::compiled, 2},
+    {"PolygonStipple PixelMap*", unpack_state, Listing::compiled},
+    {"Hint PixelTransfer[fi] Map[12][df] MapGrid[12][df] InitNames LoadName PushName PopName PassThrough", always_run,
+     Listing::compiled},
+    {"PixelStore[fi] Flush Finish SelectBuffer FeedbackBuffer FenceSync DeleteSync ClientWaitSync GetSynciv "
+     "FrameTerminatorGREMEDY",
+     always_run},
+    {"PrimitiveRestartIndex ClampColor WaitSync MemoryBarrier* TextureBarrier* BlendBarrier FramebufferFetchBarrier* "
+     "DepthRangeArrayv PrimitiveBoundingBox* SetFence* FinishFence* TestFence* GetFenceivNV",
+     always_run, Listing::unsure},
+    {"PushDebugGroup PopDebugGroup PushGroupMarkerEXT PopGroupMarkerEXT InsertEventMarkerEXT StringMarkerGREMEDY "
+     "ObjectLabel ObjectPtrLabel LabelObjectEXT",
+     always_run},
+};
+
+}  // namespace
+
+std::span<const Rule> state_rules() { return kStateRules; }
+
+}  // namespace retrace::analysis

@@ -1,0 +1,222 @@
+#include "plan/tracker.hpp"
+
+#include <algorithm>
+
+#include "plan/access.hpp"
+
+namespace retrace::analysis {
+namespace {
+
+constexpr std::size_t kMostListedCalls = 300'000;
+constexpr std::size_t kMostExecutedCalls = 100'000'000;
+constexpr std::size_t kBytesOfListedCall = 128;
+
+/// Notes a vertex call in its row, and tells whether the row has had one like it.
+bool repeats(std::vector<Key>& row, const GlCall& call) {
+  constexpr std::size_t kLongestRow = 64;
+  Key key = call.key();
+  key.kind = call.meaning.function->canonical_index;  // glColor3f is no repeat of glColor4f.
+  if (std::ranges::find(row, key) != row.end()) return true;
+  if (row.size() < kLongestRow) row.push_back(key);
+  return false;
+}
+
+template <class Object, class Make>
+Ref<Object> find_or_make(Names<Object>& names, std::uint64_t name, Make make) {
+  Ref<Object>& object = names[name];
+  if (!object) object = std::make_shared<Object>(make());
+  return object;
+}
+
+}  // namespace
+
+const Tracker::Known& Tracker::known(const Call& call) {
+  const std::size_t index = call.signature->index;
+  if (index >= known_.size()) known_.resize(index + 1);
+  Known& entry = known_[index];
+  if (entry.origin != Origin::unseen) [[likely]]
+    return entry;
+  entry.meaning = meaning_of(call.name());
+  entry.origin = entry.meaning.rule != nullptr            ? Origin::gl
+                 : is_window_system_function(call.name()) ? Origin::window_system
+                 : call.name() == "memcpy"                ? Origin::memory
+                                                          : Origin::other;
+  return entry;
+}
+
+void Tracker::follow(const Call& call) {
+  is_counted_ = false;
+  try {
+    dispatch(call);
+  } catch (const Lost&) {
+    flow.count_call();
+    abandon();
+    throw;
+  }
+  if (is_counted_) return;
+  flow.count_call();
+  if (primitive)
+    flow.end_step();
+  else
+    flow.end_unit();
+}
+
+void Tracker::abandon() {
+  flow.discard_step();
+  flow.must_run();
+  flow.end_unit();
+}
+
+void Tracker::dispatch(const Call& call) {
+  if (call.thread != thread_) [[unlikely]] {
+    if (primitive) throw Lost{"another thread is between glBegin and glEnd"};
+    thread_ = call.thread;
+    context_ = current_[thread_].get();
+  }
+  if (call.number % 256 == 0 && flow.is_full()) throw Lost{"the trace is too long to follow further"};
+  const Known& function = known(call);
+  if (function.origin == Origin::other) throw Lost{"the analysis has no rule for this function"};
+  if (function.origin != Origin::gl) {
+    if (primitive) throw Lost{"it stands between glBegin and glEnd"};
+    return function.origin == Origin::memory ? write_mapped_memory(call) : follow_window_system(call);
+  }
+  if (context_ == nullptr) return flow.must_run();
+  const bool is_listed = context_->compilation && function.meaning.rule->listing != Listing::immediate;
+  const bool was_compiling = context_->compilation.has_value();
+  if (!is_listed || compile({call, function.meaning})) execute(call);
+  // A list's definition runs as a whole or not at all, and ends with the driver holding nothing.
+  if (!primitive && !was_compiling && !context_->compilation) context_->episode.end_call();
+  // Only calls that a list may hold are sure to do no harm when they run on stale inputs.
+  const Listing listing = function.meaning.rule->listing;
+  if (context_->is_batching && !primitive && !context_->compilation && listing != Listing::immediate &&
+      listing != Listing::unsure) {
+    flow.end_step();
+    flow.changes(context_->batch);
+  }
+}
+
+void Tracker::execute(const Call& call) {
+  const GlCall gl{call, known(call).meaning};
+  const Rule& rule = *gl.meaning.rule;
+  if (primitive) {
+    if (rule.listing == Listing::vertex && repeats(primitive->row, gl)) return;
+    if (rule.listing != Listing::vertex && rule.listing != Listing::nested && rule.follow != has_no_effect)
+      throw Lost{fmt::format("{} stands between glBegin and glEnd", call.name())};
+  }
+  if (list_depth > 0 && (++executed_ > kMostExecutedCalls || flow.is_full()))
+    throw Lost{"the display lists are too long to follow further"};
+  context_->episode.note(gl);
+  rule.follow(*this, gl);
+}
+
+bool Tracker::compile(const GlCall& call) {
+  Compilation& compilation = *context_->compilation;
+  const Listing listing = call.meaning.rule->listing;
+  if (listing == Listing::unsure) throw Lost{"the analysis does not follow this function in a display list"};
+  if (listing != Listing::vertex) compilation.row.clear();
+  const bool is_repeat = listing == Listing::vertex && repeats(compilation.row, call);
+  if (is_repeat && !compilation.executes && compilation.row_end == flow.mark().position) {
+    flow.extend_last_unit();
+    ++compilation.row_end;
+    is_counted_ = true;
+    return false;
+  }
+  if (!is_repeat) {
+    std::size_t weight = 1;
+    for (const Value& argument : call.call.arguments) weight += argument.bytes().size() / kBytesOfListedCall;
+    compilation.list->weight += weight;
+    if ((list_weight += weight) > kMostListedCalls) throw Lost{"the display lists are too large to follow"};
+    compilation.list->calls.add(call.call);
+  }
+  if (listing != Listing::vertex || call.name() == "ArrayElement") need_what_lists_capture(*this);
+  flow.changes(compilation.list->definition).end_step();
+  compilation.row_end = flow.mark().position + 1;
+  if (compilation.executes) flow.must_run();
+  return compilation.executes;
+}
+
+void Tracker::write_mapped_memory(const Call& call) {
+  const auto address = static_cast<std::uint64_t>(call[0].integer());
+  const auto after = mapped.upper_bound(address);
+  if (after == mapped.begin()) throw Lost{"it writes to memory that is not mapped"};
+  change_bytes(flow, std::prev(after)->second.get());
+}
+
+Flow::Root Tracker::picture(bool of_window) {
+  if (context_ == nullptr)
+    flow.reads(Cell::everything);
+  else
+    read_picture(*this, of_window);
+  return flow.take_root();
+}
+
+Flow& Tracker::sets(Cell cell) {
+  if (!context_->attribute_stack.empty()) context_->attribute_stack.back().settings.insert(cell);
+  return flow.replaces(in_scope(cell));
+}
+
+Cell Tracker::in_scope(Cell cell) {
+  // Two calls under the same pushes are undone by the same pops, so the later one still hides the earlier.
+  const auto& stack = context_->attribute_stack;
+  return stack.empty() ? cell : in_scope(cell, stack.back());
+}
+
+Cell Tracker::in_scope(Cell cell, const SavedAttributes& push) {
+  return flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(push.scope)});
+}
+
+Ref<Texture> Tracker::new_texture(Label label) {
+  const Cell all = flow.add_cell(Cell::everything, label);
+  return std::make_shared<Texture>(Texture{all, flow.add_cell(all), flow.add_cell(all)});
+}
+
+Ref<Texture> Tracker::texture(std::uint64_t name) {
+  return name == 0 ? nullptr : find_or_make(shared().textures, name, [&] { return *new_texture({"texture", name}); });
+}
+
+Ref<Texture> Tracker::renderbuffer(std::uint64_t name) {
+  if (name == 0) return nullptr;
+  return find_or_make(shared().renderbuffers, name, [&] { return *new_texture({"renderbuffer", name}); });
+}
+
+Ref<Texture> Tracker::default_texture(std::uint32_t target) {
+  Ref<Texture> texture = find_or_make(shared().default_textures, target, [&] { return *new_texture({"texture", 0}); });
+  texture->target = target;
+  return texture;
+}
+
+Ref<Framebuffer> Tracker::framebuffer(std::uint64_t name) {
+  if (!context_->framebuffers.contains(name) && shared().contexts > 1)
+    throw Lost{"the framebuffer may be one of another context"};
+  return find_or_make(context_->framebuffers, name, [] { return Framebuffer{}; });
+}
+
+Ref<Buffer> Tracker::buffer(std::uint64_t name) {
+  if (name == 0) return nullptr;
+  return find_or_make(shared().buffers, name, [&] {
+    return Buffer{flow.add_cell(), flow.add_cell(Cell::everything, {"buffer", name})};
+  });
+}
+
+Ref<VertexArray> Tracker::vertex_array(std::uint64_t name) {
+  return find_or_make(context_->vertex_arrays, name, [&] { return VertexArray{flow.add_cell()}; });
+}
+
+Ref<Feedback> Tracker::feedback(std::uint64_t name) {
+  return find_or_make(context_->feedbacks, name, [&] {
+    const Cell all = flow.add_cell(Cell::everything, {"transform feedback", name});
+    return Feedback{flow.add_cell(all), flow.add_cell(all)};
+  });
+}
+
+Ref<Query> Tracker::query(std::uint64_t name) {
+  return find_or_make(context_->queries, name, [&] { return Query{flow.add_cell(Cell::everything, {"query", name})}; });
+}
+
+Buffer* Tracker::bound_buffer(std::uint32_t target) {
+  if (target == GL_ELEMENT_ARRAY_BUFFER) return context_->vertex_array->elements.get();
+  const auto found = context_->buffers.find(target);
+  return found != context_->buffers.end() ? found->second.get() : nullptr;
+}
+
+}  // namespace retrace::analysis

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+
+#include "model/window_system.hpp"
+#include "plan/context.hpp"
+#include "plan/rule.hpp"
+
+namespace retrace::analysis {
+
+/// Thrown where the analysis cannot tell what a call does. From there on, every call runs.
+struct Lost {
+  std::string reason;
+};
+
+/// Follows a trace call by call, and writes into `flow` what each one reads and writes.
+class Tracker {
+ public:
+  /// A size that is not 0 fixes that of every window.
+  explicit Tracker(Extent window) : fixed_window_(window) {}
+
+  /// After Lost, the call is in the record and must run, and no further call may follow.
+  void follow(const Call& call);
+  /// Whether the last call ended a unit and is not being compiled, so that the record can be cut after it.
+  bool is_between_units() const { return !primitive && !(context_ != nullptr && context_->compilation); }
+  /// Ends the record within a primitive or a display list.
+  void abandon();
+  /// The picture after the last call.
+  Flow::Root picture(bool of_window);
+
+  // The rest is for the rules.
+
+  Context& context() { return *context_; }
+  ShareGroup& shared() { return *context_->shared; }
+  /// Whether the call that is being executed comes from a display list, or goes into one.
+  bool is_in_list() const { return list_depth > 0 || context_->compilation; }
+  /// Applies the rule of a call, also of one that a display list holds.
+  void execute(const Call& call);
+  /// The call must run, and the analysis takes it to have worked.
+  void binds() {
+    flow.must_run();
+    flow.rely();
+  }
+  /// Replaces a piece of the context's state, as far as glPopAttrib cannot bring it back.
+  Flow& sets(Cell cell);
+  /// The part of a piece of state that is set under the pushes that are open.
+  Cell in_scope(Cell cell);
+  /// The same, where `push` is the innermost.
+  Cell in_scope(Cell cell, const SavedAttributes& push);
+
+  /// These make an object at the first use of its name. Where 0 stands for none, they give null.
+  Ref<Buffer> buffer(std::uint64_t name);
+  Ref<Texture> texture(std::uint64_t name);
+  Ref<Texture> renderbuffer(std::uint64_t name);
+  Ref<Texture> default_texture(std::uint32_t target);
+  Ref<Framebuffer> framebuffer(std::uint64_t name);
+  Ref<VertexArray> vertex_array(std::uint64_t name);
+  Ref<Feedback> feedback(std::uint64_t name);
+  Ref<Query> query(std::uint64_t name);
+  Ref<Texture> new_texture(Label label);
+
+  /// Null where none is bound.
+  Buffer* bound_buffer(std::uint32_t target);
+  /// Makes the current window reach that far, as the replayer will.
+  void grow_window(std::int64_t width, std::int64_t height);
+
+  Flow flow;
+
+  /// From glBegin to glEnd.
+  struct Primitive {
+    bool has_vertex = false;
+    std::vector<Key> row;  ///< What its vertex calls have set.
+  };
+  std::optional<Primitive> primitive;
+  int list_depth = 0;
+  std::size_t list_weight = 0;                  ///< Of all display lists.
+  std::map<std::uint64_t, Ref<Buffer>> mapped;  ///< By address.
+  /// Memory was mapped without the driver's own locking, so anything that waits for the driver may matter.
+  bool waits_matter = false;
+
+ private:
+  enum class Origin : std::uint8_t { unseen, gl, window_system, memory, other };
+  struct Known {
+    Origin origin = Origin::unseen;
+    Meaning meaning;
+  };
+
+  const Known& known(const Call& call);
+  void dispatch(const Call& call);
+  /// Whether the call is executed as well.
+  bool compile(const GlCall& call);
+  void write_mapped_memory(const Call& call);
+
+  void follow_window_system(const Call& call);
+  void make_current(const window::MakeCurrent& event, std::uint32_t thread);
+  void swap_buffers();
+  Ref<Context> new_context(Ref<ShareGroup> shared);
+  Ref<Context> context_of(Handle handle);
+  Ref<Drawable> new_drawable(std::optional<Extent> pbuffer);
+  Ref<Drawable> drawable_of(Handle handle);
+
+  Extent fixed_window_;
+  std::deque<Known> known_;  ///< By signature.
+  std::size_t executed_ = 0;
+  bool is_counted_ = false;
+  WindowDecoder window_decoder_;
+  std::unordered_map<Handle, Ref<Context>> contexts_;
+  std::unordered_map<Handle, Ref<Drawable>> drawables_;
+  std::unordered_map<std::uint32_t, Ref<Context>> current_;  ///< By thread.
+  std::uint32_t thread_ = 0;
+  Context* context_ = nullptr;
+};
+
+}  // namespace retrace::analysis

@@ -1,0 +1,199 @@
+// Where vertices come from: vertex arrays, and the calls between glBegin and glEnd.
+#include <utility>
+
+#include "plan/access.hpp"
+
+namespace retrace::analysis {
+namespace {
+
+void begin_primitive(Tracker& tracker, const GlCall&) {
+  join_batch(tracker);
+  tracker.primitive = Tracker::Primitive{};
+  tracker.context().episode.begin_primitive(tracker.is_in_list());
+  // A driver may refuse it, and then runs the calls that follow as if they stood alone.
+  tracker.flow.rely();
+}
+
+/// The draw stands at the first vertex: values that were set before it hide those of earlier calls.
+void give_vertex(Tracker& tracker, const GlCall&) {
+  if (!tracker.primitive) return tracker.flow.must_run();
+  if (!std::exchange(tracker.primitive->has_vertex, true)) draw_immediate(tracker);
+}
+
+void end_primitive(Tracker& tracker, const GlCall& call) {
+  give_vertex(tracker, call);
+  tracker.primitive.reset();
+}
+
+/// The first digit of the name: 3 for glColor3f.
+int parts_of(const GlCall& call) {
+  const std::size_t digit = call.name().find_first_of("1234");
+  return digit != std::string_view::npos ? call.name()[digit] - '0' : 1;
+}
+
+void set_current_value(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  const Cell attribute = tracker.flow.part(context.current_values, call.key());
+  const Cell value = tracker.in_scope(attribute);
+  if (call.meaning.kind == kColourFamily) {
+    join_batch(tracker);
+    context.last_colour = value;
+  }
+  hold_value(tracker, attribute, attribute, GL_CURRENT_BIT, parts_of(call));
+  tracker.flow.replaces(value).end_step();
+}
+
+void set_generic_value(Tracker& tracker, const GlCall& call) {
+  if (call[0] != 0 || !tracker.primitive) return set_current_value(tracker, call);
+  give_vertex(tracker, call);
+}
+
+/// It leaves values behind for whichever arrays are on.
+void give_array_element(Tracker& tracker, const GlCall& call) {
+  tracker.flow.must_run();
+  need_what_lists_capture(tracker);
+  give_vertex(tracker, call);
+}
+
+VertexArray& vertex_array_of(Tracker& tracker, const GlCall& call) {
+  const bool is_named = call.meaning.function->parameters[0].object_class == ObjectClass::vertex_array;
+  return is_named ? *tracker.vertex_array(call[0]) : *tracker.context().vertex_array;
+}
+
+void bind_vertex_array(Tracker& tracker, const GlCall& call) {
+  tracker.binds();
+  tracker.context().vertex_array = tracker.vertex_array(call[0]);
+}
+
+Attribute& point_at(Tracker& tracker, std::uint64_t index, const Key& key) {
+  Context& context = tracker.context();
+  Attribute& attribute = context.vertex_array->attributes[index];
+  attribute.buffer = context.buffers[GL_ARRAY_BUFFER];
+  tracker.flow.replaces_part(context.vertex_array->state, key).rely();
+  return attribute;
+}
+
+void set_attribute_pointer(Tracker& tracker, const GlCall& call) {
+  Attribute& attribute = point_at(tracker, call[0], call.key());
+  const Value& pointer = call.call[call.meaning.function->parameters.size() - 1];
+  const bool is_float = call.call.arguments.size() == 6 && call[2] == GL_FLOAT && call[1] <= 4;
+  attribute.floats = is_float && pointer.has_bytes() != (attribute.buffer != nullptr) ? call[1] : 0;
+  attribute.stride = static_cast<GLsizei>(call[4]);
+  attribute.offset = pointer.integer();
+  attribute.known_bytes = pointer.bytes().size() <= kMostKnownBytes ? pointer.bytes() : "";
+}
+
+void set_fixed_pointer(Tracker& tracker, const GlCall& call) {
+  const std::uint64_t unit = call.name() == "TexCoordPointer" ? tracker.context().client_unit : 0;
+  point_at(tracker, std::uint64_t{call.meaning.kind} << 32 | unit, {call.meaning.kind, unit});
+}
+
+/// It sets and switches several arrays, some or all of which later calls may set again.
+void interleave_arrays(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  auto& attributes = context.vertex_array->attributes;
+  tracker.flow.must_run();
+  if (const Ref<Buffer> buffer = context.buffers[GL_ARRAY_BUFFER])
+    attributes[std::uint64_t{call.meaning.kind} << 32 | static_cast<std::uint32_t>(buffer->bytes)].buffer = buffer;
+}
+
+void switch_attribute(Tracker& tracker, const GlCall& call) {
+  VertexArray& vertex_array = vertex_array_of(tracker, call);
+  const std::uint64_t index = call[call.meaning.function->parameters.size() - 1];
+  vertex_array.attributes[index].is_enabled = call.meaning.function->name[2] == 'E';
+  tracker.flow.replaces_part(vertex_array.state, {kArraySwitchFamily, index});
+}
+
+void switch_fixed_array(Tracker& tracker, const GlCall& call) {
+  const Context& context = tracker.context();
+  const std::uint64_t unit = call[0] == GL_TEXTURE_COORD_ARRAY ? context.client_unit : 0;
+  // This one is a switch of the context.
+  if (call[0] == GL_PRIMITIVE_RESTART_NV) tracker.flow.must_run();
+  tracker.flow.replaces_part(context.vertex_array->state,
+                             {kArraySwitchFamily, static_cast<std::uint64_t>(call[0]), unit + 1});
+}
+
+void choose_client_unit(Tracker& tracker, const GlCall& call) {
+  tracker.binds();
+  tracker.context().client_unit = call[0] - GL_TEXTURE0;
+}
+
+void shape_attributes(Tracker& tracker, const GlCall& call) {
+  VertexArray& vertex_array = vertex_array_of(tracker, call);
+  vertex_array.is_plain = false;
+  tracker.flow.changes(vertex_array.state);
+}
+
+void bind_vertex_buffers(Tracker& tracker, const GlCall& call) {
+  VertexArray& vertex_array = vertex_array_of(tracker, call);
+  vertex_array.is_plain = false;
+  tracker.binds();
+  if (call.has("buffer")) {
+    vertex_array.attributes[call.get("bindingindex")].buffer = tracker.buffer(call.get("buffer"));
+    return;
+  }
+  const auto names = call.value("buffers").items();
+  for (std::size_t i = 0; i < count_of_bindings(call); ++i)
+    vertex_array.attributes[call.get("first") + i].buffer =
+        i < names.size() ? tracker.buffer(names[i].integer()) : nullptr;
+}
+
+void attach_elements(Tracker& tracker, const GlCall& call) {
+  tracker.binds();
+  vertex_array_of(tracker, call).elements = tracker.buffer(call[1]);
+}
+
+constexpr Rule kVertexRules[] = {
+    {"Begin", begin_primitive, Listing::compiled},
+    {"End", end_primitive, Listing::nested},
+    {"Vertex[234]* VertexP[234]* EvalCoord* EvalPoint?", give_vertex, Listing::vertex},
+    {"ArrayElement", give_array_element, Listing::vertex},
+    {"Color[34]* ColorP[34]*", set_current_value, Listing::vertex, 0, kColourFamily},
+    {"Normal3* NormalP3*", set_current_value, Listing::vertex, 0, kNormalFamily},
+    {"TexCoord[1-4][dfisx] TexCoord[1-4][dfisx]v TexCoordP[1-4]*", set_current_value, Listing::vertex, 0,
+     kTexCoordFamily},
+    {"MultiTexCoord[1-4]* MultiTexCoordP[1-4]*", set_current_value, Listing::vertex, 1, kMultiTexCoordFamily},
+    {"SecondaryColor3* SecondaryColorP3* FogCoord[df] FogCoord[df]v EdgeFlag EdgeFlagv Index[dfis] Index[dfis]v "
+     "Indexub*",
+     set_current_value, Listing::vertex},
+    {"VertexAttrib[1-4]*[bdfisv] VertexAttrib[ILP][1-4]*", set_generic_value, Listing::vertex, 1, kAttributeFamily},
+    {"BindVertexArray", bind_vertex_array},
+    {"VertexAttribPointer VertexAttrib[IL]Pointer", set_attribute_pointer, Listing::immediate, 1},
+    {"VertexPointer NormalPointer ColorPointer TexCoordPointer SecondaryColorPointer FogCoordPointer EdgeFlagPointer "
+     "IndexPointer PointSizePointerOES",
+     set_fixed_pointer},
+    {"InterleavedArrays", interleave_arrays},
+    {"EnableVertexAttribArray DisableVertexAttribArray EnableVertexArrayAttrib DisableVertexArrayAttrib",
+     switch_attribute},
+    {"EnableClientState DisableClientState", switch_fixed_array},
+    {"ClientActiveTexture", choose_client_unit},
+    {"VertexAttrib*Format VertexAttribBinding VertexAttribDivisor VertexBindingDivisor VertexArrayAttrib*Format "
+     "VertexArrayAttribBinding VertexArrayBindingDivisor",
+     shape_attributes, Listing::unsure},
+    {"BindVertexBuffer BindVertexBuffers VertexArrayVertexBuffer VertexArrayVertexBuffers", bind_vertex_buffers},
+    {"VertexArrayElementBuffer", attach_elements},
+    {"LockArraysEXT UnlockArraysEXT", always_run},
+};
+
+}  // namespace
+
+void join_batch(Tracker& tracker) {
+  if (std::exchange(tracker.context().is_batching, true)) return;
+  tracker.flow.end_step();
+  tracker.flow.replaces(tracker.context().batch).end_step();
+}
+
+void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts) {
+  Context& context = tracker.context();
+  if (!context.attribute_stack.empty()) context.attribute_stack.back().values[value] = group;
+  context.episode.set({.attribute = attribute,
+                       .value = tracker.in_scope(value),
+                       .parts = parts,
+                       .is_in_primitive = tracker.primitive.has_value(),
+                       .follows_vertex = tracker.primitive && tracker.primitive->has_vertex,
+                       .is_in_list = tracker.is_in_list()});
+}
+
+std::span<const Rule> vertex_rules() { return kVertexRules; }
+
+}  // namespace retrace::analysis

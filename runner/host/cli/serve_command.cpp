@@ -1,0 +1,71 @@
+#include <cstdio>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/subject_options.hpp"
+#include "debugger/frame_server.hpp"
+#include "report/text.hpp"
+
+namespace retrace {
+namespace {
+
+struct ServeOptions {
+  SubjectOptions subject;
+  std::string backend;
+  std::optional<std::size_t> frame;
+  std::uint16_t port = 0;
+  bool full_replay = false;
+  Strings ir_variables;
+};
+
+int serve(const ServeOptions& options) {
+  if (options.frame && options.subject.call) fail("give --call or --frame, not both");
+  const Subject chosen = options.subject.subject(options.backend);
+  FrameSubject subject{.trace_name = chosen.row ? chosen.row->trace.file.filename() : options.subject.file.filename(),
+                       .task = chosen.task,
+                       .driver = chosen.driver,
+                       .timeout = chosen.timeout,
+                       .ir_environment = parse_variables("--ir-env", options.ir_variables)};
+  subject.task.fast_forward = !options.full_replay;
+  subject.choice.frame = options.frame;
+  if (!options.frame && !chosen.task.calls.empty()) subject.choice.call = chosen.task.calls[0];
+  if (const auto& row = chosen.row) subject.of_case = {row->case_name, row->target_call, row->expected};
+
+  FrameSession session(subject);
+  try {
+    session.describe();
+  } catch (const Refusal& refusal) {
+    // After a crash or a hang, other frames may still be worth a look.
+    fmt::print(stderr, "retrace: {}\n", printable(refusal.what()));
+    if (refusal.kind() != "crash" && refusal.kind() != "timeout") {
+      return refusal.kind() == "not_found" ? kExitUnusable : kExitFailed;
+    }
+  }
+  serve_frame(session, options.port, [](const std::string& address) {
+    fmt::print("{}\n", address);
+    std::fflush(stdout);
+  });
+  return kExitPassed;
+}
+
+}  // namespace
+
+Command serve_command() {
+  const auto options = std::make_shared<ServeOptions>();
+  Command command{.name = "serve",
+                  .summary = "Keep one frame alive, and show its draws in a browser",
+                  .examples = {"retrace serve game.trace --call 8335",
+                               "retrace serve cases.yaml --case menu --backend DirectVulkan"},
+                  .run = [options] { return serve(*options); }};
+  add_subject_options(command, options->subject);
+  command.option("--frame", "N", options->frame, "The frame, counted from 0, in place of --call");
+  command.option("--backend", "BACKEND", options->backend, "The backend (default: the case's first, or DirectGLES)");
+  command.option("--port", "P", options->port, "The port on 127.0.0.1 (default: a free one)");
+  command.flag("--full-replay", options->full_replay,
+               "Run every call before the frame, also those that cannot reach it");
+  command.option("--ir-env", "NAME=VALUE", options->ir_variables,
+                 "A variable that makes the driver print its IR, such as INTEL_DEBUG=vs,fs; may be repeated");
+  return command;
+}
+
+}  // namespace retrace

@@ -1,0 +1,11 @@
+retrace_layer(driver USES manifest store image model protocol)
+retrace_embed(retrace_driver renderdoc_script formats/renderdoc_pictures.py)
+
+file(GLOB formats CONFIGURE_DEPENDS formats/*_replayer.cpp)
+foreach(format IN LISTS formats)
+  cmake_path(GET format STEM factory)
+  string(APPEND declarations "std::unique_ptr<Replayer> ${factory}();\n")
+  string(APPEND additions "  replayers.add(${factory}());\n")
+endforeach()
+configure_file(built_in_replayers.cpp.in built_in_replayers.cpp @ONLY)
+target_sources(retrace_driver PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/built_in_replayers.cpp")

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/replayer.hpp"
+#include "manifest/driver.hpp"
+
+namespace retrace {
+
+/// One thing that `retrace doctor` looked at.
+struct Diagnosis {
+  std::string name;
+  bool ok = false;
+  std::string detail;  ///< What was found, or what is wrong and what to install.
+};
+
+/// Starts a bare context on the driver and holds it against all of its proof.
+Diagnosis examine_driver(const Driver& driver);
+
+/// One for each device, or one that says why there is none.
+std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment);
+
+/// The outside programs that some trace formats need.
+std::vector<Diagnosis> examine_tools(const Replayers& replayers);
+
+}  // namespace retrace

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "manifest/driver.hpp"
+#include "protocol/tasks.hpp"
+
+namespace retrace {
+
+class Replayers;
+struct Replay;
+
+struct ReplayJob {
+  ReplayTask task;
+  Driver driver;
+  std::string replayer;  ///< Empty picks by the trace's extension.
+  fs::path piglit_conf;  ///< Where the outside tools are set. Empty looks where piglit does.
+  Seconds timeout{900};
+  fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
+  /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.
+  std::function<void(CallNumber, double)> on_progress;
+  /// Called once with the final result, while the driver's processes are still being cleared away.
+  std::function<void(const Replay&)> on_result;
+};
+
+struct Attachment {
+  AttachmentFacts facts;
+  Image image;
+};
+
+struct Replay {
+  enum class Outcome {
+    done,      ///< Every picture is there, and the driver proved itself.
+    rejected,  ///< The same, but the verify lane saw a message that is not a known one.
+    error,
+    crash,
+    timeout,
+  };
+
+  Outcome outcome = Outcome::error;
+  std::string message;  ///< Why it is not `done`, with the call and the function where they are known.
+  std::map<CallNumber, Image> pictures;
+  std::vector<Attachment> attachments;
+  ReplayReport report;
+  std::string device;                                   ///< The Vulkan device, if one was used.
+  std::map<std::string, std::uint64_t> known_messages;  ///< How often each of the driver's known messages came.
+  std::string log;                                      ///< The end of what was printed.
+  double seconds = 0;
+};
+
+/// "done", "rejected" and so on.
+std::string outcome_name(Replay::Outcome outcome);
+
+/// "call 7 (glClear): GL error (3 times): ...".
+std::string message_line(const DriverMessage& message);
+
+/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: only what
+/// job.on_result throws leaves it.
+Replay replay(const ReplayJob& job);
+Replay replay(const ReplayJob& job, const Replayers& replayers);
+
+}  // namespace retrace

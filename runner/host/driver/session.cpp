@@ -1,0 +1,46 @@
+#include "driver/session.hpp"
+
+#include "driver/driver_run.hpp"
+
+namespace retrace {
+
+Session::Session(const ReplayJob& job, Replay& result)
+    : job_(job), result_(result), driver_(std::make_unique<DriverRun>(job.driver, job.log)), deadline_(job.timeout) {}
+
+Session::~Session() = default;
+
+std::string Session::device() const { return driver_->device(); }
+
+const fs::path& Session::scratch() { return scratch_ ? scratch_->path() : scratch_.emplace().path(); }
+
+WorkerProcess& Session::start_worker() {
+  worker_ = std::make_unique<WorkerProcess>(driver_->environment(), driver_->log());
+  return *worker_;
+}
+
+std::string Session::run_tool(Launch launch, const std::string& install_hint) {
+  const std::string name = launch.command.at(0);
+  if (!find_program(name)) fail("{} is missing; {}", name, install_hint);
+  result_.device = device();
+  DriverLog& log = driver_->log();
+  log.add(fmt::format("$ {}\n", shell_line(launch.command)));
+  const std::uint64_t start = log.size();
+  launch.environment.insert(driver_->environment().begin(), driver_->environment().end());
+  launch.log = log.inlet();
+
+  const std::optional<ExitStatus> status = Process(launch).wait(time_left());
+  if (!status) {
+    stop(Replay::Outcome::timeout, fmt::format("the time limit of {:g} s ran out in {}", job_.timeout.count(), name));
+  }
+  if (!status->succeeded()) {
+    stop(status->signal != 0 ? Replay::Outcome::crash : Replay::Outcome::error,
+         fmt::format("{} {}{}", name, status->describe(), log.last_words(start)));
+  }
+  return log.since(start);
+}
+
+void Session::identify_driver() { result_.report.driver = driver_->identify(deadline_); }
+
+void Session::stop(Replay::Outcome outcome, const std::string& message) { throw DriverLost(outcome, {}, message); }
+
+}  // namespace retrace

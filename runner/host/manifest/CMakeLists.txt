@@ -1,0 +1,1 @@
+retrace_layer(manifest USES base LINKS yaml-cpp)

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "manifest/duration_hints.hpp"
+#include "manifest/manifest.hpp"
+#include "manifest/names.hpp"
+#include "manifest/piglit_rows.hpp"
+
+namespace retrace {
+namespace {
+
+TraceSource trace_of(const Manifest& manifest, const Case& one) {
+  TraceSource trace{.file = resolve_path(manifest.fixture_root, one.fixture()),
+                    .member = one.trace_archive.empty() ? "" : one.trace_file,
+                    .download_url = one.download_url,
+                    .sha256 = one.sha256};
+  if (trace.download_url.ends_with('/')) trace.download_url += one.fixture();
+  return trace;
+}
+
+Expectation expectation_of(const Manifest& manifest, const Case& one, const std::string& backend) {
+  const auto path_of = [&](const std::string& golden) {
+    return golden.empty() ? fs::path() : resolve_path(manifest.golden_root, golden);
+  };
+  const BackendSettings& own = one.on(backend);
+  Expectation expected{.golden = path_of(own.golden),
+                       .alternate_golden = path_of(own.alternate_golden),
+                       .is_override = own.has_own_golden,
+                       .gate = own.gate};
+  // Backends that name one file share it, also through overrides, and the first of them writes it.
+  expected.owner =
+      *std::ranges::find_if(one.backends, [&](const std::string& other) { return one.on(other).golden == own.golden; });
+
+  const auto add_foreign = [&](const std::string& other, const BackendSettings& settings) {
+    for (const std::string& golden : {settings.golden, settings.alternate_golden}) {
+      if (golden.empty() || golden == own.golden || golden == own.alternate_golden) continue;
+      fs::path file = path_of(golden);
+      if (std::ranges::count(expected.foreign_goldens, file, &ForeignGolden::file) > 0) continue;
+      expected.foreign_goldens.push_back({other, std::move(file)});
+    }
+  };
+  for (const std::string& other : one.backends) add_foreign(other, one.on(other));
+  add_foreign("the other backends", one.shared);
+  return expected;
+}
+
+/// What the lanes of a case on one backend have in common.
+Row row_of(const Manifest& manifest, const Case& one, const std::string& backend) {
+  return {.manifest = manifest.file,
+          .case_name = one.name,
+          .trace = trace_of(manifest, one),
+          .replayer = one.replayer,
+          .target_call = one.target_call,
+          .width = one.width,
+          .height = one.height,
+          .snapshot_window = one.snapshot_window,
+          .window_samples = one.window_samples,
+          .coherent_as_flush = one.coherent_as_flush,
+          .fast_forward = one.fast_forward,
+          .timeout_seconds = one.timeout_seconds,
+          .expected = expectation_of(manifest, one, backend)};
+}
+
+void put_in_lane(Row& row, const Case& one, Driver driver) {
+  row.driver = std::move(driver);
+  add_mobilegl_switches(row.driver, one.coherent_as_flush, one.avoid_angle_lod_bias);
+  const std::string& lane = row.driver.lane;
+  const auto& reasons = one.on(row.driver.backend).expected_failures;
+  for (const std::string& scope : {std::string(), lane}) {
+    if (const auto reason = reasons.find(scope); reason != reasons.end())
+      row.expected.expected_failure = reason->second;
+  }
+  if (one.ci) row.labels.emplace_back("in-ci");
+  if (lane == kInproc || lane == kSpawn) row.labels.emplace_back("split");
+  row.labels.insert(row.labels.end(), one.labels.begin(), one.labels.end());
+}
+
+void set_costs(std::vector<Row>& rows, const fs::path& manifest, const fs::path& named_hints) {
+  if (!named_hints.empty() && !fs::exists(named_hints)) fail_at({.file = named_hints}, "there is no such hints file");
+  const DurationHints hints =
+      DurationHints::read(named_hints.empty() ? manifest.parent_path() / kDurationHintsName : named_hints, kLinuxHints);
+  for (Row& row : rows) row.cost = hints.seconds(row.case_name, row.driver.backend, row.driver.lane);
+}
+
+}  // namespace
+
+std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
+  Strings names;
+  std::size_t count = 0;
+  for (const Case& one : manifest.cases) {
+    names.push_back(one.name);
+    count += one.backends.size() * one.lanes().size();
+  }
+  if (count > kMaxRows) fail_at({.file = manifest.file}, "has {} rows, and the limit is {}", count, kMaxRows);
+  const Strings folders = folder_names(names, [](std::string_view name) { return std::string(name); });
+
+  std::vector<Row> rows;
+  const auto add_rows = [&](const Case& one, const std::string& backend, const Strings& lanes) {
+    const Row common = row_of(manifest, one, backend);
+    for (const std::string& lane : lanes) {
+      Row& row = rows.emplace_back(common);
+      put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver));
+      name_row(row, one.name, folders[&one - manifest.cases.data()]);
+    }
+  };
+  if (const std::optional<MatrixRow>& job = options.matrix_row) {
+    for (const std::string& name : job->cases) {
+      const Case* one = manifest.find_case(name);
+      if (one == nullptr || !contains(one->backends, job->backend)) {
+        fail_at({.file = manifest.file}, "the matrix row is not of this manifest: no case {} runs on {}", name,
+                job->backend);
+      }
+      add_rows(*one, job->backend, {job->lane.empty() ? kMonolith : job->lane});
+    }
+    return rows;
+  }
+  rows.reserve(count);
+  for (const Case& one : manifest.cases) {
+    for (const std::string& backend : one.backends) add_rows(one, backend, one.lanes());
+  }
+  return rows;
+}
+
+std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options) {
+  Document document = Document::read(manifest);
+  std::vector<Row> rows = PiglitFile::recognises(document.root) ? piglit_rows(PiglitFile(std::move(document)), options)
+                                                                : rows_of(Manifest::from(std::move(document)), options);
+  if (rows.empty()) fail_at({.file = manifest}, "has no cases, so there is nothing to test");
+  set_costs(rows, manifest, options.duration_hints);
+  return rows;
+}
+
+MatrixRow parse_matrix_row(std::string_view json) {
+  const Document document = Document::parse({.text = std::string(json)}, "--matrix-row");
+  const Node& root = document.root;
+  // The APK formats spell out the backend and the case.
+  const auto name_of = [](const Node& node) { return (node.is_map() ? node.at("name") : node).as_name(); };
+  MatrixRow row{.backend = name_of(root.at("backend"))};
+  row.cases = root.find("names") != nullptr ? root.at("names").as_names() : Strings{name_of(root.at("case"))};
+  if (const Node* transport = root.find("transport")) row.lane = transport->as_name();
+  if (row.cases.empty()) root.at("names").fail_as_not("a list of one case or more");
+  return row;
+}
+
+}  // namespace retrace

@@ -1,0 +1,108 @@
+#include "suite/goldens.hpp"
+
+#include "base/lfs.hpp"
+#include "image/png.hpp"
+#include "manifest/piglit_checksums.hpp"
+#include "suite/table.hpp"
+
+namespace retrace {
+namespace {
+
+std::string golden_key(const Row& row) {
+  return row.expected.checksum ? row.case_name : row.expected.golden.lexically_normal().string();
+}
+
+bool golden_is_missing(const Expectation& expected) {
+  std::error_code unknown;
+  return expected.checksum ? expected.checksum->empty() : !fs::exists(expected.golden, unknown) && !unknown;
+}
+
+/// Nothing if the old golden is the same picture.
+std::optional<std::string> change_from_old(const Row& row, const Image& picture) {
+  Image old;
+  try {
+    old = read_png(row.expected.golden);
+  } catch (const Error&) {
+    return "the old one could not be read";
+  }
+  if (old == picture) return std::nullopt;
+  if (old.width != picture.width || old.height != picture.height) {
+    return fmt::format("{}x{}, was {}x{}", picture.width, picture.height, old.width, old.height);
+  }
+  return fmt::format("SSIM {} against the old one", score_text(compare(old, picture, row.expected.gate).ssim));
+}
+
+}  // namespace
+
+GoldenWriters::GoldenWriters(const std::vector<Row>& rows) {
+  for (const Row& row : rows) {
+    const bool owns = row.expected.checksum || row.expected.owner == row.driver.backend;
+    if (owns && is_monolith(row)) writers_.emplace(golden_key(row), &row);
+  }
+}
+
+const Row* GoldenWriters::writer_for(const Row& row) const {
+  const auto found = writers_.find(golden_key(row));
+  return found == writers_.end() ? nullptr : found->second;
+}
+
+bool GoldenWriters::writes(const Row& row) const {
+  const Row* writer = writer_for(row);
+  return writer != nullptr && writer->test_name == row.test_name;
+}
+
+std::string GoldenWriters::explain(const Row& row) const {
+  const Row* writer = writer_for(row);
+  if (writer == nullptr) return "Only the monolith lane writes goldens.";
+  if (writes(row)) return "A row that is expected to fail writes no golden.";
+  const bool could_override = is_monolith(row) && writer->driver.backend != row.driver.backend;
+  return fmt::format(
+      "Only {} writes this golden{}.", writer->test_name,
+      could_override ? ", and no override is made unasked, since the difference may be a driver bug" : "");
+}
+
+bool is_monolith(const Row& row) { return row.driver.lane == kMonolith; }
+
+bool awaits_approval(const Result& result) {
+  return result.approvable && (result.status == Status::fail || result.status == Status::error);
+}
+
+bool wants_writing(UpdateMode mode, const Row& row, const Verdict& verdict) {
+  if (mode == UpdateMode::all || golden_is_missing(row.expected)) return true;
+  if (mode == UpdateMode::missing || !verdict.golden_is_stale) return false;
+  // The picture that a Git LFS pointer stands for may well be right; it just has not been fetched.
+  return row.expected.checksum || !read_lfs_pointer(row.expected.golden);
+}
+
+std::optional<GoldenChange> write_golden(const Row& row, const Image& picture) {
+  compare(picture, picture, row.expected.gate);  // Throws for a crop outside the picture.
+  const bool created = golden_is_missing(row.expected);
+  const auto detail = created ? fmt::format("{}x{}", picture.width, picture.height) : change_from_old(row, picture);
+  if (!detail) return std::nullopt;
+  write_png(row.expected.golden, picture, PngEffort::small);
+  return GoldenChange{.file = row.expected.golden, .created = created, .detail = *detail};
+}
+
+std::optional<GoldenChange> write_checksum(const Row& row, const std::string& checksum) {
+  const std::string old = row.expected.checksum.value_or("");
+  if (to_lower(old) == checksum) return std::nullopt;
+  rewrite_checksum(row, checksum);
+  return GoldenChange{.file = row.manifest,
+                      .created = old.empty(),
+                      .detail = old.empty() ? checksum : fmt::format("{}, was {}", checksum, old)};
+}
+
+std::string table_of_changes(const std::vector<Result>& results) {
+  std::vector<Strings> lines = {{"case", "backend", "change", "file", "detail"}};
+  for (const Result& result : results) {
+    if (!result.change) continue;
+    const GoldenChange& change = *result.change;
+    lines.push_back({result.case_name, result.backend, change.created ? "created" : "replaced", short_path(change.file),
+                     change.detail});
+  }
+  const std::size_t count = lines.size() - 1;
+  if (count == 0) return "No golden was changed.\n";
+  return fmt::format("{} {} changed:\n{}", count, count == 1 ? "golden was" : "goldens were", aligned_table(lines));
+}
+
+}  // namespace retrace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "driver/replay.hpp"
+#include "manifest/piglit_file.hpp"
+#include "suite/piglit/commands.hpp"
+
+// What several of piglit's commands do.
+
+namespace retrace {
+
+/// The file of a trace in the db, which is downloaded first if need be. Throws an Error if it cannot be had.
+fs::path fetch_into_db(const PiglitOptions& options, const std::string& path);
+
+ReplayJob piglit_job(const PiglitOptions& options, const fs::path& trace);
+
+/// Replays, and says who answered. Throws an Error, after printing the log, unless the replay is done.
+Replay replay_aloud(const ReplayJob& job);
+
+/// The name that piglit gives the picture of a call, without ".png".
+std::string piglit_picture_name(const fs::path& trace, CallNumber call);
+
+/// Prints an Error that leaves `step`, which makes it a crash.
+PiglitResult crash_on_error(const std::function<PiglitResult()>& step);
+
+/// Calls `step` for each trace of the device whose name ends in `suffix`, with the file's download URL in the options.
+/// Returns the worst result.
+PiglitResult for_each_piglit_trace(PiglitOptions options, const fs::path& yaml, std::string_view suffix,
+                                   const std::function<PiglitResult(const PiglitOptions&, const std::string& path,
+                                                                    const std::string& checksum)>& step);
+
+/// A string as Python's json module writes it.
+std::string python_json(const std::string& text);
+
+/// `fields` are the JSON members that follow "image_desc".
+void print_piglit_line(const std::string& path, const std::string& fields, PiglitResult result);
+
+}  // namespace retrace

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "manifest/row.hpp"
+#include "suite/goldens.hpp"
+#include "suite/result.hpp"
+
+namespace retrace {
+
+class RowFolder;
+
+enum class ReplayMode { as_the_case_says, full, fast_forward };
+
+struct RunOptions {
+  fs::path output = "retrace-results";
+  LoadOptions load;  ///< What the rows were loaded with; the commands in a result repeat it.
+  ReplayMode replay = ReplayMode::as_the_case_says;
+  std::optional<UpdateMode> update;
+  int retries = 0;
+};
+
+/// Hears how a run goes. Calls come from the rows' threads, but never two at once.
+class RunObserver {
+ public:
+  virtual ~RunObserver() = default;
+  virtual void row_started(const Row& /*row*/) {}
+  /// A few times a second. `share` runs from 0 to 1, and starts again if the row is replayed once more.
+  virtual void call_reached(const Row& /*row*/, CallNumber /*call*/, double /*share*/) {}
+  virtual void row_done(const Row& /*row*/, const Result& /*result*/) {}
+};
+
+/// Runs rows of one manifest. GoogleTest and the command line both go through run_row().
+class Suite {
+ public:
+  /// `all_rows` is the whole manifest, whatever is selected: an update needs the row that owns a shared golden.
+  Suite(std::vector<Row> all_rows, RunOptions options);
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
+
+  const std::vector<Row>& rows() const { return rows_; }
+  const RunOptions& options() const { return options_; }
+  const GoldenWriters& writers() const { return writers_; }
+
+  /// In an update, the other row that writes this one's golden, and so must run first if it runs at all. Else null.
+  const Row* waits_for(const Row& row) const;
+
+  /// Takes away what an earlier run said of a row, so that an interrupted run leaves no old pass to be counted.
+  void forget(const Row& row) const;
+
+  /// Replays and judges a row, and fills its output folder. Whatever goes wrong is in the result: it does not throw.
+  Result run_row(const Row& row, RunObserver& observer) const;
+
+  /// Runs up to `jobs` rows at a time, and gives the results in the order of `rows`.
+  std::vector<Result> run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const;
+
+ private:
+  Result run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const;
+  /// Adds what the row and the options say to what the replay said.
+  void complete(Result& result, const Row& row) const;
+
+  std::vector<Row> rows_;
+  GoldenWriters writers_;
+  RunOptions options_;
+};
+
+}  // namespace retrace

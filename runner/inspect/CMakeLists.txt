@@ -1,7 +1,0 @@
-retrace_layer(inspect USES report LINKS PkgConfig::retrace_cpp-httplib)
-
-retrace_embed(retrace_inspect frame_page_style web/page.css web/panels.css)
-retrace_embed(retrace_inspect frame_page_script
-  web/api.js web/words.js web/controls.js web/model.js web/address.js web/header.js web/render_list.js
-  web/target_view.js web/metrics_graph.js web/small_panels.js web/shader_panel.js web/state_panel.js
-  web/texture_panel.js web/sidebar.js web/page.js)

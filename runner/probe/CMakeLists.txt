@@ -1,1 +1,0 @@
-retrace_layer(probe USES gl analysis)

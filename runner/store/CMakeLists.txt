@@ -1,2 +1,0 @@
-retrace_layer(store USES catalog LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl PkgConfig::retrace_zlib
-              PkgConfig::retrace_libzstd LIGHT cache.cpp notes.cpp sizes.cpp trace_file.cpp)

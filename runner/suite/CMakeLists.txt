@@ -1,1 +1,0 @@
-retrace_layer(suite USES replay)

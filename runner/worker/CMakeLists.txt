@@ -1,5 +1,0 @@
-retrace_layer(worker USES analysis probe protocol)
-
-add_executable(retrace-worker main.cpp)
-retrace_compile_options(retrace-worker)
-target_link_libraries(retrace-worker PRIVATE retrace_worker)

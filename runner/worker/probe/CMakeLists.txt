@@ -1,0 +1,1 @@
+retrace_layer(probe USES gl plan)
