@@ -87,9 +87,9 @@ def test_it_flags_what_makes_a_case_worth_little(tmp_path):
 
 
 @needs_corpus
-def test_it_flags_the_twelve_flat_goldens_of_the_corpus():
+def test_it_flags_the_eleven_flat_goldens_of_the_corpus():
     findings = audit(CORPUS / "cases.yaml", "--files-only", status=1)["findings"]
     flat = {file for file in (CORPUS / "goldens").iterdir() if Image.open(file).convert("RGB").getcolors(1)}
-    assert len(flat) == 12
-    assert [finding["kind"] for finding in findings] == ["flat_golden"] * 12
+    assert len(flat) == 11
+    assert [finding["kind"] for finding in findings] == ["flat_golden"] * 11
     assert {Path(finding["file"]).resolve() for finding in findings} == flat
