@@ -1,5 +1,7 @@
 #pragma once
 
+#include <epoxy/gl.h>
+
 #include <set>
 
 #include "plan/episode.hpp"
