@@ -13,7 +13,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
-include(cmake/QuickStart.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()

@@ -1,10 +1,6 @@
 # Built on request only, by scripts/benchmark.
-add_executable(decode_benchmark EXCLUDE_FROM_ALL decode_benchmark.cpp)
-retrace_compile_options(decode_benchmark)
-retrace_link_for_quick_start(decode_benchmark trace base)
-
 add_custom_target(benchmarks)
-add_dependencies(benchmarks retrace retrace-worker decode_benchmark)
+add_dependencies(benchmarks retrace retrace-worker)
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)

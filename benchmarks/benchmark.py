@@ -9,11 +9,11 @@ from pathlib import Path
 from image_speed import image
 from long_trace import growth, write_long_trace
 from measure import BenchmarkError, Section, table
-from replay_speed import decode, replay
+from replay_speed import replay
 from server_speed import server
 from workbench import SOURCE, Workbench
 
-PARTS = {"replay": replay, "decode": decode, "image": image, "long": growth, "server": server}
+PARTS = {"replay": replay, "image": image, "long": growth, "server": server}
 MANUAL = SOURCE / "docs" / "performance.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 

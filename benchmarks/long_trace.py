@@ -1,11 +1,10 @@
 """Generates a trace of any length, and measures how time and memory grow with it."""
 import random
-from functools import partial
 from pathlib import Path
 
-from measure import BenchmarkError, Section, Target, factor, milliseconds, note, race, run, table
+from measure import BenchmarkError, Section, Target, factor, milliseconds, note, table
 from support.trace_writer import GL, GlScript, compress, floats, varint  # type: ignore[import]
-from workbench import PROGRAMS, Workbench
+from workbench import Workbench
 
 FRAMES = 2000  # Of 2,503 calls and 500 KB.
 DRAWS = 250
@@ -72,9 +71,8 @@ def growth(bench: Workbench) -> Section:
     for frames in (1, FRAMES // 10, FRAMES):
         note(f"long: {frames} frames")
         trace = write_long_trace(bench.folder / "long.trace", frames)
-        decoding = partial(run, [PROGRAMS / "decode_benchmark", trace])
-        row = [f"{int(decoding().output):,}", f"{trace.stat().st_size / 1e6:,.0f} MB",
-               milliseconds(race({"": decoding}, bench.rounds)[""])]
+        account = bench.account(trace)
+        row = [f"{account['calls_run'] + account['calls_left_out']:,}", f"{trace.stat().st_size / 1e6:,.0f} MB"]
         pictures = set()
         for mode, options in modes.items():
             replays = [bench.replay(trace, *options) for _ in range(2 if frames == FRAMES else 3)]
@@ -92,7 +90,7 @@ def growth(bench: Workbench) -> Section:
 
     ratio = max(beyond_one_frame(FRAMES, mode) / beyond_one_frame(FRAMES // 10, mode) for mode in modes)
     memory = max(peaks[FRAMES, mode] - peaks[1, "full replay"] for mode in modes)
-    head = ["Calls", "File", "Decoding", "Fast-forward", "Its memory", "Full replay", "Its memory"]
+    head = ["Calls", "File", "Fast-forward", "Its memory", "Full replay", "Its memory"]
     return Section("A long generated trace", table(head, rows, text_columns=0), [
         Target("time for 5 million calls and 1 GB", "a tenth of them", factor(ratio), "linear: under 12x", ratio < 12),
         Target("memory for them", "one frame", f"+{memory:.0f} MB", "under 256 MB", memory < 256)])

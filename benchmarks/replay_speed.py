@@ -1,12 +1,12 @@
-"""The time to the last frame's picture, and the time to decode a trace."""
+"""The time to the last frame's picture."""
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from long_trace import write_long_trace
-from measure import BenchmarkError, Section, at_least, factor, milliseconds, note, race, run, table
-from workbench import CALL_BOUND_TRACE, PROGRAMS, Workbench, frame_seconds
+from measure import BenchmarkError, Section, at_least, factor, milliseconds, note, race, table
+from workbench import CALL_BOUND_TRACE, Workbench, frame_seconds
 
 
 @dataclass
@@ -55,23 +55,3 @@ def replay(bench: Workbench) -> Section:
     return Section("Replay to the last frame", table(
         ["Trace", "Calls run", "Floor", "retrace", "`--full-replay`", "eglretrace", "piglit", "eglretrace / retrace",
          "piglit / retrace", "eglretrace / full"], rows), targets)
-
-
-def decode(bench: Workbench) -> Section:
-    def race_through(trace: Path) -> tuple[float, list[str]]:
-        note(f"decode: {trace.stem}")
-        ours = partial(run, [PROGRAMS / "decode_benchmark", trace])
-        seconds = race({"ours": ours, "apitrace": partial(run, ["apitrace", "info", trace])}, bench.rounds * 3)
-        ratio = seconds["apitrace"] / seconds["ours"]
-        return ratio, [trace.stem, f"{trace.stat().st_size / 1e6:.1f} MB", f"{int(ours().output):,}",
-                       *map(milliseconds, seconds.values()), factor(ratio)]
-
-    ratios, rows = zip(*map(race_through, bench.ten_traces()))
-    mean = geometric_mean(ratios)
-    # The empty trace shows how much of each time is the start of the process.
-    others = [*map(bench.trace, bench.chosen([CALL_BOUND_TRACE])),
-              write_long_trace(bench.folder / "empty.trace", frames=1, draws=0)]
-    return Section("Decoding", table(
-        ["Trace", "File", "Calls", "retrace", "`apitrace info`", "Ratio"],
-        [*rows, ["**geometric mean**", "", "", "", "", factor(mean)], *(race_through(each)[1] for each in others)]),
-        [at_least("decoding alone", "`apitrace info`", mean, 5)])

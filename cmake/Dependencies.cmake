@@ -12,7 +12,7 @@ foreach(package target IN ZIP_LISTS packages targets)
 endforeach()
 find_program(RETRACE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-foreach(module IN ITEMS nettle libarchive libcurl spng libdeflate snappy zlib libbrotlidec libzstd libxxhash epoxy vulkan cpp-httplib)
+foreach(module IN ITEMS nettle libarchive libcurl spng snappy zlib libbrotlidec libzstd libxxhash epoxy vulkan cpp-httplib)
   pkg_check_modules(retrace_${module} REQUIRED QUIET IMPORTED_TARGET ${module})
 endforeach()
 

@@ -9,13 +9,11 @@ function(retrace_compile_options target)
   endif()
 endfunction()
 
-# retrace_layer(name [HOT] [USES layer...] [LINKS library...] [LIGHT file...])
+# retrace_layer(name [HOT] [USES layer...] [LINKS library...])
 # Makes the current folder of runner/ the static library retrace_<name>, without its main.cpp.
 # A HOT layer runs for every call or pixel, and is optimised even where the build type is left empty.
-# LIGHT files are all that bin/retrace takes from a layer that uses a library which is slow to load. A unity build keeps
-# them in an object of their own, so that the linker can leave the rest out.
 function(retrace_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "HOT" "" "USES;LINKS;LIGHT")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "HOT" "" "USES;LINKS")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(retrace_${name} STATIC ${sources} CMakeLists.txt)
@@ -25,11 +23,6 @@ function(retrace_layer name)
   target_include_directories(retrace_${name} PUBLIC "${side}")
   list(TRANSFORM layer_USES PREPEND retrace_)
   target_link_libraries(retrace_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
-  if(layer_LIGHT)
-    set_target_properties(retrace_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
-    set_source_files_properties(${layer_LIGHT} PROPERTIES UNITY_GROUP light)
-  endif()
   if(layer_HOT)
     target_compile_options(retrace_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
   endif()

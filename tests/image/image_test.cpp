@@ -57,6 +57,21 @@ TEST(Png, SmallIsSmallerAndRepeatable) {
   EXPECT_THAT([] { encode_png({}); }, FailsWith("without pixels"));
 }
 
+TEST(Png, KeepsNotes) {
+  const TemporaryFolder folder;
+  const Image image = grainy_image(20, 10, 3, 9);
+  for (const PngNotes& notes : {PngNotes{}, PngNotes{{"a", "b"}, {"Renderer", "Grafikk\u00e4rtchen \u2122\n2"}},
+                                PngNotes{{std::string(79, 'k'), std::string(100000, 't')}}}) {
+    write_png(folder / "a.png", image, PngEffort::small, notes);
+    EXPECT_EQ(read_png_notes(folder / "a.png"), notes);
+    EXPECT_TRUE(read_png(folder / "a.png") == image);
+  }
+  EXPECT_EQ(encode_png(image, PngEffort::fast, {{"Empty", ""}}), encode_png(image));
+  for (const std::string& keyword : {std::string(), std::string(80, 'k')}) {
+    EXPECT_THAT([&] { encode_png(image, PngEffort::fast, {{keyword, "text"}}); }, FailsWith("keyword"));
+  }
+}
+
 class Bmp : public testing::Test {
  protected:
   Image read(int width, int height, int bits, const std::string& rows, int compression = 0) {

@@ -25,7 +25,7 @@ def test_the_installed_example_passes_fails_and_is_updated(prefix):
 def test_what_is_installed(prefix):
     files = {str(file.relative_to(prefix)) for file in prefix.rglob("*") if file.is_file()}
     assert {file for file in files if not file.startswith(("share/doc/retrace/", "share/cmake/Retrace/"))} == {
-        "bin/retrace", "bin/retrace_tests", "libexec/retrace/retrace-full", "libexec/retrace/retrace-worker",
+        "bin/retrace", "bin/retrace_tests", "libexec/retrace/retrace-worker",
         "share/retrace/manifest.schema.json", "share/man/man1/retrace.1", "share/bash-completion/completions/retrace",
         "share/zsh/site-functions/_retrace", "share/fish/vendor_completions.d/retrace.fish"}
     assert (prefix / "share/man/man1/retrace.1").read_text() == retrace("manual").stdout

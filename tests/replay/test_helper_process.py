@@ -114,7 +114,7 @@ def test_a_socket_path_that_is_too_long():
 
 
 def test_a_second_user():
-    for program in (RETRACE, RETRACE.with_name("retrace-full"), RETRACE.with_name("retrace-worker")):
+    for program in (RETRACE, RETRACE.with_name("retrace-worker")):
         shutil.copy(program, ".")
     for file in Path().iterdir():
         file.chmod(0o755)

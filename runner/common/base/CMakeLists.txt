@@ -1,2 +1,2 @@
-retrace_layer(base LINKS PkgConfig::retrace_nettle LIGHT error.cpp files.cpp parallel.cpp text.cpp)
+retrace_layer(base LINKS PkgConfig::retrace_nettle)
 target_link_libraries(retrace_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

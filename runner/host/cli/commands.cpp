@@ -1,7 +1,5 @@
 #include "cli/commands.hpp"
 
-#include "store/store.hpp"
-
 namespace retrace {
 
 Command retrace_program() {
@@ -18,7 +16,7 @@ Command retrace_program() {
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(cache_command());
-  commands.push_back(replay_command(store_named_file));
+  commands.push_back(replay_command());
   commands.push_back(serve_command());
   commands.push_back(bisect_command());
   commands.push_back(profile_command());

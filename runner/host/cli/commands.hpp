@@ -4,9 +4,6 @@
 
 namespace retrace {
 
-struct StoredTrace;
-using TraceOpener = StoredTrace (*)(const fs::path& file);
-
 /// retrace itself, with all of its commands.
 Command retrace_program();
 std::string retrace_version();
@@ -29,6 +26,6 @@ Command piglit_command();
 Command serve_command();
 Command bisect_command();
 Command profile_command();
-Command replay_command(TraceOpener open_trace);
+Command replay_command();
 
 }  // namespace retrace

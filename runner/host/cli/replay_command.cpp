@@ -153,11 +153,11 @@ void deliver_replay(const ReplayOptions& options, const ReplayJob& job, const Re
   if (result.outcome != Replay::Outcome::done) fmt::print(stderr, "retrace: {}\n", printable(result.message));
 }
 
-int run_replay_command(const ReplayOptions& options, TraceOpener open_trace) {
+int run_replay_command(const ReplayOptions& options) {
   ReplayJob job = job_for(options);
   std::error_code ignored;
   if (fs::equivalent(options.trace, options.output, ignored)) fail_at({options.output}, "-o would replace the trace");
-  const StoredTrace trace = open_trace(options.trace);
+  const StoredTrace trace = store_named_file(options.trace);
   job.task.trace = trace.path;
   const Replayers replayers = Replayers::built_in();
   const std::string replayer = replayers.find(trace.path, job.replayer).traits().name;
@@ -168,7 +168,7 @@ int run_replay_command(const ReplayOptions& options, TraceOpener open_trace) {
 
 }  // namespace
 
-Command replay_command(TraceOpener open_trace) {
+Command replay_command() {
   const auto options = std::make_shared<ReplayOptions>();
   Command command{.name = "replay",
                   .summary = "Replay one trace and write the picture of a call",
@@ -176,7 +176,7 @@ Command replay_command(TraceOpener open_trace) {
                                "retrace replay game.tgz --call 8335 --backend DirectVulkan --full-replay -o frame.png",
                                "retrace replay game.trace --call 8100 --call 8200 -o draw-{call}.png",
                                "retrace replay game.trace --dump-attachments 8300:attachments"},
-                  .run = [=] { return run_replay_command(*options, open_trace); }};
+                  .run = [=] { return run_replay_command(*options); }};
   command.positional("TRACE", options->trace, "A trace, or an archive that holds one").required();
   command.option("-o,--output", "OUT.png", options->output,
                  "Where the picture goes; {call} stands for its call's number");

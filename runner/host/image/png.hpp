@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <string>
-#include <string_view>
 
 #include "base/error.hpp"
 #include "base/image.hpp"
@@ -26,12 +26,19 @@ struct PngSamples {
 
 PngSamples read_png_samples(const fs::path& path);
 
+/// Text in a PNG, by keyword. A keyword has 1 to 79 printable ASCII characters; the text is UTF-8, and none if empty.
+using PngNotes = std::map<std::string, std::string>;
+
+/// The notes that stand before the pixels, where write_png() puts them.
+PngNotes read_png_notes(const fs::path& path);
+
 /// `small` is for files that go into git, `fast` for everything else. The same image always gives the same bytes.
 enum class PngEffort { fast, small };
 
-std::string encode_png(const Image& image, PngEffort effort = PngEffort::fast);
+std::string encode_png(const Image& image, PngEffort effort = PngEffort::fast, const PngNotes& notes = {});
 
 /// Writes atomically; with PngEffort::small, durably too.
-void write_png(const fs::path& path, const Image& image, PngEffort effort = PngEffort::fast);
+void write_png(const fs::path& path, const Image& image, PngEffort effort = PngEffort::fast,
+               const PngNotes& notes = {});
 
 }  // namespace retrace

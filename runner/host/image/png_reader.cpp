@@ -1,6 +1,7 @@
 #include <spng.h>
 
 #include <memory>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/lfs.hpp"
@@ -50,6 +51,18 @@ class PngDecoder {
     return samples;
   }
 
+  PngNotes notes() {
+    std::uint32_t count = 0;
+    const int status = spng_get_text(context_.get(), nullptr, &count);
+    if (status == SPNG_ECHUNKAVAIL) return {};
+    check(status);
+    std::vector<spng_text> chunks(count);
+    if (count > 0) check(spng_get_text(context_.get(), chunks.data(), &count));
+    PngNotes notes;
+    for (const spng_text& chunk : chunks) notes[chunk.keyword] = chunk.text != nullptr ? chunk.text : "";
+    return notes;
+  }
+
  private:
   int width() const { return static_cast<int>(header_.width); }
   int height() const { return static_cast<int>(header_.height); }
@@ -70,6 +83,8 @@ class PngDecoder {
 Image read_png(const fs::path& path) { return PngDecoder(path).image(false); }
 
 Image read_png_with_alpha(const fs::path& path) { return PngDecoder(path).image(true); }
+
+PngNotes read_png_notes(const fs::path& path) { return PngDecoder(path).notes(); }
 
 PngSamples read_png_samples(const fs::path& path) { return PngDecoder(path).samples(); }
 

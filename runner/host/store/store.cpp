@@ -1,15 +1,24 @@
 #include "store/store.hpp"
 
+#include <algorithm>
+
 #include "base/lfs.hpp"
+#include "base/text.hpp"
 #include "store/archive_reader.hpp"
 #include "store/download.hpp"
 #include "store/notes.hpp"
-#include "store/trace_file.hpp"
 #include "store/transfer.hpp"
 #include "store/unpack.hpp"
 
 namespace retrace {
 namespace {
+
+void require_real_file(const fs::path& file) {
+  std::error_code error;
+  if (!fs::exists(file, error) && !error) fail_at({.file = file}, "is missing: there is no such file");
+  if (read_lfs_pointer(file)) fail_on_lfs_pointer(file);
+  if (fs::is_empty(file, error)) fail_at({.file = file}, "is empty");
+}
 
 /// The source's file itself. Its hash is left empty unless it had to be checked.
 CachedFile local_file(const TraceSource& source) {
@@ -52,6 +61,12 @@ CachedFile unpacked(const CachedFile& archive, const std::string& member) {
 }
 
 }  // namespace
+
+bool is_archive_name(const fs::path& file) {
+  const Strings endings = {".tgz", ".tar.gz", ".txz", ".tar.xz", ".tzst", ".tar.zst", ".tar.bz2", ".tar", ".zip"};
+  return std::ranges::any_of(
+      endings, [name = to_lower(file.native())](const std::string& ending) { return name.ends_with(ending); });
+}
 
 StoredTrace store_trace_unhashed(const TraceSource& source) {
   CachedFile file = local_or_downloaded(source);

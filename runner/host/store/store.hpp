@@ -15,6 +15,9 @@ struct StoredTrace {
   std::shared_ptr<void> lease;
 };
 
+/// Goes by the name, since a bare trace may be compressed too.
+bool is_archive_name(const fs::path& file);
+
 /// Downloads and unpacks as needed, once, however many processes ask. Throws an Error that names the file and the
 /// cause: it is missing, a Git LFS pointer, damaged, too large, or lacks the member.
 StoredTrace store_trace(const TraceSource& source);

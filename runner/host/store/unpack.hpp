@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "store/trace_file.hpp"
+#include "store/store.hpp"
 
 namespace retrace {
 
