@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/files.hpp"
+#include "cli/commands.hpp"
 #include "cli/run_options.hpp"
 #include "report/live_progress.hpp"
 #include "suite/discovery.hpp"

@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "manifest/case_listing.hpp"
+#include "compat/mobilegl/case_listing.hpp"
 #include "manifest/manifest_edit.hpp"
 #include "manifest/piglit_rows.hpp"
 

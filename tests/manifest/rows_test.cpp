@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "base/files.hpp"
-#include "manifest/matrix.hpp"
+#include "compat/mobilegl/matrix.hpp"
 #include "manifest/names.hpp"
 #include "support/corpus.hpp"
 

@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include "compat/commands.hpp"
+
 namespace retrace {
 
 Command retrace_program() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "base/command.hpp"
 
 namespace retrace {
 
@@ -8,9 +8,11 @@ namespace retrace {
 Command retrace_program();
 std::string retrace_version();
 
+/// Parses the arguments, runs the command that they name, prints any error and returns the exit status.
+int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv);
+
 // Each has a file of its own.
 Command run_command();
-Command cases_command();
 Command hints_command();
 Command approve_command();
 Command add_command();
@@ -22,7 +24,6 @@ Command convert_command();
 Command diff_command();
 Command doctor_command();
 Command manual_command();
-Command piglit_command();
 Command serve_command();
 Command bisect_command();
 Command profile_command();

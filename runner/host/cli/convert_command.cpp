@@ -1,4 +1,4 @@
-#include "suite/piglit/convert.hpp"
+#include "compat/mesa/convert.hpp"
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "base/command.hpp"
 #include "manifest/driver.hpp"
 
 namespace retrace {

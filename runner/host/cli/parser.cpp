@@ -2,8 +2,8 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/command.hpp"
 #include "cli/command_tree.hpp"
+#include "cli/commands.hpp"
 
 namespace retrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/command.hpp"
+#include "base/command.hpp"
 #include "suite/run.hpp"
 
 namespace retrace {

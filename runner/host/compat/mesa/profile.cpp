@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compat/mesa/steps.hpp"
 #include "driver/formats/apitrace_tools.hpp"
 #include "driver/whole_trace.hpp"
-#include "suite/piglit/steps.hpp"
 
 namespace retrace {
 namespace {

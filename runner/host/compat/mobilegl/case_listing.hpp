@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "manifest/matrix.hpp"
+#include "compat/mobilegl/matrix.hpp"
 
 namespace retrace {
 

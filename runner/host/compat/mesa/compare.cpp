@@ -1,7 +1,7 @@
+#include "compat/mesa/steps.hpp"
 #include "driver/whole_trace.hpp"
 #include "image/png.hpp"
 #include "manifest/piglit_checksums.hpp"
-#include "suite/piglit/steps.hpp"
 
 namespace retrace {
 namespace {

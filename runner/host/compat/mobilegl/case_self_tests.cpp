@@ -2,7 +2,7 @@
 #include <functional>
 #include <set>
 
-#include "manifest/case_listing.hpp"
+#include "compat/mobilegl/case_listing.hpp"
 
 namespace retrace {
 namespace {

@@ -1,12 +1,12 @@
 // The formats of MobileGL's trace_cases.py. Its workflows compare and split this text, so no byte may differ.
-#include "manifest/case_listing.hpp"
+#include "compat/mobilegl/case_listing.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <unordered_map>
 
-#include "manifest/case_text.hpp"
+#include "compat/mobilegl/case_text.hpp"
 #include "manifest/node_text.hpp"
 
 namespace retrace {

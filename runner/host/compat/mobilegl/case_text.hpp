@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "manifest/matrix.hpp"
+#include "compat/mobilegl/matrix.hpp"
 
 namespace retrace {
 

@@ -1,8 +1,7 @@
 #include <memory>
 
-#include "cli/commands.hpp"
-#include "cli/shared_options.hpp"
-#include "suite/piglit/commands.hpp"
+#include "compat/commands.hpp"
+#include "compat/mesa/commands.hpp"
 
 namespace retrace {
 namespace {

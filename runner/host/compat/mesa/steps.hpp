@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
+#include "compat/mesa/commands.hpp"
 #include "driver/replay.hpp"
 #include "manifest/piglit_file.hpp"
-#include "suite/piglit/commands.hpp"
 
 // What several of piglit's commands do.
 

@@ -1,8 +1,8 @@
 #include "base/hash.hpp"
+#include "compat/mesa/commands.hpp"
 #include "image/bmp.hpp"
 #include "image/png.hpp"
 #include "manifest/piglit_checksums.hpp"
-#include "suite/piglit/commands.hpp"
 
 namespace retrace {
 namespace {

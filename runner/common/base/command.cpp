@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "base/command.hpp"
 
 namespace retrace {
 

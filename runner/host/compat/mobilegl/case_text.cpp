@@ -1,4 +1,4 @@
-#include "manifest/case_text.hpp"
+#include "compat/mobilegl/case_text.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,5 +1,5 @@
+#include "compat/mesa/steps.hpp"
 #include "image/png.hpp"
-#include "suite/piglit/steps.hpp"
 
 namespace retrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "manifest/matrix.hpp"
+#include "compat/mobilegl/matrix.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
+#include "compat/mesa/commands.hpp"
 #include "manifest/piglit_file.hpp"
-#include "suite/piglit/commands.hpp"
 
 namespace retrace {
 

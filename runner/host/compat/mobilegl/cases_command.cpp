@@ -1,8 +1,8 @@
 #include <cstdio>
 #include <memory>
 
-#include "cli/commands.hpp"
-#include "manifest/case_listing.hpp"
+#include "compat/commands.hpp"
+#include "compat/mobilegl/case_listing.hpp"
 
 namespace retrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "suite/piglit/steps.hpp"
+#include "compat/mesa/steps.hpp"
 
 #include <algorithm>
 #include <cstdio>

@@ -83,7 +83,4 @@ struct Command {
   Option& flag(std::string names, bool& target, std::string help);
 };
 
-/// Parses the arguments, runs the command that they name, prints any error and returns the exit status.
-int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv);
-
 }  // namespace retrace

@@ -1,0 +1,1 @@
+retrace_layer(compat USES suite)
