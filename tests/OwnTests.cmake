@@ -39,7 +39,7 @@ foreach(folder IN LISTS entries)
   endforeach()
 endforeach()
 
-target_link_libraries(trace_test PRIVATE PkgConfig::retrace_snappy)
+target_link_libraries(trace_test PRIVATE Library::snappy)
 
 # It builds retrace again, so it is the longest test and starts first.
 set_tests_properties(install.fetch_content PROPERTIES TIMEOUT 3600 COST 1000 PROCESSORS 2)

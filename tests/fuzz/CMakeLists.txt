@@ -1,7 +1,7 @@
 # <name>_fuzzer.cpp is a libFuzzer target. scripts/fuzz builds and runs them, with the sanitizers on for every layer.
 option(RETRACE_FUZZ "Build the fuzz targets (needs clang)" OFF)
 
-set(trace_fuzzer_links retrace_trace PkgConfig::retrace_snappy)
+set(trace_fuzzer_links retrace_trace Library::snappy)
 set(snappy_fuzzer_links ${trace_fuzzer_links})
 set(manifest_fuzzer_links retrace_compat)
 

@@ -1,1 +1,1 @@
-retrace_layer(plan HOT USES model LINKS PkgConfig::retrace_libxxhash)
+retrace_layer(plan HOT USES model LINKS Library::libxxhash)

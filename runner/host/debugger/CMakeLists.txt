@@ -1,4 +1,4 @@
-retrace_layer(debugger USES report LINKS PkgConfig::retrace_cpp-httplib)
+retrace_layer(debugger USES report LINKS Library::cpp-httplib)
 
 retrace_embed(retrace_debugger frame_page_style web/page.css web/panels.css)
 retrace_embed(retrace_debugger frame_page_script

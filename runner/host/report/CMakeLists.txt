@@ -1,4 +1,4 @@
-retrace_layer(report USES suite LINKS PkgConfig::retrace_nettle)
+retrace_layer(report USES suite LINKS Library::nettle)
 
 retrace_embed(retrace_report viewer_style web/theme.css web/viewer.css)
 retrace_embed(retrace_report viewer_script web/dom.js web/picture.js web/pane.js web/viewer.js)

@@ -1,2 +1,2 @@
-retrace_layer(store USES manifest LINKS PkgConfig::retrace_libarchive PkgConfig::retrace_libcurl PkgConfig::retrace_zlib
-              PkgConfig::retrace_libzstd)
+retrace_layer(store USES manifest LINKS Library::libarchive Library::libcurl Library::zlib
+              Library::libzstd)

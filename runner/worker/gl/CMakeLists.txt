@@ -1,5 +1,5 @@
 retrace_layer(gl HOT USES model)
-target_link_libraries(retrace_gl PUBLIC PkgConfig::retrace_epoxy PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(retrace_gl PUBLIC Library::epoxy PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(retrace_gl PUBLIC EGL_NO_X11)
 
 # Every GL and EGL function that the worker's own code names. The list is rewritten only when it changes.

@@ -1,4 +1,4 @@
-retrace_layer(player USES plan probe protocol)
+retrace_layer(player USES plan probe protocol LINKS Library::vulkan)
 
 add_executable(retrace-worker main.cpp)
 retrace_compile_options(retrace-worker)
