@@ -1,4 +1,5 @@
-# Plans the manifest's CI rows as shards, runs each shard as a job, and merges them into one report. See docs/ci.md.
+# Plans the manifest's CI rows as shards, runs each shard as a job, and merges them into one report.
+# Beside that, it runs retrace's own tests. See docs/ci.md.
 name: retrace
 
 on:
@@ -23,6 +24,22 @@ defaults:
     shell: bash
 
 jobs:
+  # A project that copies this file for its own cases leaves this job out.
+  test:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        system: ["debian:12", "debian:13"]
+    container:
+      image: ${{ matrix.system }}
+      options: --init --shm-size 1g  # The tests wait for orphans to be reaped, and Chromium needs shared memory.
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build and run every test
+        run: scripts/test
+
   plan:
     runs-on: ubuntu-latest
     container: debian:12  # Goldens hold the edge rules of one Mesa, so the system is pinned.

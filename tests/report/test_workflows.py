@@ -130,6 +130,18 @@ def test_both_name_files_that_exist():
         assert [name for name in named if not (SOURCE / name).is_file()] == []
 
 
+@pytest.mark.parametrize("status", [0, 8])
+def test_github_runs_our_own_tests_on_both_debians(project, status):
+    job = GitHubJob.workflow["jobs"]["test"]
+    assert job["container"]["image"] == "${{ matrix.system }}"
+    assert job["strategy"]["matrix"] == {"system": ["debian:12", "debian:13"]}
+    script = Path("repository/scripts/test")
+    script.write_text(f"#!/bin/sh\necho tested\nexit {status}\n")
+    script.chmod(0o755)
+    played = GitHubJob("test", "test")
+    assert (played.passed, played.output) == (status == 0, "tested\n")
+
+
 def test_github_merges_every_ci_row_and_fails_without_one_shard(project):
     matrix = plan()
     assert {row["lane"] for row in matrix} == {"monolith", "verify", "inproc", "spawn"}
