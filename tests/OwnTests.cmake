@@ -39,8 +39,6 @@ foreach(folder IN LISTS entries)
   endforeach()
 endforeach()
 
-target_link_libraries(trace_test PRIVATE Library::snappy)
-
 # It builds retrace again, so it is the longest test and starts first.
 set_tests_properties(install.fetch_content PROPERTIES TIMEOUT 3600 COST 1000 PROCESSORS 2)
 # Both write the build folder's install_manifest.txt.

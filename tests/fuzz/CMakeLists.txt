@@ -2,7 +2,6 @@
 option(RETRACE_FUZZ "Build the fuzz targets (needs clang)" OFF)
 
 set(trace_fuzzer_links retrace_trace Library::snappy)
-set(snappy_fuzzer_links ${trace_fuzzer_links})
 set(manifest_fuzzer_links retrace_compat)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)

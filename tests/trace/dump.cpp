@@ -1,4 +1,4 @@
-// Prints a trace as TraceReader sees it, for tests and for timing the reader: trace_dump [--count] FILE.
+// Prints a trace as TraceReader sees it, for tests: trace_dump [--count] FILE.
 #include <cstdio>
 #include <string_view>
 

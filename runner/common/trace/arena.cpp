@@ -5,10 +5,9 @@ namespace retrace {
 void Arena::grow(std::size_t bytes) {
   constexpr std::size_t kSmallestBlock = 256;
   const std::size_t size = std::max(bytes, std::clamp(2 * capacity_, kSmallestBlock, kLargestKept));
-  const Block& block = blocks_.emplace_back(size);
-  start_ = next_ = block.data();
-  end_ = start_ + block.size();
-  capacity_ += block.size();
+  start_ = next_ = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(size)).get();
+  end_ = start_ + size;
+  capacity_ += size;
 }
 
 void Arena::shrink() {

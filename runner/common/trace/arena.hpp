@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <vector>
-
-#include "trace/block.hpp"
 
 namespace retrace {
 
@@ -48,7 +47,7 @@ class Arena {
   char* next_ = nullptr;
   char* end_ = nullptr;
   std::size_t capacity_ = 0;
-  std::vector<Block> blocks_;
+  std::vector<std::unique_ptr<char[]>> blocks_;
 };
 
 }  // namespace retrace

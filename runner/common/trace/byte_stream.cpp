@@ -13,9 +13,9 @@ bool ByteStream::load_chunk() {
   status_ = Container::Status::end;  // It stays so if the container throws.
   status_ = container_->read(chunk_);
   if (status_ != Container::Status::more) return false;
-  next_ = chunk_.memory.data();
-  end_ = next_ + chunk_.size;
-  loaded_ += chunk_.size;
+  next_ = chunk_.bytes.data();
+  end_ = next_ + chunk_.bytes.size();
+  loaded_ += chunk_.bytes.size();
   return true;
 }
 
@@ -33,8 +33,8 @@ void ByteStream::read_across_chunks(char* buffer, std::size_t size) {
 }
 
 double ByteStream::progress() const {
-  if (status_ != Container::Status::more || chunk_.size == 0) return status_ == Container::Status::more ? 0 : 1;
-  return std::lerp(chunk_.progress, progress_before_chunk_, static_cast<double>(end_ - next_) / chunk_.size);
+  if (status_ != Container::Status::more || chunk_.bytes.empty()) return status_ == Container::Status::more ? 0 : 1;
+  return std::lerp(chunk_.progress, progress_before_chunk_, static_cast<double>(end_ - next_) / chunk_.bytes.size());
 }
 
 }  // namespace retrace

@@ -9,22 +9,6 @@
 
 namespace retrace {
 
-/// Seven bits a byte, lowest first. A number ends after ten bytes at the latest.
-template <class NextByte>
-[[gnu::always_inline]] inline std::uint64_t read_varint(NextByte next_byte) {
-  const std::uint8_t first = next_byte();
-  if (first < 0x80) [[likely]]
-    return first;
-  std::uint64_t value = first & 0x7f;
-#pragma GCC unroll 3
-  for (int shift = 7; shift < 64; shift += 7) {
-    const std::uint64_t part = next_byte();
-    value |= (part & 0x7f) << shift;
-    if (part < 0x80) break;
-  }
-  return value;
-}
-
 /// The decompressed bytes of a trace, read by moving a pointer through one chunk after another.
 class ByteStream {
  public:
@@ -43,8 +27,15 @@ class ByteStream {
     return static_cast<std::uint8_t>(*next_++);
   }
 
+  /// Seven bits a byte, lowest first. A number ends after ten bytes at the latest.
   std::uint64_t varint() {
-    return read_varint([this] { return byte(); });
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const std::uint64_t part = byte();
+      value |= (part & 0x7f) << shift;
+      if (part < 0x80) break;
+    }
+    return value;
   }
 
   template <class Number>
@@ -68,11 +59,8 @@ class ByteStream {
     return next_ - size;
   }
 
-  /// What is left of the current chunk.
-  std::string_view at_hand() const { return {next_, end_}; }
-
   bool has_lent(const char* bytes) const {
-    return std::less_equal<>()(chunk_.memory.data(), bytes) && std::less_equal<>()(bytes, end_);
+    return std::less_equal<>()(chunk_.bytes.data(), bytes) && std::less_equal<>()(bytes, end_);
   }
 
   /// Bytes read so far, after decompression.

@@ -10,16 +10,11 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include <algorithm>
 #include <array>
-#include <cstring>
 #include <span>
-#include <utility>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 #include "trace/limits.hpp"
-#include "trace/snappy_block.hpp"
 
 namespace retrace {
 namespace {
@@ -44,7 +39,6 @@ class TraceFile {
 
   const fs::path& path() const { return path_; }
   std::string_view head() const { return head_; }
-  std::uint64_t size() const { return size_; }
   std::uint64_t offset() const { return offset_; }
   double share(std::uint64_t offset) const { return offset < size_ ? static_cast<double>(offset) / size_ : 1.0; }
 
@@ -56,12 +50,6 @@ class TraceFile {
   std::uint64_t offset_ = 0;
 };
 
-std::size_t block_length(const char* header) {
-  std::uint32_t length = 0;
-  std::memcpy(&length, header, sizeof length);
-  return le32toh(length);
-}
-
 /// "at", then blocks that each follow their 32-bit length.
 class SnappyContainer final : public Container {
  public:
@@ -70,68 +58,55 @@ class SnappyContainer final : public Container {
     file_.read(magic.data(), magic.size());
   }
 
-  Status fetch(Chunk& chunk) override {
-    chunk.size = 0;
-    while (chunk.size == 0 && status_ == Status::more) fetch_block(chunk);
+  Status read(Chunk& chunk) override {
+    chunk.bytes.resize(0);
+    while (chunk.bytes.empty() && status_ == Status::more) read_block(chunk.bytes);
     chunk.progress = file_.share(file_.offset());
-    return chunk.size > 0 ? Status::more : status_;
-  }
-
-  void unpack(Chunk& chunk) const override {
-    const std::string_view block(packed(chunk), chunk.packed_size);
-    if (!block.empty() && !unpack_snappy_block(block, {chunk.memory.data(), chunk.size})) fail_to_unpack(chunk);
+    return chunk.bytes.empty() ? status_ : Status::more;
   }
 
  private:
-  static char* packed(const Chunk& chunk) { return chunk.memory.data() + chunk.size + kSnappySlack; }
-
-  void fetch_block(Chunk& chunk) {
-    chunk.packed_at = file_.offset();
-    std::array<char, 4> header{};
-    const std::size_t header_size = file_.read(header.data(), header.size());
-    const std::size_t length = block_length(header.data());
+  void read_block(std::string& bytes) {
+    block_start_ = file_.offset();
+    std::uint32_t header = 0;
+    const std::size_t header_size = file_.read(reinterpret_cast<char*>(&header), sizeof header);
+    const std::size_t length = le32toh(header);
     // A length of zero is space that a file system had set aside when the recording died.
-    if (header_size < header.size() || length == 0) {
+    if (header_size < sizeof header || length == 0) {
       status_ = header_size == 0 ? Status::end : Status::cut;
       return;
     }
-    check_size(length, chunk.packed_at);
-    std::array<char, 5> head{};  // The block starts with its size after unpacking.
-    const std::size_t head_size = file_.read(head.data(), std::min(head.size(), length));
-    const bool has_size = snappy::GetUncompressedLength(head.data(), head_size, &chunk.size);
-    check_size(chunk.size, chunk.packed_at);
-    chunk.reserve(chunk.size + length + 2 * kSnappySlack);
-    char* const rest = std::copy_n(head.data(), head_size, packed(chunk));
-    chunk.packed_size = head_size + file_.read(rest, length - head_size);
-    if (chunk.packed_size < length) {
-      status_ = Status::cut;
-      if (has_size) unpack_whole_part(chunk);
-    } else if (chunk.size == 0) {
-      unpack(chunk);  // It is skipped, but it may be damaged.
+    packed_.resize(checked_size(length));
+    packed_.resize(file_.read(packed_.data(), length));
+    std::size_t size = 0;
+    const bool has_size = snappy::GetUncompressedLength(packed_.data(), packed_.size(), &size);
+    // In a block that is damaged as well as cut, Snappy may count bytes that it never wrote.
+    bytes.assign(checked_size(size), '\xff');
+    if (packed_.size() == length) {
+      if (!snappy::RawUncompress(packed_.data(), length, bytes.data())) fail_to_unpack();
+      return;
     }
+    status_ = Status::cut;
+    snappy::ByteArraySource source(packed_.data(), packed_.size());
+    snappy::UncheckedByteArraySink sink(bytes.data());
+    const std::size_t whole_part = has_size ? snappy::UncompressAsMuchAsPossible(&source, &sink) : 0;
+    if (whole_part > size) fail_to_unpack();
+    bytes.resize(whole_part);
   }
 
-  /// In a chunk that is damaged as well as cut, Snappy may count bytes that it never wrote.
-  void unpack_whole_part(Chunk& chunk) const {
-    const std::size_t claimed = chunk.size;
-    std::fill_n(chunk.memory.data(), claimed, '\xff');
-    snappy::ByteArraySource source(packed(chunk), std::exchange(chunk.packed_size, 0));
-    snappy::UncheckedByteArraySink sink(chunk.memory.data());
-    chunk.size = snappy::UncompressAsMuchAsPossible(&source, &sink);
-    if (chunk.size > claimed) fail_to_unpack(chunk);
+  [[noreturn]] void fail_to_unpack() const {
+    fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", block_start_);
   }
 
-  [[noreturn]] void fail_to_unpack(const Chunk& chunk) const {
-    fail_at({file_.path()}, "the trace is damaged: the Snappy chunk at byte {} does not decompress", chunk.packed_at);
-  }
-
-  void check_size(std::size_t size, std::uint64_t start) const {
-    if (size > trace_limits::kChunkBytes)
-      fail_at({file_.path()}, "the Snappy chunk at byte {} claims {} bytes, and the limit is {}", start, size,
-              trace_limits::kChunkBytes);
+  std::size_t checked_size(std::size_t size) const {
+    if (size <= trace_limits::kChunkBytes) return size;
+    fail_at({file_.path()}, "the Snappy chunk at byte {} claims {} bytes, and the limit is {}", block_start_, size,
+            trace_limits::kChunkBytes);
   }
 
   TraceFile file_;
+  std::string packed_;
+  std::uint64_t block_start_ = 0;
   Status status_ = Status::more;
 };
 
@@ -142,14 +117,11 @@ class StreamContainer : public Container {
   StreamContainer(const StreamContainer&) = delete;
   StreamContainer& operator=(const StreamContainer&) = delete;
 
-  Status fetch(Chunk& chunk) final {
-    constexpr std::size_t kInputBytes = std::size_t{128} << 10;
-    std::span output(chunk.reserve(trace_limits::kMebibyte), trace_limits::kMebibyte);
+  Status read(Chunk& chunk) final {
+    chunk.bytes.resize(trace_limits::kMebibyte);
+    std::span<char> output = chunk.bytes;
     while (!output.empty()) {
-      if (input_.empty()) {
-        char* const buffer = packed_.reserve(kInputBytes);
-        input_ = {buffer, file_.read(buffer, kInputBytes)};
-      }
+      if (input_.empty()) input_ = {packed_.data(), file_.read(packed_.data(), packed_.size())};
       if (input_.empty() && complete_) break;
       const Step done = step(input_, output);
       if (done.read == 0 && done.written == 0) break;
@@ -157,9 +129,9 @@ class StreamContainer : public Container {
       input_ = input_.subspan(done.read);
       output = output.subspan(done.written);
     }
-    chunk.size = trace_limits::kMebibyte - output.size();
+    chunk.bytes.resize(chunk.bytes.size() - output.size());
     chunk.progress = file_.share(file_.offset() - input_.size());
-    if (chunk.size > 0) return Status::more;
+    if (!chunk.bytes.empty()) return Status::more;
     return complete_ ? Status::end : Status::cut;
   }
 
@@ -179,7 +151,7 @@ class StreamContainer : public Container {
 
  private:
   TraceFile file_;
-  Chunk packed_;
+  std::array<char, std::size_t{128} << 10> packed_;
   std::span<const char> input_;
   bool complete_ = false;
 };
@@ -253,15 +225,10 @@ class BrotliContainer final : public StreamContainer {
   bool has_written_ = false;
 };
 
-/// A thread and its buffers pay only where there is work to do beside the first chunk.
-bool is_worth_a_thread(const TraceFile& file) {
-  constexpr std::uint64_t kLeastWork = std::uint64_t{64} << 10;
-  const std::string_view head = file.head();
-  const bool has_blocks = head.starts_with("at") && head.size() >= 6;
-  return file.size() >= (has_blocks ? block_length(head.data() + 2) : trace_limits::kMebibyte / 4) + kLeastWork;
-}
+}  // namespace
 
-std::unique_ptr<Container> container_for(TraceFile file) {
+std::unique_ptr<Container> open_container(const fs::path& path) {
+  TraceFile file(path);
   const std::string_view head = file.head();
   if (head.empty()) fail_at({file.path()}, "the trace is empty");
   if (head.starts_with("version https://git-lfs"))
@@ -271,20 +238,6 @@ std::unique_ptr<Container> container_for(TraceFile file) {
   const bool skippable_frame = (head[0] & 0xf0) == 0x50 && head.substr(1).starts_with("\x2a\x4d\x18"sv);
   if (head.starts_with("\x28\xb5\x2f\xfd") || skippable_frame) return std::make_unique<ZstdContainer>(std::move(file));
   return std::make_unique<BrotliContainer>(std::move(file));
-}
-
-}  // namespace
-
-char* Chunk::reserve(std::size_t bytes) {
-  if (bytes > memory.size()) memory = Block(bytes);
-  return memory.data();
-}
-
-std::unique_ptr<Container> open_container(const fs::path& path) {
-  TraceFile file(path);
-  const bool ahead = is_worth_a_thread(file) && core_count() > 1;
-  auto container = container_for(std::move(file));
-  return ahead ? read_ahead(std::move(container)) : std::move(container);
 }
 
 }  // namespace retrace

@@ -58,7 +58,7 @@ inline std::uint64_t TraceReader::Decoder::read_integer() {
   return type == kPositiveTag ? magnitude : 0 - magnitude;
 }
 
-[[gnu::always_inline]] inline void TraceReader::Decoder::read_value(Value& value, std::size_t depth) {
+inline void TraceReader::Decoder::read_value(Value& value, std::size_t depth) {
   const std::uint8_t type = bytes_.byte();
   if (type == kFloatTag) return set_real(value, bytes_.number<float>());
   if (type == kPositiveTag) return set_scalar(value, Value::Kind::unsigned_integer, bytes_.varint());
@@ -71,7 +71,7 @@ inline std::uint64_t TraceReader::Decoder::read_integer() {
   set_scalar(value, Value::Kind::enumeration, bits, known - 1);
 }
 
-[[gnu::always_inline]] inline void TraceReader::Decoder::read_details() {
+inline void TraceReader::Decoder::read_details() {
   OpenCall& open = *current_;
   for (std::uint8_t detail = bytes_.byte(); detail != kEndTag; detail = bytes_.byte()) {
     if (detail == kArgumentTag) [[likely]] {
@@ -157,7 +157,7 @@ const Call* TraceReader::Decoder::next_unreturned() {
   return &returned_->call;
 }
 
-const Call* TraceReader::Decoder::read_any_call() {
+const Call* TraceReader::Decoder::next() {
   if (OpenCall* const done = std::exchange(returned_, nullptr)) [[likely]] {
     done->memory.reset();
     done->borrowed.clear();

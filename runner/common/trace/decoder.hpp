@@ -34,10 +34,7 @@ class TraceReader::Decoder {
   /// For each id that the file uses, 1 + the meaning that we gave it; 0 until it was spelled out.
   using IdTable = std::vector<std::uint32_t>;
 
-  class Shortcut;
-
   void read_header();
-  const Call* read_any_call();
   const Call* read_events();
   const Call* end(bool in_mid_event);
   const Call* next_unreturned();
@@ -80,9 +77,6 @@ class TraceReader::Decoder {
   std::vector<Symbols> symbols_;
   Arena names_;
   std::size_t name_bytes_ = 0;
-
-  Call plain_call_;
-  std::array<Value, 256> plain_values_;  ///< Its arguments, and then the items of its arrays.
 
   std::deque<OpenCall> calls_;
   std::vector<OpenCall*> pending_;
