@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.programs import run
+from support.programs import retrace, run
 from support.store import TRACE, at_once, cache, cached_files, lfs_pointer, refusal, sha256, stored, tool
 
 
@@ -178,14 +178,50 @@ def test_etags(serve):
     assert stored("a.trace", url=serve(answer(ETag=etag(b"encrypted"))).url, sha=sha256(TRACE)).read_bytes() == TRACE
 
 
-def test_the_token_stays_with_its_server_and_out_of_the_log(serve):
+def test_the_token_follows_no_redirect_and_stays_out_of_the_log(serve):
     other = serve(answer(b"no", 403))
     first = serve(answer(b"", 302, Location="/moved"), answer(b"", 307, Location=other.url))
-    log = refusal("a.trace", url=first.url + "?signature=secret", env={"RETRACE_DOWNLOAD_TOKEN": "secret"})
-    assert [token for _, token in first.requests + other.requests] == ["Bearer secret", "Bearer secret", None]
+    log = refusal("a.trace", url=first.url + "?signature=secret",
+                  env={"RETRACE_DOWNLOAD_TOKEN": "secret", "RETRACE_DOWNLOAD_TOKEN_HOST": "127.0.0.1"})
+    assert [token for _, token in first.requests + other.requests] == ["Bearer secret", None, None]
     assert f"Downloading {first.url}\n" in log and "secret" not in log
     assert "secret" not in refusal("a.trace", url=other.url.replace("//", "//me:secret@"))
     assert "one line" in refusal("a.trace", url=other.url, env={"RETRACE_DOWNLOAD_TOKEN": "a\nb"})
+
+
+def test_a_store_that_redirects_to_a_signed_url(serve, tmp_path):
+    env = {"RETRACE_DOWNLOAD_TOKEN": "secret", "RETRACE_DOWNLOAD_TOKEN_HOST": "127.0.0.1"}
+    store = serve(answer(b"see there", 302, Location="/signed?key=1"), answer())
+    assert stored("a.trace", url=store.url, env=env).read_bytes() == TRACE
+    assert store.requests == [("/a.trace", "Bearer secret"), ("/signed?key=1", None)]
+    Path("local").write_bytes(TRACE)
+    to_a_file = serve(answer(b"", 302, Location=f"file://{tmp_path}/local"))
+    assert "neither http" in refusal("a.trace", url=to_a_file.url, env=env)
+
+
+@pytest.mark.parametrize("hosts, url, is_sent", [
+    ("", "http://127.0.0.1/", False), ("127.0.0.1", "http://127.0.0.1:81/", True),
+    ("a.test, LOCALHOST:81", "http://localhost:81/", True), ("localhost:81", "http://localhost:82/", False),
+    ("store.test", "http://store.test/", False), ("http://store.test", "http://store.test/", True),
+    ("https://store.test", "http://store.test/", False), ("http://store.test", "http://store.test.other.test/", False),
+    ("http://store.test", "http://store.test@other.test/", False)])
+def test_the_token_goes_only_to_a_host_that_the_user_named(serve, hosts, url, is_sent):
+    proxy = serve(answer(b"no", 401))  # It answers for every name, so nothing else is asked.
+    log = refusal("a.trace", url=url + "a.trace", env={
+        "http_proxy": f"http://127.0.0.1:{proxy.server_port}", "RETRACE_DOWNLOAD_TOKEN": "secret",
+        "RETRACE_DOWNLOAD_TOKEN_HOST": hosts})
+    assert [token == "Bearer secret" for _, token in proxy.requests] == [is_sent]
+    assert ("RETRACE_DOWNLOAD_TOKEN_HOST" in log) != is_sent
+
+
+def test_the_url_in_a_traces_yml_does_not_name_a_host_for_the_token(serve):
+    store = serve(answer(b"no", 401))
+    Path("traces.yml").write_text(f"traces-db: {{download-url: '{store.url}/'}}\n"
+                                  f"traces: {{a.trace: {{gl-test: {{checksum: {'a' * 32}}}}}}}")
+    for hosts in "", "127.0.0.1":
+        retrace("piglit", "compare", "yaml", "-y", "traces.yml", "-d", "gl-test", "-j", "secret", status=1,
+                env={"RETRACE_DOWNLOAD_TOKEN_HOST": hosts})
+    assert [token for _, token in store.requests] == [None, "Bearer secret"]
 
 
 def test_redirects(serve, tmp_path):

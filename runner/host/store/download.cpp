@@ -31,6 +31,8 @@ void take_piglit_options(const std::string& arguments, DownloadSettings& setting
       return word;
     };
     if (name == "-c" || name == "--download-caching-proxy-url") settings.caching_proxy = value();
+    if (name == "-u" || name == "--download-url" || name == "-m" || name == "--minio_host")
+      settings.token_hosts.push_back(value());
     if (name == "-j" || name == "--jwt") settings.token = value();
     if (name == "--jwt-file") settings.token = token_from(value());
     if (name == "-w" || name == "--force-download") settings.force = true;
@@ -62,6 +64,10 @@ DownloadSettings download_settings() {
   if (const auto proxy = environment_variable("RETRACE_DOWNLOAD_CACHING_PROXY")) settings.caching_proxy = *proxy;
   if (const auto file = environment_variable("RETRACE_DOWNLOAD_TOKEN_FILE")) settings.token = token_from(*file);
   if (const auto token = environment_variable("RETRACE_DOWNLOAD_TOKEN")) settings.token = trim(*token);
+  std::string hosts = environment_variable("RETRACE_DOWNLOAD_TOKEN_HOST").value_or("");
+  std::ranges::replace(hosts, ',', ' ');
+  std::istringstream words(hosts);
+  for (std::string host; words >> host;) settings.token_hosts.push_back(host);
   settings.force = number_setting("RETRACE_DOWNLOAD_FORCE", 0, 1, settings.force ? 1 : 0) > 0;
   settings.retries = static_cast<int>(number_setting("RETRACE_DOWNLOAD_RETRIES", 0, 100, settings.retries));
   settings.stall_limit =

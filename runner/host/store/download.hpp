@@ -8,7 +8,8 @@ namespace retrace {
 
 struct DownloadSettings {
   std::string caching_proxy;  ///< Goes in front of each http or https URL, as it is.
-  std::string token;          ///< Sent as a bearer token to the URL's own host only, and never printed.
+  std::string token;          ///< A bearer token. It is never printed, and never follows a redirect.
+  Strings token_hosts;        ///< Who may be sent it, besides the proxy: HOST, HOST:PORT or a URL that the user gave.
   bool force = false;         ///< Downloads a file that is there already.
   int retries = 4;
   Seconds stall_limit{30};    ///< An attempt ends after this long without headway.

@@ -32,6 +32,9 @@ constexpr std::array kPassingFaults = {CURLE_COULDNT_RESOLVE_PROXY,
                                        CURLE_RECV_ERROR,
                                        CURLE_HTTP2,
                                        CURLE_HTTP2_STREAM};
+constexpr const char* kTokenHint =
+    "; it got no token: RETRACE_DOWNLOAD_TOKEN goes only to a host in RETRACE_DOWNLOAD_TOKEN_HOST, over https, and "
+    "not after a redirect";
 constexpr long kMaxRedirects = 10;
 /// Less than this within the stall limit counts as nothing, so that a trickle ends too.
 constexpr std::uint64_t kLeastHeadway = 1024;
@@ -46,25 +49,58 @@ std::string escaped_url(std::string_view url) {
   return escaped;
 }
 
+/// Where a request goes, as libcurl reads its URL. All is empty for a text that is none.
+struct Origin {
+  Origin(const std::string& text, unsigned flags) {
+    const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+    if (curl_url_set(url.get(), CURLUPART_URL, escaped_url(text).c_str(), CURLU_DEFAULT_SCHEME) != CURLUE_OK) return;
+    const auto part = [&](CURLUPart which) {
+      char* value = nullptr;
+      curl_url_get(url.get(), which, &value, flags);
+      const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
+      return to_lower(value != nullptr ? value : "");
+    };
+    scheme = part(CURLUPART_SCHEME);
+    host = part(CURLUPART_HOST);
+    port = part(CURLUPART_PORT);
+  }
+
+  std::string scheme;
+  std::string host;
+  std::string port;
+};
+
+/// Plain http shows the token to the network, so the user must have written "http://", unless it stays on this machine.
+bool may_get_token(const std::string& url, const DownloadSettings& settings) {
+  const Origin asked(url, CURLU_DEFAULT_PORT);
+  const bool is_private = asked.scheme == "https" || contains(Strings{"localhost", "127.0.0.1", "[::1]"}, asked.host);
+  const auto names_it = [&](const std::string& name) {
+    const bool is_url = contains(name, "://");
+    const Origin named(name, is_url ? CURLU_DEFAULT_PORT : 0);
+    return !named.host.empty() && named.host == asked.host && (named.port.empty() || named.port == asked.port) &&
+           (is_url ? named.scheme == asked.scheme : is_private);
+  };
+  return names_it(settings.caching_proxy) || std::ranges::any_of(settings.token_hosts, names_it);
+}
+
 /// One request, and what has come of its answer so far.
 class Receiver {
  public:
-  Receiver(const Download& request, const DownloadSettings& settings)
-      : request_(request), settings_(settings), file_(request.destination) {
+  Receiver(const Download& request, const DownloadSettings& settings, const std::string& url, bool with_token)
+      : request_(request), settings_(settings), with_token_(with_token), file_(request.destination) {
     if (!curl_) fail("libcurl cannot be started");
     CURL* curl = curl_.get();
-    const std::string url = escaped_url(is_local_ ? request.url : settings.caching_proxy + request.url);
-    curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+    curl_easy_setopt(curl, CURLOPT_URL, escaped_url(url).c_str());
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, is_local_ ? "file" : "http,https");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    // libcurl would send the token again to the same host, which a store of signed URLs refuses.
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, with_token ? 0L : 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, kMaxRedirects);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "retrace");
     if (const auto bundle = environment_variable("SSL_CERT_FILE"))
       curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
-    if (!settings.token.empty()) {
-      // libcurl drops it on a redirect to another host, port or scheme.
+    if (with_token) {
       curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, settings.token.c_str());
     }
@@ -78,6 +114,9 @@ class Receiver {
   Transfer run() {
     const CURLcode code = curl_easy_perform(curl_.get());
     if (own_fault_) std::rethrow_exception(own_fault_);
+    const char* onward = nullptr;
+    curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &onward);
+    if (with_token_ && onward != nullptr) return Receiver(request_, settings_, onward, false).run();
     long status = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_RESPONSE_CODE, &status);
     if (code == CURLE_HTTP_RETURNED_ERROR || (code == CURLE_OK && !is_local_ && status != 200)) return refusal(status);
@@ -138,9 +177,8 @@ class Receiver {
   Transfer refusal(long status) const {
     curl_off_t retry_after = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_RETRY_AFTER, &retry_after);
-    const bool lacks_token = (status == 401 || status == 403) && settings_.token.empty();
-    return {.fault = fmt::format("the server answered with status {}{}", status,
-                                 lacks_token ? "; RETRACE_DOWNLOAD_TOKEN gives it a bearer token" : ""),
+    const bool lacks_token = (status == 401 || status == 403) && !with_token_;
+    return {.fault = fmt::format("the server answered with status {}{}", status, lacks_token ? kTokenHint : ""),
             .worth_retrying = std::ranges::count(kPassingStatuses, status) > 0,
             .retry_after = static_cast<double>(retry_after)};
   }
@@ -175,6 +213,7 @@ class Receiver {
 
   const Download& request_;
   const DownloadSettings& settings_;
+  const bool with_token_;
   const bool is_local_ = is_file_url(request_.url);
   const std::uint64_t limit_ = unpack_limit();
   AtomicFile file_;
@@ -192,7 +231,8 @@ class Receiver {
 }  // namespace
 
 Transfer transfer(const Download& request, const DownloadSettings& settings) {
-  return Receiver(request, settings).run();
+  const std::string url = is_file_url(request.url) ? request.url : settings.caching_proxy + request.url;
+  return Receiver(request, settings, url, !settings.token.empty() && may_get_token(url, settings)).run();
 }
 
 bool is_file_url(const std::string& url) { return to_lower(url).starts_with("file:"); }

@@ -15,6 +15,7 @@ struct PiglitOptions {
   std::string device_name;
   bool keep_image = false;
   std::string download_url;
+  bool url_is_from_file = false;  ///< Then the user has not named its host, which gets no token.
   std::string caching_proxy_url;
   bool force_download = false;
   std::string minio_host;

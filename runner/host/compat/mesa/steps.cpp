@@ -17,6 +17,8 @@ DownloadSettings piglit_download_settings(const PiglitOptions& options) {
   if (!options.caching_proxy_url.empty()) settings.caching_proxy = options.caching_proxy_url;
   if (!options.jwt.empty()) settings.token = options.jwt;
   settings.force = settings.force || options.force_download;
+  if (!options.url_is_from_file) settings.token_hosts.push_back(options.download_url);
+  settings.token_hosts.push_back(options.minio_host);
   // piglit trades the token for keys at the MinIO host, and so shows it to nobody else.
   const std::string first_url = settings.caching_proxy + options.download_url;
   if (!options.minio_host.empty() && !first_url.starts_with("https://" + options.minio_host + "/")) {
@@ -85,6 +87,7 @@ PiglitResult for_each_piglit_trace(
     const PiglitFile file(Document::read(yaml));
     options.device_name = piglit_device_name(options.device_name);
     options.download_url = file.download_url();
+    options.url_is_from_file = true;
     std::optional<PiglitResult> worst;
     for (const PiglitTrace* trace : file.traces_to_run(options.device_name)) {
       if (!trace->path.ends_with(suffix)) continue;
