@@ -34,7 +34,7 @@ foreach(folder IN LISTS entries)
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE ".*/test_([^/]*)\\.py$" "${folder}.\\1" name "${script}")
     add_test(NAME ${name} COMMAND "${RETRACE_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider "${script}")
-    set_tests_properties(${name} PROPERTIES LABELS end-to-end TIMEOUT 1200
+    set_tests_properties(${name} PROPERTIES LABELS end-to-end TIMEOUT 1200 SKIP_RETURN_CODE 77
       ENVIRONMENT "RETRACE_BUILD=${PROJECT_BINARY_DIR};RETRACE_CORPUS=${RETRACE_CORPUS}")
   endforeach()
 endforeach()
