@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from support.pictures import diff, noise
-from support.programs import CORPUS, needs_corpus, run
+from support.programs import CORPUS, needs_corpus, retrace, run
 
 WIDTH, HEIGHT = 320, 200
 
@@ -138,6 +138,75 @@ def test_the_settings():
     for options in (["--no-local-check"], ["--min-patch", "26"], ["--tolerance", "80"]):
         assert diff(scene(), actual, *options)["passed"], options
     assert regions(scene(), painted(np.s_[30, 50], 255), "--min-patch", "1") == [(50, 30, 1, 1)]
+
+
+def dimmed(picture, gain=0.1):
+    return np.rint(np.asarray(picture) * gain).astype(int)
+
+
+@pytest.mark.parametrize("name", ["block", "thin line", "thin line over grain", "diagonal", "dotted line", "top row"])
+def test_a_fault_in_a_dark_scene_is_found_also_beside_a_bright_display(name):
+    golden, actual = dimmed(scene()), dimmed(FAULTS[name][0])
+    golden[168:, 200:] = actual[168:, 200:] = 255
+    assert regions(golden, actual)
+
+
+@pytest.mark.parametrize("name", BENIGN)
+def test_what_drivers_may_differ_in_also_in_the_dark(name):
+    golden, actual = (dimmed(np.clip(picture, 0, 255)) for picture in BENIGN[name])
+    assert regions(golden, actual + 1) == []
+
+
+def test_rounding_twice_is_no_fault_in_the_dark():
+    assert regions(dimmed(scene()), dimmed(scene()) + 2) == []
+
+
+SLIGHT_FAULTS = {
+    "a faint patch": (scene(), tinted(np.s_[130:136, 50:56], 12)),
+    "3% darker": (scene(), dimmed(scene(), 0.97)),
+    "two levels in one channel": (scene(), tinted(np.s_[20:22, 20:22], (0, 0, 2))),
+    "a shift": (scene(), moved(scene(), 1, 0)),
+    "banding": (scene(), scene() // 4 * 4 + 1),
+    "another digit": (with_text("Score 1780"), with_text("Score 1788")),
+    "many stray pixels": (scene(), painted(scatter(20), 255)),
+}
+
+
+@pytest.mark.parametrize("name", SLIGHT_FAULTS)
+def test_the_strict_check_finds_slight_faults(name):
+    assert regions(*SLIGHT_FAULTS[name], "--strict")
+
+
+def test_the_strict_check_passes_rounding_and_a_few_stray_pixels():
+    actual = painted(scatter(12), 250) + noise(WIDTH, HEIGHT, seed=5) % 3 - 1
+    assert regions(scene(), actual, "--strict") == []
+    assert diff(scene(), scene() + 1, "--strict")["passed"]
+
+
+def test_the_strict_check_frames_a_fault_and_keeps_to_the_gate():
+    pair = SLIGHT_FAULTS["a faint patch"]
+    assert [diff(*pair, *strict)["local_check"] for strict in ([], ["--strict"])] == ["tolerant", "strict"]
+    assert regions(*pair, "--strict", "--crop", "9,9,0,0") == [(50, 130, 6, 6)]
+    assert regions(*pair, "--strict", "--ignore", "50,130,6,6") == []
+    assert "cannot be combined" in retrace("diff", "golden.png", "actual.png", "--strict", "--tolerance", 9,
+                                           status=2).stderr
+
+
+@needs_corpus
+@pytest.mark.parametrize("name, options", [("dark", []), *((name, ["--strict"]) for name in (
+    "dark", "glyph24", "nearest", "rgb565", "shift"))])
+def test_the_slight_faults_of_the_corpus(name, options):
+    assert regions(*(CORPUS / "subtle" / f"{name}.{side}.png" for side in ("good", "bad")), *options)
+
+
+@needs_corpus
+def test_the_pairs_of_the_corpus_at_a_tenth_of_their_brightness():
+    found = {"fault": [], "benign": []}
+    for line in (CORPUS / "verdict.tsv").read_text().splitlines()[1:]:
+        kind, *files = line.split("\t")[:3]
+        found[kind].append(bool(regions(*(dimmed(Image.open(CORPUS / file).convert("RGB")) for file in files))))
+    # The other two then differ by no more than five levels, in a few hundred pixels.
+    assert sum(found["fault"]) >= 45 and not any(found["benign"])
 
 
 @needs_corpus

@@ -21,7 +21,12 @@ enum class Metric { windowed, global };
 
 /// Settings of the search for patches of wrong pixels.
 struct LocalCheck {
+  /// `strict` is for two pictures of one renderer, `tolerant` for those of two. `automatic` goes by the golden's note.
+  enum class Mode { automatic, strict, tolerant };
+
   bool enabled = true;
+  Mode mode = Mode::automatic;
+  // These two tune the tolerant check.
   int tolerance = 24;  ///< How far, of 255, a pixel may lie outside the range of the other picture's neighbours.
   int min_patch = 16;  ///< The fewest wrong pixels that make a patch.
 

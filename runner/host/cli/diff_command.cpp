@@ -14,6 +14,7 @@ struct DiffOptions {
   std::string metric = "windowed";
   Gate gate;
   bool no_local_check = false;
+  bool strict = false;
   bool json = false;
   fs::path diff_output;
   fs::path map_output;
@@ -31,6 +32,10 @@ int run_diff(DiffOptions& options) {
   Gate& gate = options.gate;
   gate.metric = options.metric == "global" ? Metric::global : Metric::windowed;
   gate.local_check.enabled = !options.no_local_check;
+  if (options.strict && gate.local_check != LocalCheck()) {
+    fail("--strict cannot be combined with --no-local-check, --tolerance or --min-patch");
+  }
+  if (options.strict) gate.local_check.mode = LocalCheck::Mode::strict;
   if (gate.threshold > 1) fail("--threshold must be from 0 to 1");
   if (gate.local_check.tolerance > 255) fail("--tolerance must be from 0 to 255");
   if (gate.local_check.min_patch < 1) fail("--min-patch must be 1 or more");
@@ -45,6 +50,7 @@ int run_diff(DiffOptions& options) {
                                   {"regions", comparison.regions},
                                   {"passed", comparison.passed},
                                   {"metric", options.metric},
+                                  {"local_check", name_of(gate.local_check)},
                                   {"threshold", gate.threshold},
                                   {"differing_pixels", comparison.differing_pixels}}));
   } else {
@@ -78,6 +84,7 @@ Command diff_command() {
   command.option("--threshold", "T", gate.threshold, "The lowest SSIM that passes (default: 0.99)");
   command.option("--crop", "X,Y,W,H", gate.crop, "Compare only this part; a size of 0 means to the edge");
   command.option("--ignore", "X,Y,W,H", gate.ignore, "Leave this part out; may be repeated");
+  command.flag("--strict", options->strict, "For two pictures of one renderer: pass only rounding and stray pixels");
   command.flag("--no-local-check", options->no_local_check, "Go by SSIM alone");
   command.option("--tolerance", "N", gate.local_check.tolerance,
                  "How far a pixel may be off, of 255, before the local check counts it as wrong (default: 24)");

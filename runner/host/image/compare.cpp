@@ -38,6 +38,11 @@ Comparison compare(const Image& golden, const Image& actual, const Gate& gate) {
   return comparison;
 }
 
+const char* name_of(const LocalCheck& check) {
+  if (!check.enabled) return "off";
+  return check.mode == LocalCheck::Mode::strict ? "strict" : "tolerant";
+}
+
 bool is_flat(const Image& image, const Rect& crop) {
   const cv::Rect part = resolve_crop(crop, {image.width, image.height});
   const std::uint8_t* first = image.at(part.x, part.y);

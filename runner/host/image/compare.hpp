@@ -19,6 +19,9 @@ struct Comparison {
 /// Throws an Error if the sizes differ, or the crop lies outside the pictures or leaves nothing to compare.
 Comparison compare(const Image& golden, const Image& actual, const Gate& gate);
 
+/// The check that compare() applies with these settings: "strict", "tolerant" or "off".
+const char* name_of(const LocalCheck& check);
+
 /// A picture of the whole frame that shows where the two differ.
 Image diff_picture(const Image& golden, const Image& actual, const Gate& gate, const Comparison& comparison);
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <iterator>
+#include <opencv2/imgproc.hpp>
+#include <span>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -48,14 +51,16 @@ struct ColumnRanges {
 /// Marks the pixels of a row. It looks at neighbours outside the crop too, since an edge may move across its border.
 class RowMarker {
  public:
-  RowMarker(const PicturePair& pair, int tolerance)
+  RowMarker(const PicturePair& pair, const Byte* cell_tolerances)
       : pair_(pair),
-        tolerance_(cv::saturate_cast<Byte>(tolerance)),
+        tolerances_(pair.crop.width),
         golden_(pair.golden_frame.cols),
         actual_(pair.golden_frame.cols),
         excess_(pair.crop.width * 3),
         contrast_(excess_.size()),
-        difference_(excess_.size()) {}
+        difference_(excess_.size()) {
+    for (int x = 0; x < pair.crop.width; ++x) tolerances_[x] = cell_tolerances[x / kSide];
+  }
 
   void mark(int y, Byte* marks) {
     const int frame_y = pair_.crop.y + y;
@@ -92,30 +97,31 @@ class RowMarker {
 
   /// A pixel is as bad as its worst channel.
   void mark_pixels(Byte* __restrict marks) const {
-    const Byte tolerance = tolerance_;
-    const Byte half_tolerance = tolerance / 2;
+    const Byte* tolerances = tolerances_.data();
     const std::array samples = {excess_.data(), contrast_.data(), difference_.data()};
     for (int x = 0, width = pair_.crop.width; x < width; ++x) {
       const auto worst = [x](const Byte* row) { return greater(greater(row[3 * x], row[3 * x + 1]), row[3 * x + 2]); };
+      const Byte tolerance = tolerances[x];
       const Byte excess = worst(samples[0]);
       const Byte contrast = worst(samples[1]);
-      const Byte stark_excess = above(above(excess, contrast), contrast) > contrast ? excess : 0;
+      const Byte distinct_excess = above(above(excess, contrast), contrast) > contrast ? excess : 0;
       marks[x] = (worst(samples[2]) > tolerance ? Evidence::kChanged : 0) |
-                 (excess > tolerance ? Evidence::kWrong : 0) | (stark_excess > half_tolerance ? Evidence::kStark : 0);
+                 (excess > tolerance ? Evidence::kWrong : 0) |
+                 (distinct_excess > tolerance / 2 ? Evidence::kDistinct : 0);
     }
   }
 
   /// What is missing from the frame's outermost pixels may just have moved out of it, so they can only be wrong.
   void spare_outermost_pixels(int frame_y, Byte* marks) const {
     const int width = pair_.crop.width;
-    const auto spare = [](Byte& mark) { mark &= ~Evidence::kStark; };
+    const auto spare = [](Byte& mark) { mark &= ~Evidence::kDistinct; };
     if (frame_y == 0 || frame_y == pair_.golden_frame.rows - 1) std::for_each_n(marks, width, spare);
     if (pair_.crop.x == 0) spare(marks[0]);
     if (pair_.crop.br().x == pair_.golden_frame.cols) spare(marks[width - 1]);
   }
 
   const PicturePair& pair_;
-  Byte tolerance_;
+  Bytes tolerances_;
   ColumnRanges golden_;
   ColumnRanges actual_;
   Bytes excess_;
@@ -169,14 +175,43 @@ void average_cells(const cv::Mat& band, cv::Vec3f* cells) {
   }
 }
 
+/// A scene is as bright as the brightest tenth of its cells that are not black, so a small display does not count.
+/// Below mid-grey the tolerance falls with that, down to a sixth, which by default still leaves room for rounding.
+/// A cell within three of a brighter one goes by that one.
+cv::Mat1b cell_tolerances(const PicturePair& pair, cv::Size cells, int full_tolerance) {
+  constexpr double kMidGrey = 128;
+  cv::Mat1b brightest(cells, 0);
+  parallel_for(cells.height, core_count(), [&](std::size_t index) {
+    const int row = static_cast<int>(index);
+    Bytes columns(static_cast<std::size_t>(cells.width) * kSide * 3);
+    Byte* highs = columns.data();
+    for (int y = row * kSide; y < std::min((row + 1) * kSide, pair.crop.height); ++y) {
+      const Byte* golden = pair.golden.ptr(y);
+      const Byte* actual = pair.actual.ptr(y);
+      for (int i = 0, size = pair.crop.width * 3; i < size; ++i)
+        highs[i] = greater(highs[i], greater(golden[i], actual[i]));
+    }
+    for (int x = 0; x < cells.width; ++x)
+      brightest(row, x) = std::ranges::max(std::span(&highs[x * kSide * 3], kSide * 3));
+  });
+  Bytes lit;
+  std::copy_if(brightest.begin(), brightest.end(), std::back_inserter(lit), [](Byte level) { return level > 0; });
+  const auto tenth = lit.begin() + std::ssize(lit) * 9 / 10;
+  std::ranges::nth_element(lit, tenth);
+  const double scene = std::max<double>(lit.empty() ? 0 : *tenth, kMidGrey / 6);
+  cv::dilate(brightest, brightest, cv::Mat::ones(7, 7, CV_8U));
+  return cv::min(cv::max(brightest, scene), kMidGrey) * (full_tolerance / kMidGrey);
+}
+
 }  // namespace
 
-Evidence::Evidence(const PicturePair& pair, int tolerance) {
+Evidence::Evidence(const PicturePair& pair, int full_tolerance) {
   const cv::Size size = pair.crop.size();
   const cv::Size cells(cv::divUp(size.width, kSide), cv::divUp(size.height, kSide));
   marks = cv::Mat1b(size + cv::Size(2, 2), 0)(cv::Rect({1, 1}, size));
-  for (cv::Mat1b* counts : {&changed, &wrong, &stark, &faint}) *counts = cv::Mat1b::zeros(cells);
+  for (cv::Mat1b* counts : {&changed, &wrong, &distinct, &faint}) *counts = cv::Mat1b::zeros(cells);
   for (cv::Mat3f* means : {&golden_mean, &mean_shift}) *means = cv::Mat3f::zeros(cells);
+  tolerance = cell_tolerances(pair, cells, full_tolerance);
 
   parallel_for(cells.height, core_count(), [&](std::size_t index) {
     const int row = static_cast<int>(index);
@@ -188,13 +223,14 @@ Evidence::Evidence(const PicturePair& pair, int tolerance) {
     vectorised([&] {
       average_cells(band_golden, golden_mean[row]);
       average_cells(band_actual, mean_shift[row]);
-      if (!differs_by_more(band_golden, band_actual, tolerance / 2)) return;
-      RowMarker marker(pair, tolerance);
+      if (!differs_by_more(band_golden, band_actual, std::ranges::min(std::span(tolerance[row], cells.width)) / 2))
+        return;
+      RowMarker marker(pair, tolerance[row]);
       for (int y = band.y; y < band.br().y; ++y) marker.mark(y, marks[y]);
       count_marks(band_marks, kChanged, kChanged, changed[row]);
       count_marks(band_marks, kWrong, kWrong, wrong[row]);
-      count_marks(band_marks, kStark | kWrong, kStark | kWrong, stark[row]);
-      count_marks(band_marks, kStark | kWrong, kStark, faint[row]);
+      count_marks(band_marks, kDistinct | kWrong, kDistinct | kWrong, distinct[row]);
+      count_marks(band_marks, kDistinct | kWrong, kDistinct, faint[row]);
     });
     for (int x = 0; x < cells.width; ++x) mean_shift(row, x) -= golden_mean(row, x);
   });
