@@ -10,6 +10,7 @@ from PIL import Image
 
 from support.piglit import GREEN, RED, SIDE, pixels_of, write_trace
 from support.programs import BUILD, CORPUS, SOURCE, needs_corpus, retrace, run
+from support.system import needs_gfxreconstruct, needs_renderdoc
 
 CAPTURES = CORPUS / "other-formats"
 GFXR, RDC = SOURCE / "fixtures/crystal-isle.gfxr", SOURCE / "fixtures/chess-garden.rdc"
@@ -74,6 +75,7 @@ def test_an_outside_tool_does_not_pretend_to_test_a_library():
 
 
 @needs_corpus
+@needs_gfxreconstruct
 def test_gfxreconstruct_replays_frames():
     results = run_case(CAPTURES / "vkcube.gfxr", "--update-goldens")
     assert list(results) == ["DirectVulkan"]
@@ -87,6 +89,7 @@ def test_gfxreconstruct_replays_frames():
 
 
 @needs_corpus
+@needs_renderdoc
 def test_renderdoc_replays_vulkan_at_the_last_action_or_an_event():
     assert list(run_case(CAPTURES / "vkcube.rdc", "--update-goldens")) == ["DirectVulkan"]
     cube = pixels("one.png")
@@ -98,6 +101,7 @@ def test_renderdoc_replays_vulkan_at_the_last_action_or_an_event():
     assert "events run from 1 to 14" in failure_of(CAPTURES / "vkcube.rdc", target_call=15)[1]
 
 
+@needs_renderdoc
 def test_renderdoc_converts_vulkan_targets_of_other_formats():
     # Each pass draws the frame that GFXReconstruct drew for the golden. The passes end 43 events apart.
     capture, golden = SOURCE / "fixtures/isle-targets.rdc", pixels(SOURCE / "goldens/crystal-isle.png")
@@ -121,6 +125,7 @@ def test_renderdoc_converts_vulkan_targets_of_other_formats():
 
 
 @needs_corpus
+@needs_renderdoc
 def test_renderdoc_replays_es_with_its_alpha():
     done = retrace("piglit", "compare", "trace", "-p", CAPTURES, "glmark2-es2-shadow.rdc", "0", status=2)
     [file] = Path("results/trace").iterdir()
@@ -130,6 +135,7 @@ def test_renderdoc_replays_es_with_its_alpha():
     assert "Renderer: llvmpipe" in done.stdout
 
 
+@needs_renderdoc
 def test_renderdoc_proves_the_gl_driver():
     result = run_case(RDC, status=1, ci_backends=["DirectGLES"], backend_overrides={
         "DirectGLES": {"env": {"GALLIUM_DRIVER": "zink"}}})["DirectGLES"]
@@ -137,12 +143,14 @@ def test_renderdoc_proves_the_gl_driver():
 
 
 @needs_corpus
+@needs_renderdoc
 def test_a_capture_of_a_later_renderdoc_gets_a_clear_error():
     status, message = failure_of(CAPTURES / "too-new.rdc")
     assert status == "error" and "too-new.rdc" in message and "newer incompatible version of RenderDoc" in message
 
 
-@pytest.mark.parametrize("name, cause", [("a.rdc", "cannot open it"), ("a.gfxr", "cannot read it"),
+@pytest.mark.parametrize("name, cause", [pytest.param("a.rdc", "cannot open it", marks=needs_renderdoc),
+                                         pytest.param("a.gfxr", "cannot read it", marks=needs_gfxreconstruct),
                                          ("a.what", "known extensions are .gfxr, .rdc, .trace, .trace-dxgi")])
 def test_a_file_that_is_no_capture(name, cause):
     Path(name).write_text("not a capture")
@@ -150,7 +158,8 @@ def test_a_file_that_is_no_capture(name, cause):
     assert status == "error" and name in message and cause in message
 
 
-@pytest.mark.parametrize("capture", [GFXR, pytest.param(CAPTURES / "vkcube.rdc", marks=needs_corpus)])
+@pytest.mark.parametrize("capture", [pytest.param(GFXR, marks=needs_gfxreconstruct),
+                                     pytest.param(CAPTURES / "vkcube.rdc", marks=[needs_corpus, needs_renderdoc])])
 def test_a_vulkan_capture_cannot_run_on_the_gl_backend(capture):
     write_case(capture, ci_backends=["DirectGLES"])
     assert "cannot run on DirectGLES" in retrace("run", "cases.json", status=2).stderr

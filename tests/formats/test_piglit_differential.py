@@ -1,5 +1,6 @@
 """`retrace piglit` and Debian's replayer.py get the same arguments, and must give the same answers."""
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import numpy
 import pytest
 from PIL import Image
 
-from support.piglit import BLUE, DEVICE, GREEN, RED, checksum_of, list_dialect, write_trace
+from support.piglit import BLUE, DEVICE, GREEN, RED, checksum_of, list_dialect, map_dialect, write_trace
 from support.programs import CORPUS, needs_corpus, retrace, run
+from support.system import needs_gfxreconstruct
 
 REPLAYER = next(Path("/usr/lib").glob("*/piglit/bin/replayer.py"), None)
 pytestmark = pytest.mark.skipif(REPLAYER is None, reason="piglit is not installed")
+# Each piglit reads one dialect of traces.yml.
+READS_LISTS = REPLAYER and "expectations" in (REPLAYER.parents[1] / "framework/replay/query_traces_yaml.py").read_text()
 
 
 def piglit(*arguments, **options):
@@ -38,7 +42,9 @@ def assert_same_comparison(*arguments, status, pictures):
     their_pictures = take_pictures()
     ours = retrace("piglit", "compare", *arguments, status=status)
     assert theirs.returncode == status, theirs.output
-    assert verdict_lines(ours) == verdict_lines(theirs) != []
+    # A later piglit adds two keys to its line, which docs/piglit.md names.
+    their_lines = [re.sub(r'"checksum_(ref|render)": [^,]*, ', "", line) for line in verdict_lines(theirs)]
+    assert verdict_lines(ours) == their_lines != []
     assert take_pictures() == their_pictures and len(their_pictures) == pictures
     return ours
 
@@ -65,7 +71,8 @@ def test_compare_what_cannot_be_replayed(name):
 def test_compare_yaml(second, status, pictures):
     write_trace("db/b.trace", BLUE)
     write_trace("db/x/a.trace", GREEN)
-    Path("traces.yml").write_text(list_dialect({"b.trace": checksum_of(second), "x/a.trace": checksum_of(GREEN)}))
+    dialect = list_dialect if READS_LISTS else map_dialect
+    Path("traces.yml").write_text(dialect({"b.trace": checksum_of(second), "x/a.trace": checksum_of(GREEN)}))
     assert_same_comparison("yaml", "--device-name", DEVICE, "--db-path=db", "-y", "traces.yml", status=status,
                            pictures=pictures)
 
@@ -88,6 +95,7 @@ def test_dump(several):
 
 
 @needs_corpus
+@needs_gfxreconstruct
 def test_dump_of_a_gfxreconstruct_capture():
     arguments = ["dump", "-o", "out", "-c", "2,10", CORPUS / "other-formats/vkcube.gfxr"]
     Path("piglit.conf").write_text("[replay]\ngfxrecon-replay_bin = ./replay-on-xvfb\n")
@@ -130,7 +138,10 @@ def test_checksum(name, mode, options):
     ("tracie-2020", ["traces_db_download_url"]),
 ])
 def test_query(name, question):
-    arguments = ["query", "-y", CORPUS / f"piglit/list-traces-{name}.yml", *question]
+    if not READS_LISTS:
+        question = [word.replace("0ad.trace", "0ad-v2.trace") for word in question]
+    dialect = "list" if READS_LISTS or question == ["traces_db_download_url"] else "map"
+    arguments = ["query", "-y", CORPUS / f"piglit/{dialect}-traces-{name}.yml", *question]
     assert retrace("piglit", *arguments).stdout == piglit(*arguments).stdout
 
 

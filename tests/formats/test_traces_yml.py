@@ -8,6 +8,7 @@ from PIL import Image
 
 from support.piglit import BLUE, DEVICE, GREEN, RED, checksum_of, list_dialect, map_dialect, pixels_of, write_trace
 from support.programs import CORPUS, RETRACE_TESTS, SOURCE, needs_corpus, retrace, run
+from support.system import needs_gfxreconstruct, needs_renderdoc
 
 STALE = "f" * 32
 COLOURS = {"demos/a:b=1.trace": RED, "green.trace": GREEN, "blue.trace": BLUE}
@@ -126,6 +127,8 @@ def test_convert_makes_no_golden_of_a_wrong_picture_and_overwrites_nothing():
 
 
 @needs_corpus
+@needs_gfxreconstruct
+@needs_renderdoc
 def test_captures_of_other_formats_run_and_convert():
     captures = ["vkcube.gfxr", "vkcube.rdc"]
     Path("traces.yml").write_text(map_dialect(dict.fromkeys(captures, STALE)))

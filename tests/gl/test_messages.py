@@ -7,7 +7,7 @@ from support.shots import BLACK, GREEN, rgba, shoot
 from support.trace_writer import GL, GlScript
 
 
-@pytest.mark.parametrize("options", [[], ["--lane", "inproc"],
+@pytest.mark.parametrize("options", [[], ["--backend", "DirectVulkan", "--lane", "inproc"],
                                      ["--library", FAULT_LAYER, "--env", "RETRACE_FAULT=mute_debug"]],
                          ids=["callback", "driver thread", "no callback"])
 def test_a_gl_error_has_its_call_and_repeats_are_counted(options):

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compat/mesa/commands.hpp"
 #include "manifest/piglit_file.hpp"
 
@@ -11,6 +13,8 @@ std::string piglit_query_traces(const fs::path& yaml, const std::string& device_
   for (const PiglitTrace& trace : file.traces()) {
     const PiglitExpectation* expectation = trace.on(device_name);
     if (!device_name.empty() && (expectation == nullptr || expectation->is_dropped())) continue;
+    const auto& all = trace.expectations;
+    if (!all.empty() && std::ranges::all_of(all, &PiglitExpectation::is_dropped)) continue;
     if (extensions && !contains(split(*extensions, ','), fs::path(trace.path).extension().native())) continue;
     lines.push_back(trace.path);
     if (with_checksums) lines.push_back(expectation == nullptr ? "" : expectation->checksum);
