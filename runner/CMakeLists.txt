@@ -1,8 +1,9 @@
 # A layer may use only the layers before it in this list. The worker and the host share nothing but common/.
-set(layers common/base common/trace common/model common/plan common/protocol
-           worker/gl worker/probe worker/player
+set(layers common/base common/trace common/protocol common/model common/plan
+           worker/window worker/gl worker/player worker/probe worker/tasks
            host/image host/manifest host/store host/driver host/suite host/report host/debugger
            host/compat host/cli)
+include(worker/OwnCalls.cmake)
 foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()

@@ -25,8 +25,7 @@ TYPES = {
 }
 TYPE_OF = {name: kind for kind, names in TYPES.items() for name in names.split()}
 
-# Shaders and programs share one space of names.
-XML_CLASSES = {"shader": "program", "program pipeline": "pipeline"}
+XML_CLASSES = {"program pipeline": "pipeline"}
 
 
 @dataclass
@@ -80,7 +79,7 @@ def read_parameter(element: ElementTree.Element) -> Parameter:
 
 
 def role_of(function: Function, parameter: Parameter) -> str:
-    """How the replayer turns the recorded value into an argument. api/function.hpp describes each role."""
+    """How the replayer turns the recorded value into an argument. model/function.hpp describes each role."""
     names = {other.name for other in function.parameters}
     if parameter.object_class != "none":
         if parameter.pointers == 0 or parameter.type == "none":

@@ -64,7 +64,8 @@ TEST_F(Rows, AMobileGlManifestKeepsItsMeaning) {
   EXPECT_EQ(rows[3].folder, "mc-1.21.4/DirectGLES.spawn");
   EXPECT_THAT(rows[3].labels, ElementsAre("retrace", "DirectGLES", "spawn", "in-ci", "split"));
   EXPECT_THAT(rows[8].labels, ElementsAre("retrace", "DirectVulkan", "monolith"));
-  EXPECT_EQ(std::tuple(rows[8].width, rows[8].height, rows[8].target_call), std::tuple(64, 480, CallNumber{0}));
+  EXPECT_EQ(std::tuple(rows[8].spec.width, rows[8].spec.height, rows[8].spec.target_call),
+            std::tuple(64, 480, CallNumber{0}));
 }
 
 TEST_F(Rows, VersionOneNeedsThreeKeys) {
@@ -72,7 +73,7 @@ TEST_F(Rows, VersionOneNeedsThreeKeys) {
   ASSERT_THAT(names_of(rows), ElementsAre("retrace.a.DirectGLES", "retrace.a.DirectVulkan"));
   EXPECT_EQ(rows[0].trace.file, folder_ / "a.trace");
   EXPECT_THAT(rows[0].trace.member, IsEmpty());
-  EXPECT_EQ(rows[0].target_call, std::nullopt);
+  EXPECT_EQ(rows[0].spec.target_call, std::nullopt);
   EXPECT_EQ(rows[0].expected.gate, Gate());
 }
 
@@ -87,10 +88,10 @@ TEST_F(Rows, TheFurtherKeysReachTheRow) {
       "defaults: {env: {A: 1, B: 1}}");
   const Row& row = rows[0];
   EXPECT_EQ(row.expected.gate, (Gate{Metric::global, 0.5, {}, {.tolerance = 3}, {{1, 2, 3, 4}, {5, 6, 7, 8}}}));
-  EXPECT_EQ(row.target_call, 10);
+  EXPECT_EQ(row.spec.target_call, 10);
   EXPECT_THAT(row.labels, ElementsAre("retrace", "DirectGLES", "monolith", "in-ci", "slow", "a b"));
-  EXPECT_TRUE(row.snapshot_window && row.fast_forward);
-  EXPECT_EQ(row.replayer, "apitrace");
+  EXPECT_TRUE(row.spec.snapshot_window && row.fast_forward);
+  EXPECT_EQ(row.spec.replayer, "apitrace");
   EXPECT_EQ(row.trace.download_url, "https://example.org/db/a.trace");
   EXPECT_EQ(row.trace.sha256, std::string(64, 'a'));
   EXPECT_THAT(row.driver.environment, testing::IsSupersetOf(Environment{

@@ -14,8 +14,8 @@ struct Rect {
   int height = 0;
 
   bool operator==(const Rect&) const = default;
+  RETRACE_FIELDS(x, y, width, height)
 };
-RETRACE_JSON_DECLARE(Rect);
 
 enum class Metric { windowed, global };
 
@@ -31,6 +31,7 @@ struct LocalCheck {
   int min_patch = 16;  ///< The fewest wrong pixels that make a patch.
 
   bool operator==(const LocalCheck&) const = default;
+  RETRACE_FIELDS(enabled, tolerance, min_patch)
 };
 
 /// What a picture must meet to match its golden.
@@ -42,6 +43,7 @@ struct Gate {
   std::vector<Rect> ignore;  ///< In the coordinates of the whole frame.
 
   bool operator==(const Gate&) const = default;
+  RETRACE_FIELDS(metric, threshold, crop, local_check, ignore)
 };
 
 }  // namespace retrace

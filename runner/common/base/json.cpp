@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "base/gate.hpp"
 
 namespace retrace {
 
@@ -27,7 +26,5 @@ Json read_json(const fs::path& path) {
     fail_at({.file = path}, "not JSON: {}", error.what());
   }
 }
-
-RETRACE_JSON_FIELDS(Rect, x, y, width, height)
 
 }  // namespace retrace

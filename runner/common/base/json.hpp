@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/json_fwd.hpp"
+#include "base/text.hpp"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -16,15 +17,24 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
-#define RETRACE_JSON_WRITE(field) json[#field] = value.field;
-#define RETRACE_JSON_READ(field) \
-  if (const auto found = json.find(#field); found != json.end()) found->get_to(value.field);
-
-/// Defines what RETRACE_JSON_DECLARE declares. A field that the JSON lacks keeps its default.
-#define RETRACE_JSON_FIELDS(Type, ...)                                                              \
-  void to_json(retrace::Json& json, const Type& value) {                                            \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(RETRACE_JSON_WRITE, __VA_ARGS__))                      \
-  }                                                                                                 \
-  void from_json(const retrace::Json& json, Type& value) { /* NOLINT(bugprone-macro-parentheses) */ \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(RETRACE_JSON_READ, __VA_ARGS__))                       \
+/// For the structs that have RETRACE_FIELDS.
+template <class T>
+requires requires { T::kFieldNames; }
+struct nlohmann::adl_serializer<T> {
+  static void to_json(retrace::Json& json, const T& value) {
+    json = retrace::Json::object();
+    for_each_field(value, [&](const std::string& name, const auto& field) { json[name] = field; });
   }
+  static void from_json(const retrace::Json& json, T& value) {
+    for_each_field(value, [&](const std::string& name, auto& field) {
+      if (const auto found = json.find(name); found != json.end()) found->get_to(field);
+    });
+  }
+
+ private:
+  static void for_each_field(auto& value, const auto& visit) {
+    const retrace::Strings names = retrace::split(T::kFieldNames, ',');
+    auto name = names.begin();
+    std::apply([&](auto&... field) { (visit(std::string(retrace::trim(*name++)), field), ...); }, value.fields());
+  }
+};

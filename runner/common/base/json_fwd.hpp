@@ -2,6 +2,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
+#include <tuple>
 
 #include "base/error.hpp"
 
@@ -18,6 +20,8 @@ Json read_json(const fs::path& path);
 
 }  // namespace retrace
 
-#define RETRACE_JSON_DECLARE(Type)                      \
-  void to_json(retrace::Json& json, const Type& value); \
-  void from_json(const retrace::Json& json, Type& value)  // NOLINT(bugprone-macro-parentheses)
+/// Inside a struct: stores these members in JSON under their own names. One that the JSON lacks keeps its default.
+#define RETRACE_FIELDS(...)                                     \
+  static constexpr std::string_view kFieldNames = #__VA_ARGS__; \
+  auto fields() { return std::tie(__VA_ARGS__); }               \
+  auto fields() const { return std::tie(__VA_ARGS__); }

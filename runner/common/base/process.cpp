@@ -17,7 +17,8 @@ namespace {
 
 constexpr int kFirstPassedDescriptor = 3;
 
-Strings environment_with(const Environment& changes) {
+Strings environment_with(Environment changes) {
+  changes["RETRACE_DOWNLOAD_TOKEN"] = std::nullopt;  // Drivers and tools print their environment into logs.
   Strings entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
@@ -65,6 +66,12 @@ int spawn_in_group(const Launch& launch, const fs::path& program, const Descript
     ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDERR_FILENO);
   }
+  if (launch.stream >= 0) {
+    ::posix_spawn_file_actions_adddup2(&actions, launch.stream, STDIN_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, launch.stream, STDOUT_FILENO);
+  } else {
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   // Copies above the wanted numbers come first, so that placing one descriptor cannot overwrite the next.
   const int end = kFirstPassedDescriptor + static_cast<int>(launch.descriptors.size());
   std::vector<Descriptor> copies;
@@ -73,7 +80,6 @@ int spawn_in_group(const Launch& launch, const fs::path& program, const Descript
     copies.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, end));
     ::posix_spawn_file_actions_adddup2(&actions, copies.back().get(), number);
   }
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_addclosefrom_np(&actions, end);
   if (!launch.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
 
@@ -102,6 +108,10 @@ void reap(pid_t id) {
 }
 
 }  // namespace
+
+ExitStatus ExitStatus::of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? ExitStatus{.signal = WTERMSIG(wait_status)} : ExitStatus{WEXITSTATUS(wait_status)};
+}
 
 std::string ExitStatus::describe() const {
   if (signal == 0) return fmt::format("exited with status {}", code);
@@ -151,7 +161,7 @@ std::optional<ExitStatus> Process::wait(Seconds limit) {
   while (true) {
     int raw = 0;
     if (::waitpid(id_, &raw, WNOHANG) == id_) {
-      status_ = WIFSIGNALED(raw) ? ExitStatus{.signal = WTERMSIG(raw)} : ExitStatus{.code = WEXITSTATUS(raw)};
+      status_ = ExitStatus::of(raw);
       return status_;
     }
     const double left = Seconds(limit - (std::chrono::steady_clock::now() - start)).count();

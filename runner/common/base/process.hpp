@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/json_fwd.hpp"
 #include "base/text.hpp"
 
 namespace retrace {
@@ -18,12 +19,13 @@ using Seconds = std::chrono::duration<double>;
 /// Changes to the caller's environment. A variable without a value is removed.
 using Environment = std::map<std::string, std::optional<std::string>>;
 
-/// How to start a program. No shell is involved, and standard input is empty.
+/// How to start a program. No shell is involved. It never gets RETRACE_DOWNLOAD_TOKEN.
 struct Launch {
   Strings command;  ///< A first word without a slash is looked up in PATH.
   Environment environment;
   fs::path folder;               ///< The working folder; empty keeps the caller's.
   fs::path log;                  ///< Standard output and error are appended here; empty keeps the caller's.
+  int stream = -1;               ///< Becomes standard input and output. Without it, the input is empty.
   std::vector<int> descriptors;  ///< The child gets these as 3, 4 and so on.
 };
 
@@ -34,6 +36,9 @@ struct ExitStatus {
   bool succeeded() const { return code == 0 && signal == 0; }
   /// "exited with status 3" or "was ended by SIGSEGV (Segmentation fault)".
   std::string describe() const;
+  /// From what waitpid() gives.
+  static ExitStatus of(int wait_status);
+  RETRACE_FIELDS(code, signal)
 };
 
 /// A running program. It and its descendants end with this object, or with this process however that ends.

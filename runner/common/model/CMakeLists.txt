@@ -1,4 +1,4 @@
-retrace_layer(model HOT USES trace)
+retrace_layer(model HOT USES trace protocol)
 
 find_file(RETRACE_GL_XML gl.xml PATHS /usr/share/khronos-api /usr/local/share/khronos-api REQUIRED)
 set(generator "${PROJECT_SOURCE_DIR}/scripts/dispatch")

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/call.hpp"
+#include "model/per_function.hpp"
 
 namespace retrace {
 
@@ -23,17 +23,12 @@ class FrameEnds {
 
   /// In the order of replay.
   const std::vector<CallNumber>& calls() const { return swaps_.empty() ? flushes_ : swaps_; }
-  /// Throws an Error that names `trace` if no frame ended.
-  CallNumber last(const fs::path& trace) const;
+  bool has_swaps() const { return !swaps_.empty(); }
 
  private:
-  std::vector<FrameEnd> by_signature_;
-  std::vector<bool> is_known_;
+  PerFunction<FrameEnd> kinds_;
   std::vector<CallNumber> swaps_;
   std::vector<CallNumber> flushes_;
 };
-
-/// Reads the whole trace.
-FrameEnds find_frame_ends(const fs::path& trace);
 
 }  // namespace retrace

@@ -14,8 +14,9 @@ ObjectClass class_named_by(std::int64_t enumeration) {
     case GL_BUFFER_OBJECT_APPLE:
       return ObjectClass::buffer;
     case GL_SHADER:
-    case GL_PROGRAM:
     case GL_SHADER_OBJECT_EXT:
+      return ObjectClass::shader;
+    case GL_PROGRAM:
     case GL_PROGRAM_OBJECT_EXT:
       return ObjectClass::program;
     case GL_VERTEX_ARRAY:

@@ -36,7 +36,8 @@ enum class ObjectClass : std::uint8_t {
   texture,
   renderbuffer,
   sampler,
-  program,  ///< Shaders too: they have one space of names.
+  program,
+  shader,  ///< GL gives shaders and programs one space of names, and some layers do not.
   assembly_program,
   display_list,
   fragment_shader,
@@ -55,6 +56,7 @@ enum class ObjectClass : std::uint8_t {
   // An enumeration next to the name tells: see class_of().
   by_previous,
   by_next,
+  program_or_shader,  ///< ARB_shader_objects does not tell: it is the one that got this name last.
 };
 constexpr std::size_t kObjectClasses = static_cast<std::size_t>(ObjectClass::by_previous);
 constexpr bool is_shared(ObjectClass object_class) { return object_class < ObjectClass::framebuffer; }

@@ -85,6 +85,11 @@ WindowEvent create_pbuffer(const Call& call, std::int64_t width, std::int64_t he
 
 }  // namespace
 
+std::string name_of(const Profile& profile) {
+  return fmt::format("OpenGL {}{}.{}{}", profile.es ? "ES " : "", profile.major, profile.minor,
+                     profile.core ? " core" : "");
+}
+
 bool is_window_system_function(std::string_view name) {
   return name.starts_with("glX") || name.starts_with("egl") || name.starts_with("wgl") || name.starts_with("CGL");
 }

@@ -34,6 +34,9 @@ struct Visual {
   int told_samples = 0;  ///< It did not ask, but was told so. eglretrace ignores these, and goldens depend on that.
 };
 
+/// Such as "OpenGL ES 3.2" or "OpenGL 4.5 core".
+std::string name_of(const Profile& profile);
+
 namespace window {
 
 /// A query, a hint, or a call that failed in the recording.

@@ -8,16 +8,8 @@
 #include "base/gate.hpp"
 #include "protocol/tasks.hpp"
 
-// The "bisect" task replays a trace and stops at places that follow from the calls alone, so that two workers keep in
-// step. Its first packet also holds "replay", a ReplayTask of which the trace, the target, the window,
-// coherent_as_flush and the fast-forward count, and "stops", a BisectStops. The worker sends {"type": "driver"} as for
-// a replay, and at each stop {"type": "stop", "stop": BisectStop}. It then obeys:
-//
-//   {"type": "values", "output", "before"}   answers {"type": "values"} with that output's bytes as the image
-//   {"type": "describe", "locate"}           answers {"type": "render", "render": RenderFacts}
-//   {"type": "go", "to_pass_end"}            goes on to the next stop
-//
-// It ends with {"type": "done"} or {"type": "failed", "message"}, where "replay_in_full" blames the fast-forward.
+// A bisection replays a trace and stops at places that follow from the calls alone, so that two workers keep in step.
+// At each it sends a BisectStop, and answers AskValues with OutputBytes and AskRender with RenderFacts, until Go.
 
 namespace retrace {
 
@@ -25,8 +17,8 @@ namespace retrace {
 struct Pass {
   CallNumber first = 0;  ///< The first call of its first render.
   CallNumber last = 0;   ///< The last call of its last.
+  RETRACE_FIELDS(first, last)
 };
-RETRACE_JSON_DECLARE(Pass);
 
 struct BisectStops {
   std::optional<Pass> within;  ///< Stops after each render of this pass, and at its end; or else at each pass's end.
@@ -36,8 +28,8 @@ struct BisectStops {
   int width = 0;
   int height = 0;
   Rect part;
+  RETRACE_FIELDS(within, from, skip_to_pass, width, height, part)
 };
-RETRACE_JSON_DECLARE(BisectStops);
 
 /// An image or a buffer that renders write to.
 struct RenderOutput {
@@ -55,23 +47,23 @@ struct RenderOutput {
   /// Of what it held before the first render that was seen to write to it. Only that render's next stop has it.
   std::optional<std::uint64_t> hash_before;
   std::string trouble;  ///< Why it cannot be read, if so.
+  RETRACE_FIELDS(name, kind, is_window, type, width, height, channels, hash, hash_before, trouble)
 };
-RETRACE_JSON_DECLARE(RenderOutput);
 
 struct BisectStop {
   Pass pass;  ///< So far.
   bool ends_pass = false;
   std::uint64_t renders = 0;  ///< How many have been watched.
   std::vector<RenderOutput> outputs;
+  RETRACE_FIELDS(pass, ends_pass, renders, outputs)
 };
-RETRACE_JSON_DECLARE(BisectStop);
 
 struct ShaderText {
   std::string stage;
   std::uint64_t program = 0;
   std::string source;
+  RETRACE_FIELDS(stage, program, source)
 };
-RETRACE_JSON_DECLARE(ShaderText);
 
 /// The render that ran last.
 struct RenderFacts {
@@ -79,11 +71,28 @@ struct RenderFacts {
   std::string function;
   std::string summary;
   Strings groups;
-  std::size_t frame = 0;  ///< These two only with "locate", which reads the trace once more.
+  std::size_t frame = 0;
   std::size_t index = 0;
   std::vector<ShaderText> shaders;
   std::vector<DriverMessage> messages;  ///< Of the whole replay so far.
+  RETRACE_FIELDS(call, function, summary, groups, frame, index, shaders, messages)
 };
-RETRACE_JSON_DECLARE(RenderFacts);
+
+struct Go {
+  bool to_pass_end = false;
+  RETRACE_FIELDS(to_pass_end)
+};
+
+struct AskValues {
+  std::string output;
+  bool before = false;
+  RETRACE_FIELDS(output, before)
+};
+
+struct OutputBytes {
+  std::vector<std::uint8_t> bytes;
+};
+
+struct AskRender {};
 
 }  // namespace retrace

@@ -1,47 +1,48 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "base/files.hpp"
-#include "base/image.hpp"
-#include "base/json_fwd.hpp"
-#include "base/process.hpp"
+#include "protocol/messages.hpp"
 
 namespace retrace {
 
-/// The descriptors on which retrace-worker finds its Channel and its Progress.
-constexpr int kChannelDescriptor = 3;
-constexpr int kProgressDescriptor = 4;
-
-/// One end of a socket that carries packets: a JSON object and, where there is one, an image.
+/// Carries packets over a plain byte stream. Each side first sends a line with the protocol's version.
 class Channel {
  public:
-  enum class Received { packet, closed, nothing_yet };
+  /// They may be pipes, or the same socket twice.
+  Channel(Descriptor input, Descriptor output);
+  /// Over one end of a socket.
+  explicit Channel(Descriptor socket);
 
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
-  static std::pair<Channel, Channel> make_pair();
-
-  int descriptor() const { return socket_.get(); }
-  /// False if the other end is gone.
-  bool send(const Json& header, const Image& image = {});
-  /// Waits up to `limit`. A packet that has arrived in part is continued by the next call.
-  Received receive(Json& header, Image& image, Seconds limit);
+  /// For poll().
+  int descriptor() const { return input_.get(); }
+  /// False if the other side is gone.
+  bool send(const Packet& packet);
+  bool send(Message message) { return send(encode(std::move(message))); }
+  /// Waits up to `limit`. A packet that has arrived in part is continued by the next call. Throws an Error if the
+  /// other side speaks something else.
+  std::optional<Packet> receive(Seconds limit);
+  /// Whether receive() has met the end of the stream.
+  bool is_closed() const { return is_closed_; }
 
  private:
-  struct Sizes {
-    std::uint32_t header = 0;
-    std::int32_t width = 0;
-    std::int32_t height = 0;
-    std::int32_t channels = 0;
-  };
+  enum class Part { greeting, header, fields, payload };
 
-  void make_room();
+  bool fill(std::vector<std::uint8_t>& buffer, std::chrono::steady_clock::time_point until);
 
-  Descriptor socket_;
-  Sizes sizes_;
+  Descriptor input_;
+  Descriptor output_;
+  bool is_closed_ = false;
+  Part part_ = Part::greeting;
+  std::size_t filled_ = 0;
   std::vector<std::uint8_t> header_;
-  Image image_;
-  std::size_t received_ = 0;
+  Packet packet_;
 };
+
+/// Two connected sockets, which are closed in a program that is started.
+std::pair<Descriptor, Descriptor> make_socket_pair();
 
 }  // namespace retrace

@@ -7,8 +7,6 @@
 #include "base/json_fwd.hpp"
 #include "base/text.hpp"
 
-// The "devices" task asks the Vulkan loader, and answers {"type": "done", "vulkan": VulkanFacts}.
-
 namespace retrace {
 
 struct VulkanDevice {
@@ -17,13 +15,13 @@ struct VulkanDevice {
   std::string version;  ///< Of Vulkan, such as "1.3.230".
   std::uint32_t vendor_id = 0;
   std::uint32_t device_id = 0;
+  RETRACE_FIELDS(name, kind, version, vendor_id, device_id)
 };
-RETRACE_JSON_DECLARE(VulkanDevice);
 
 struct VulkanFacts {
   std::vector<VulkanDevice> devices;
   Strings layers;
+  RETRACE_FIELDS(devices, layers)
 };
-RETRACE_JSON_DECLARE(VulkanFacts);
 
 }  // namespace retrace

@@ -1,50 +1,49 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/image.hpp"
-#include "base/json_fwd.hpp"
 #include "base/text.hpp"
-
-// What retrace asks of retrace-worker, and what it answers. The first packet holds {"task": NAME, "libraries": ...}:
-//   "replay"    also holds "replay", a ReplayTask. The worker sends {"type": "driver", "driver": DriverFacts} when the
-//               first context is current; {"type": "picture", "call"} and {"type": "attachment", "attachment":
-//               AttachmentFacts}, each with an image; and last {"type": "done", "report": ReplayReport}.
-//   "identify"  answers {"type": "done", "report": ReplayReport} for a bare context; only `driver` is filled.
-// A task that fails ends with {"type": "failed", "message", "report"}. After "done" or "failed" the worker waits for
-// the channel to close, so its process can still be examined.
+#include "protocol/replay_spec.hpp"
 
 namespace retrace {
 
-/// A GL implementation to load by path. Both are empty for the system's; `gl` alone is where `egl` exports both.
-struct Libraries {
-  fs::path egl;
-  fs::path gl;
+/// How the worker is to load the driver.
+struct DriverRequest {
+  fs::path egl;         ///< Both are empty for the system's driver.
+  fs::path gl;          ///< Empty where `egl` exports GL too.
+  std::string device;   ///< An EGL device, by index or by part of its name. Empty leaves the choice to the driver.
+  fs::path log_folder;  ///< The files that the driver writes here join its log.
+  /// Work of our own that this driver has crashed in, such as "read depth", with what is known of the crash.
+  std::map<std::string, std::string> unusable;
+  RETRACE_FIELDS(egl, gl, device, log_folder, unusable)
 };
-RETRACE_JSON_DECLARE(Libraries);
 
+/// A replay, and what is wanted of it.
 struct ReplayTask {
   fs::path trace;
-  std::vector<CallNumber> calls;  ///< Where to take pictures; none means the last frame.
-  bool snapshot_window = false;   ///< The window, even where a framebuffer object is bound.
-  int width = 0;                  ///< These fix the window's size; with 0 it follows the trace.
-  int height = 0;
-  bool coherent_as_flush = false;
+  ReplaySpec spec;
+  std::vector<CallNumber> calls;  ///< For several pictures, in place of the spec's one target.
   bool check_every_call = false;  ///< A debug context, and errors with their exact call, as the verify lane needs.
   bool fast_forward = false;
   fs::path plan_cache;                   ///< The folder for fast-forward plans; empty keeps none.
   bool explain = false;                  ///< Fills ReplayReport::explanation.
-  std::vector<CallNumber> leave_out;     ///< Calls that do not run, for audits.
+  std::vector<CallNumber> leave_out;     ///< Draws that do not run, for audits.
   std::optional<CallNumber> dump_after;  ///< Sends every attachment of every framebuffer at this call.
   bool list_draws = false;               ///< Fills ReplayReport::frame_draws.
   bool time_frames = false;              ///< Fills ReplayReport::frame_seconds.
+  bool find_spoilers = false;            ///< Sets DriverMessage::spoils_picture, which may take a plan.
   bool finish_frames = false;            ///< Waits for the driver at the end of each frame.
-  bool single_thread = false;  ///< All traced threads share one current context, as in `eglretrace --singlethread`.
-  std::optional<int> window_samples;  ///< In place of what the trace asks for.
+
+  /// Where pictures are taken; none means the last frame.
+  std::vector<CallNumber> targets() const {
+    return calls.empty() && spec.target_call ? std::vector{*spec.target_call} : calls;
+  }
+  RETRACE_FIELDS(trace, spec, calls, check_every_call, fast_forward, plan_cache, explain, leave_out, dump_after,
+                 list_draws, time_frames, find_spoilers, finish_frames)
 };
-RETRACE_JSON_DECLARE(ReplayTask);
 
 /// Who answered.
 struct DriverFacts {
@@ -53,8 +52,15 @@ struct DriverFacts {
   std::string version;
   std::string api;            ///< What the context really is, such as "OpenGL ES 3.2" or "OpenGL 4.5 core".
   bool debug_output = false;  ///< With check_every_call: a test message came back through the debug callback.
+  RETRACE_FIELDS(renderer, vendor, version, api, debug_output)
 };
-RETRACE_JSON_DECLARE(DriverFacts);
+
+/// What is in the driver's process.
+struct ProcessFacts {
+  Strings threads;    ///< Their names.
+  Strings libraries;  ///< The paths of all shared objects.
+  RETRACE_FIELDS(threads, libraries)
+};
 
 /// A GL error, a shader's log or a warning. Repeats are counted, and keep the first call.
 struct DriverMessage {
@@ -63,8 +69,9 @@ struct DriverMessage {
   std::string function;
   std::string text;
   std::uint64_t count = 1;
+  bool spoils_picture = false;  ///< The replay failed at what the recording did, and that can reach the picture.
+  RETRACE_FIELDS(kind, call, function, text, count, spoils_picture)
 };
-RETRACE_JSON_DECLARE(DriverMessage);
 
 struct AttachmentFacts {
   int context = 0;                ///< Counted from 1 in order of creation.
@@ -75,8 +82,8 @@ struct AttachmentFacts {
   int height = 0;
   int samples = 0;
   std::string sha256;  ///< Of the values as they were read, before they were made 8-bit.
+  RETRACE_FIELDS(context, framebuffer, attachment, format, width, height, samples, sha256)
 };
-RETRACE_JSON_DECLARE(AttachmentFacts);
 
 struct ReplayReport {
   DriverFacts driver;
@@ -87,9 +94,7 @@ struct ReplayReport {
   Strings explanation;                  ///< What kept earlier frames alive.
   std::vector<CallNumber> frame_draws;  ///< The draws of the last picture's frame, up to that picture.
   std::vector<double> frame_seconds;
-  /// With `single_thread`, a picture would have been taken from another context.
-  bool picture_depends_on_threads = false;
+  RETRACE_FIELDS(driver, messages, fast_forwarded, calls_run, calls_left_out, explanation, frame_draws, frame_seconds)
 };
-RETRACE_JSON_DECLARE(ReplayReport);
 
 }  // namespace retrace

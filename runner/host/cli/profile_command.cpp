@@ -36,7 +36,7 @@ ProfileJob profile_job_for(const ProfileOptions& options) {
   if (job.runs < (compares ? 2 : 1)) fail("--runs must be at least {}", compares ? "2 for a confidence interval" : "1");
   if (options.last == 0U) fail("--last must be at least 1");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
-  if (options.call) job.replay.task.calls = {*options.call};
+  job.replay.task.spec.target_call = options.call;
   for (const std::string& backend : options.backends.empty() ? Strings{"DirectGLES"} : options.backends) {
     job.drivers.push_back(options.driver.driver(backend));
   }

@@ -45,16 +45,14 @@ struct ReplayOptions {
   std::vector<CallNumber> calls;
   std::optional<std::string> backend;
   DriverOptions driver;
-  std::string replayer;
+  ReplaySpec spec;
   std::string snapshot_from;
   WindowSize size;
-  std::optional<int> window_samples;
   DumpRequest dump;
   fs::path log;
   double timeout = 900;
   bool full_replay = false;
-  bool coherent_as_flush = false;
-  bool single_thread = false;
+  bool fast_forward = false;
   bool explain = false;
   bool json = false;
 };
@@ -76,23 +74,20 @@ ReplayJob job_for(const ReplayOptions& options) {
   if (options.output.empty() && !options.dump.call) fail("give -o OUT.png, the file for the picture");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
   if (options.explain && options.full_replay) fail("--explain tells about fast-forward, which --full-replay turns off");
-  const std::string& usual_backend = format_support(options.trace, options.replayer).backends.front();
+  if (options.fast_forward && options.full_replay) fail("give --full-replay or --fast-forward, not both");
+  const std::string& usual_backend = format_support(options.trace, options.spec.replayer).backends.front();
   ReplayJob job{.driver = options.driver.driver(options.backend.value_or(usual_backend)),
-                .replayer = options.replayer,
                 .timeout = Seconds(options.timeout),
                 .log = options.log};
-  job.task = {.snapshot_window = options.snapshot_from == "window",
-              .width = options.size.width,
-              .height = options.size.height,
-              .coherent_as_flush = options.coherent_as_flush,
-              .fast_forward =
-                  !options.full_replay && !options.dump.call && options.driver.lane != "verify" && !job.driver.verify,
+  const bool needs_every_call = options.dump.call || options.driver.lane == "verify" || job.driver.verify;
+  job.task = {.spec = options.spec,
+              .calls = options.calls,
+              .fast_forward = (options.fast_forward || options.explain) && !needs_every_call,
               .plan_cache = plan_folder(),
               .explain = options.explain,
-              .dump_after = options.dump.call,
-              .single_thread = options.single_thread,
-              .window_samples = options.window_samples};
-  job.task.calls = options.calls;
+              .dump_after = options.dump.call};
+  job.task.spec.snapshot_window = options.snapshot_from == "window";
+  std::tie(job.task.spec.width, job.task.spec.height) = std::tie(options.size.width, options.size.height);
   if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};
   return job;
 }
@@ -112,7 +107,6 @@ void print_replay_json(const ReplayJob& job, const Replay& result, const fs::pat
   json.update(Json(result.report));
   json.erase("frame_draws");
   json.erase("frame_seconds");
-  json.erase("picture_depends_on_threads");
   fmt::print("{}\n", json_text(json));
 }
 
@@ -160,10 +154,11 @@ int run_replay_command(const ReplayOptions& options) {
   const StoredTrace trace = store_named_file(options.trace);
   job.task.trace = trace.path;
   const Replayers replayers = Replayers::built_in();
-  const std::string replayer = replayers.find(trace.path, job.replayer).traits().name;
+  const std::string replayer = replayers.find(trace.path, job.task.spec.replayer).traits().name;
   if (options.dump.call && replayer != "retrace") fail("the {} replayer cannot dump attachments", replayer);
-  job.on_result = [&](const Replay& result) { deliver_replay(options, job, result); };
-  return replay(job, replayers).outcome == Replay::Outcome::done ? kExitPassed : kExitFailed;
+  const Replay result = replay(job, replayers);
+  deliver_replay(options, job, result);
+  return result.outcome == Replay::Outcome::done ? kExitPassed : kExitFailed;
 }
 
 }  // namespace
@@ -173,7 +168,7 @@ Command replay_command() {
   Command command{.name = "replay",
                   .summary = "Replay one trace and write the picture of a call",
                   .examples = {"retrace replay game.trace -o last.png",
-                               "retrace replay game.tgz --call 8335 --backend DirectVulkan --full-replay -o frame.png",
+                               "retrace replay game.tgz --call 8335 --backend DirectVulkan --fast-forward -o frame.png",
                                "retrace replay game.trace --call 8100 --call 8200 -o draw-{call}.png",
                                "retrace replay game.trace --dump-attachments 8300:attachments"},
                   .run = [=] { return run_replay_command(*options); }};
@@ -185,21 +180,24 @@ Command replay_command() {
   command.option("--backend", "BACKEND", options->backend,
                  "DirectGLES or DirectVulkan (default: the first that can replay it)");
   add_driver_options(command, options->driver);
-  command.flag("--full-replay", options->full_replay, "Run every call, also those that cannot reach the picture");
-  command.flag("--explain", options->explain, "Say what kept earlier frames alive under fast-forward");
+  command.flag("--fast-forward", options->fast_forward, "Run only the calls that can reach the picture");
+  command.flag("--full-replay", options->full_replay, "Run every call (the default)");
+  command.flag("--explain", options->explain, "Fast-forward, and say what kept earlier frames alive");
   command
       .option("--snapshot-from", "SOURCE", options->snapshot_from,
               "The bound draw framebuffer (the default), or the window")
       .one_of({"framebuffer", "window"});
   command.option("--size", "WxH", options->size, "Fix the window's size (default: it follows the trace)");
-  command.option("--window-samples", "N", options->window_samples,
+  command.option("--window-samples", "N", options->spec.window_samples,
                  "Give the window so many samples (default: as the trace asks)");
-  command.flag("--coherent-as-flush", options->coherent_as_flush, "Treat persistent explicit-flush maps as coherent");
-  command.flag("--single-thread", options->single_thread,
+  command.flag("--coherent-as-flush", options->spec.coherent_as_flush,
+               "Treat persistent explicit-flush maps as coherent");
+  command.flag("--single-thread", options->spec.single_thread,
                "Give all threads one current context, as eglretrace --singlethread does");
   command.option("--dump-attachments", "CALL:DIR", options->dump,
                  "Write every attachment of every framebuffer at this call; the replay is then full");
-  command.option("--replayer", "NAME", options->replayer, "Another replayer than the extension's, such as apitrace");
+  command.option("--replayer", "NAME", options->spec.replayer,
+                 "Another replayer than the extension's, such as apitrace");
   command.option("--timeout", "SECONDS", options->timeout, "The time limit (default: 900)");
   command.option("--log", "FILE", options->log, "Append what the driver prints to this file");
   command.flag("--json", options->json, "Print the account as JSON");

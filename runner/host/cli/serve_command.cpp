@@ -28,8 +28,8 @@ int serve(const ServeOptions& options) {
                        .ir_environment = parse_variables("--ir-env", options.ir_variables)};
   subject.task.fast_forward = !options.full_replay;
   subject.choice.frame = options.frame;
-  if (!options.frame && !chosen.task.calls.empty()) subject.choice.call = chosen.task.calls[0];
-  if (const auto& row = chosen.row) subject.of_case = {row->case_name, row->target_call, row->expected};
+  if (!options.frame) subject.choice.call = chosen.task.spec.target_call;
+  if (const auto& row = chosen.row) subject.of_case = {row->case_name, row->spec.target_call, row->expected};
 
   FrameSession session(subject);
   try {

@@ -11,7 +11,7 @@ namespace retrace {
 /// What `serve` and `bisect` look into: a trace, or one case of a manifest.
 struct Subject {
   StoredTrace trace;
-  ReplayTask task;  ///< For a full replay. `calls` holds the target, unless that is the last frame.
+  ReplayTask task;  ///< For a full replay.
   Driver driver;
   Seconds timeout{900};
   std::optional<Row> row;

@@ -167,6 +167,10 @@ class Bisector {
     note_undefined(stop, is_second_run);
     std::vector<OutputDifference> differences;
     for (const auto& [good, bad] : stop.outputs()) {
+      // Colour that only the bad side cannot give is a difference.
+      if (!good.trouble.empty()) result_.unread.try_emplace("on the good side, " + good.trouble, good.name);
+      if (!bad.trouble.empty() && good.kind != RenderOutput::Kind::color)
+        result_.unread.try_emplace("on the bad side, " + bad.trouble, good.name);
       const OutputHashes hashes = {good.hash, bad.hash};
       if (good.hash == bad.hash || tolerated_[good.name] == hashes) continue;
       const auto parts = undefined_.find(good.name);
@@ -198,6 +202,9 @@ class Bisector {
   std::optional<Culprit> with_shortcut(Search search, const ReplayTask& task, const Suspect& suspect) {
     try {
       return (this->*search)(task, suspect, true);
+    } catch (const TryAgain& again) {
+      if (!again.in_full_because) throw;
+      return std::nullopt;
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -244,8 +251,8 @@ class Bisector {
   }
 
   RenderFacts describe() {
-    const std::vector<DriverMessage> usual = good_.describe(false).messages;
-    RenderFacts render = bad_.describe(true);
+    const std::vector<DriverMessage> usual = good_.describe().messages;
+    RenderFacts render = bad_.describe();
     std::erase_if(render.messages, [&](const DriverMessage& message) {
       return std::ranges::any_of(
           usual, [&](const DriverMessage& other) { return other.kind == message.kind && other.call == message.call; });
@@ -271,13 +278,8 @@ Bisection bisect(const BisectJob& job) {
   Bisection result;
   Bisector bisector(job, result);
   try {
-    try {
-      bisector.run(job.task);
-    } catch (const FastForwardRefused&) {
-      ReplayTask in_full = job.task;
-      in_full.fast_forward = false;
-      bisector.run(in_full);
-    }
+    ReplayTask task = job.task;
+    retrying(task, [&] { bisector.run(task); });
   } catch (const DriverLost& lost) {
     result.outcome =
         lost.outcome() == Replay::Outcome::timeout ? Bisection::Outcome::timeout : Bisection::Outcome::crash;

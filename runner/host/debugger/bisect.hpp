@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -35,7 +36,8 @@ struct Bisection {
   DriverFacts good;
   DriverFacts bad;
   bool fast_forwarded = false;
-  std::uint64_t renders = 0;  ///< How many were watched.
+  std::uint64_t renders = 0;                  ///< How many were watched.
+  std::map<std::string, std::string> unread;  ///< Why outputs were not compared, each with the first such output.
 
   // For `differs` and `unsteady`.
   Pass pass;

@@ -72,6 +72,12 @@ Json side_json(const Driver& driver, const DriverFacts& facts) {
           {"api", facts.api}};
 }
 
+Strings unread_lines(const Bisection& found) {
+  Strings lines;
+  for (const auto& [why, output] : found.unread) lines.push_back(fmt::format("{} was not compared: {}", output, why));
+  return lines;
+}
+
 std::string headline_of(const BisectJob& job, const Bisection& found) {
   if (found.render) {
     return fmt::format("The first render that differs is call {} ({}), render {} of frame {}.", found.render->call,
@@ -111,7 +117,8 @@ Json BisectReport::json() const {
               {"good", side_json(job.good, found.good)},
               {"bad", side_json(job.bad, found.bad)},
               {"fast_forwarded", found.fast_forwarded},
-              {"renders", found.renders}};
+              {"renders", found.renders},
+              {"unread", unread_lines(found)}};
   if (found.render) {
     all.update(Json(*found.render));
     all.update({{"hides_from_reads", found.hides_from_reads}, {"serve", serve_line}});
@@ -142,6 +149,7 @@ std::string BisectReport::text() const {
   }
   if (found.hides_from_reads)
     add("note", "reading the output after each render hides it: suspect state that the driver carries between draws");
+  for (const std::string& line : unread_lines(found)) add("unread", line);
   add("good", side_text(job.good, found.good));
   add("bad", side_text(job.bad, found.bad));
   if (const auto& difference = found.difference) {

@@ -9,12 +9,6 @@
 
 namespace retrace {
 
-/// The Error of a side whose driver refused a call that the fast-forward relied on.
-class FastForwardRefused : public Error {
- public:
-  explicit FastForwardRefused(std::string cause) : Error({}, std::move(cause)) {}
-};
-
 /// One driver of a bisection, and its worker on the task of protocol/bisect_task.hpp. Its errors name the side.
 class BisectSide {
  public:
@@ -29,22 +23,21 @@ class BisectSide {
 
   // At a stop.
   OutputValues values(const RenderOutput& output, bool before);
-  RenderFacts describe(bool locate);
+  RenderFacts describe();
 
   /// After the end: throws unless the lane ran in its mode.
   void prove_mode();
-  const DriverFacts& facts() const { return facts_; }
+  const DriverFacts& facts() const { return worker_->driver(); }
 
  private:
-  Json receive(Image& image);
-  std::string named(const std::string& message) const;
+  /// Names the side in what `work` throws.
+  template <class Work>
+  auto named(const Work& work);
 
   const std::string title_;
   const Seconds timeout_;
   DriverRun run_;
-  std::unique_ptr<WorkerProcess> worker_;
-  DriverFacts facts_;
-  bool has_noted_threads_ = false;
+  std::unique_ptr<Worker> worker_;
 };
 
 }  // namespace retrace

@@ -110,7 +110,7 @@ void add_questions(httplib::Server& server, FrameSession& session) {
                  Question question{what, request.matches[1], {request.params.begin(), request.params.end()}};
                  if (what == "texture") question.parameters["unit"] = request.matches[2];
                  const Answer answer = session.ask(question);
-                 response.set_header("X-Retrace-Source", answer.from_fresh_replay ? "fresh" : "rerun");
+                 response.set_header("X-Retrace-Source", answer.fallback.empty() ? "rerun" : "fresh");
                  answer.json.empty() ? response.set_content(encode_png(answer.image), "image/png")
                                      : send_json(response, answer.json);
                }));

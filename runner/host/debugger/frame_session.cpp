@@ -4,29 +4,10 @@
 #include <mutex>
 
 #include "base/json.hpp"
+#include "debugger/full_replay_check.hpp"
 
 namespace retrace {
 namespace {
-
-/// Waits for the worker's answer to what it was last sent.
-Json await_answer(WorkerProcess& worker, Seconds timeout, Image& image) {
-  Json packet;
-  worker.receive(packet, image, Deadline(timeout));
-  if (packet.at("type") != "answer") throw Refusal(packet.value("kind", "failed"), packet.value("message", ""));
-  return packet;
-}
-
-Refusal refusal_for(const DriverLost& lost) {
-  return {lost.outcome() == Replay::Outcome::timeout ? "timeout" : "crash", lost.what()};
-}
-
-Json packet_for(const Question& question, const Json& experiments) {
-  return {{"type", "question"},
-          {"what", question.what},
-          {"render", question.render},
-          {"parameters", question.parameters},
-          {"experiments", experiments}};
-}
 
 Environment printing_ir(Environment environment, const Environment& settings) {
   const Environment mesa = {{"ST_DEBUG", "nir"}, {"ZINK_DEBUG", "spirv"}};
@@ -39,19 +20,19 @@ Environment printing_ir(Environment environment, const Environment& settings) {
 
 struct FrameSession::State {
   // Whoever has the Turn may use these.
-  std::unique_ptr<WorkerProcess> worker;
-  FrameChoice choice;
-  Json facts;
-  std::string fallback;
-  Json first_frame;
+  std::unique_ptr<FrameWorker> frame;
+  std::optional<FullReplayCheck> check;
+  std::string check_state;  ///< Empty for a frame that was replayed in full from the start.
+  std::string check_note;
+  std::optional<std::size_t> first_frame;
   Json experiments = Json::array();
   std::uint64_t next_experiment = 1;
 
-  std::mutex line;  ///< Held briefly. It guards the next block, and sending to `worker`.
+  std::mutex line;  ///< Held briefly. It guards the next block.
   std::condition_variable line_moved;
   bool is_taken = false;
   std::map<std::string, std::uint64_t> newest_of_topic;
-  std::string topic_in_hand;  ///< Set only while `worker` is answering.
+  std::string topic_in_hand;  ///< Set only while `frame` is answering.
 };
 
 /// Waits until no other question is being answered, or gives up when a newer one of its topic comes.
@@ -61,7 +42,7 @@ class FrameSession::Turn {
     std::unique_lock lock(state.line);
     if (!topic_.empty()) {
       ticket_ = ++state.newest_of_topic[topic_];
-      if (state.topic_in_hand == topic_) state.worker->send({{"type", "cancel"}});
+      if (state.topic_in_hand == topic_) state.frame->worker().send(Cancel());
       state.line_moved.notify_all();
     }
     state.line_moved.wait(lock, [&] { return !state.is_taken || is_stale(); });
@@ -76,26 +57,18 @@ class FrameSession::Turn {
     state_.line_moved.notify_all();
   }
 
-  /// Sends a question to the running worker, unless a newer one has come, and waits for the answer.
-  Json exchange(const Json& packet, Seconds timeout, Image& image) {
-    {
+  /// Asks the frame, unless a newer question has come.
+  Answer ask(const Question& question) {
+    const std::shared_ptr<void> done(nullptr, [this](void*) {
+      const std::lock_guard lock(state_.line);
+      state_.topic_in_hand.clear();
+    });
+    return state_.frame->ask(question, [this](Worker& worker, const Question& asked) {
       const std::lock_guard lock(state_.line);
       give_up_if_stale();
-      state_.worker->send(packet);
+      worker.send(asked);
       state_.topic_in_hand = topic_;
-    }
-    try {
-      const std::shared_ptr<void> done(nullptr, [this](void*) {
-        const std::lock_guard lock(state_.line);
-        state_.topic_in_hand.clear();
-      });
-      Json answer = await_answer(*state_.worker, timeout, image);
-      state_.fallback = answer.at("fallback");
-      return answer.at("answer");
-    } catch (const DriverLost& lost) {
-      state_.worker.reset();
-      throw refusal_for(lost);
-    }
+    });
   }
 
  private:
@@ -110,45 +83,60 @@ class FrameSession::Turn {
 };
 
 FrameSession::FrameSession(FrameSubject subject)
-    : subject_(std::move(subject)), run_(subject_.driver), state_(std::make_unique<State>()) {
-  state_->choice = subject_.choice;
-}
+    : subject_(std::move(subject)), run_(subject_.driver), state_(std::make_unique<State>()) {}
 
 FrameSession::~FrameSession() = default;
 
-std::unique_ptr<WorkerProcess> FrameSession::start_worker(const Environment& environment, const FrameChoice& choice,
-                                                          Json& opened, const fs::path& folder) {
-  try {
-    auto worker = std::make_unique<WorkerProcess>(environment, run_.log());
-    worker->send({{"task", "frame"},
-                  {"libraries", run_.libraries()},
-                  {"replay", subject_.task},
-                  {"frame", choice},
-                  {"folder", folder.string()}});
-    Image none;
-    opened = await_answer(*worker, subject_.timeout, none);
-    run_.prove_renderer(opened["answer"]["driver"]["renderer"]);
-    return worker;
-  } catch (const DriverLost& lost) {
-    throw refusal_for(lost);
-  }
-}
-
 void FrameSession::open(const FrameChoice& choice) {
-  Json opened;
-  state_->worker = start_worker(run_.environment(), choice, opened);
-  state_->choice = choice;
-  state_->facts = opened.at("answer");
-  state_->fallback = opened.at("fallback");
+  auto frame = std::make_unique<FrameWorker>(run_.start_worker(), subject_.task, FrameTask{choice}, subject_.timeout);
+  frame->open();
+  run_.prove_mode();
+  const FrameOpened& opened = frame->opened();
+  state_->check.reset();
+  state_->check_state = opened.facts.fast_forwarded ? "running" : "";
+  state_->check_note.clear();
+  if (opened.facts.fast_forwarded) {
+    ReplayTask in_full = subject_.task;
+    in_full.fast_forward = false;
+    auto worker = std::make_unique<Worker>(run_.environment(), run_.request(), run_.log());
+    state_->check.emplace(
+        std::make_unique<FrameWorker>(std::move(worker), in_full, FrameTask{choice}, subject_.timeout), opened);
+  }
   if (choice.call == subject_.choice.call && choice.frame == subject_.choice.frame)
-    state_->first_frame = state_->facts["frame"];
+    state_->first_frame = opened.facts.frame;
+  state_->frame = std::move(frame);
 }
 
-std::string FrameSession::description() const {
+void FrameSession::take_check_result() {
+  std::optional<FullReplayCheck::Outcome> outcome = state_->check ? state_->check->take_outcome() : std::nullopt;
+  if (!outcome) return;
+  state_->check.reset();
+  state_->check_state = outcome->state;
+  state_->check_note = outcome->note;
+  if (outcome->replacement) state_->frame = std::move(outcome->replacement);
+}
+
+Answer FrameSession::ask_in_turn(Turn& turn, const Question& question) {
+  if (!state_->frame) open(subject_.choice);
+  take_check_result();
+  if (question.what != "ir") return turn.ask(question);
+  // Printing slows every compile, so it gets a worker of its own.
+  ReplayTask task = subject_.task;
+  task.fast_forward = state_->frame->opened().facts.fast_forwarded;
+  auto worker =
+      std::make_unique<Worker>(printing_ir(run_.environment(), subject_.ir_environment), run_.request(), run_.log());
+  return FrameWorker(std::move(worker), task, FrameTask{state_->frame->choice(), true}, subject_.timeout).ask(question);
+}
+
+std::string FrameSession::description() {
+  take_check_result();
+  const FrameOpened& opened = state_->frame->opened();
   Json json = {{"trace", subject_.trace_name}, {"backend", subject_.driver.backend}, {"lane", subject_.driver.lane}};
-  json.update(state_->facts);
-  json.update({{"reruns", state_->fallback.empty() ? "in place" : "fresh"},
-               {"rerun_note", state_->fallback},
+  json.update(Json(opened.facts));
+  json.update({{"reruns", opened.fallback.empty() ? "in place" : "fresh"},
+               {"rerun_note", opened.fallback},
+               {"full_replay_check", state_->check_state.empty() ? Json() : Json(state_->check_state)},
+               {"full_replay_note", state_->check_note},
                {"case", nullptr}});
   if (const auto& of_case = subject_.of_case) {
     json["case"] = {{"name", of_case->name},
@@ -161,14 +149,14 @@ std::string FrameSession::description() const {
 
 std::string FrameSession::describe() {
   const Turn turn(*state_);
-  if (state_->facts.is_null()) open(state_->choice);
+  if (!state_->frame) open(subject_.choice);
   return description();
 }
 
 std::string FrameSession::move_to(const FrameChoice& choice) {
   const Turn turn(*state_);
   // Coming back to the frame that was first asked for also brings back its call.
-  open(choice.frame && *choice.frame == state_->first_frame ? subject_.choice : choice);
+  open(choice.frame && choice.frame == state_->first_frame ? subject_.choice : choice);
   state_->experiments = Json::array();
   return description();
 }
@@ -186,11 +174,9 @@ std::string FrameSession::add_experiment(const std::string& body) {
   experiment.erase("program");
   {
     Turn turn(*state_);
-    if (!state_->worker) open(state_->choice);
     Json tried = state_->experiments;
     tried.push_back(experiment);
-    Image none;
-    experiment.update(turn.exchange(packet_for({"try"}, tried), subject_.timeout, none));
+    experiment.update(Json::parse(ask_in_turn(turn, {.what = "try", .experiments = json_text(tried, -1)}).json));
     experiment["id"] = state_->next_experiment++;
     state_->experiments.push_back(std::move(experiment));
   }
@@ -207,30 +193,11 @@ std::string FrameSession::remove_experiments(std::optional<std::uint64_t> id) {
   return experiments();
 }
 
-Answer FrameSession::ask(const Question& question) {
+Answer FrameSession::ask(Question question) {
   const auto topic = question.parameters.find("topic");
   Turn turn(*state_, topic == question.parameters.end() ? "" : topic->second);
-  const Json packet = packet_for(question, state_->experiments);
-  Answer answer;
-  Json json;
-  if (question.what == "ir") {
-    // Printing slows every compile, so it gets a worker of its own.
-    const TemporaryFolder folder;
-    const auto worker =
-        start_worker(printing_ir(run_.environment(), subject_.ir_environment), state_->choice, json, folder.path());
-    worker->send(packet);
-    try {
-      json = Json(await_answer(*worker, subject_.timeout, answer.image).at("answer"));
-    } catch (const DriverLost& lost) {
-      throw refusal_for(lost);
-    }
-  } else {
-    if (!state_->worker) open(state_->choice);
-    json = turn.exchange(packet, subject_.timeout, answer.image);
-  }
-  if (!json.is_null()) answer.json = json_text(json, -1);
-  answer.from_fresh_replay = !state_->fallback.empty();
-  return answer;
+  question.experiments = json_text(state_->experiments, -1);
+  return ask_in_turn(turn, question);
 }
 
 }  // namespace retrace

@@ -5,21 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "driver/driver_run.hpp"
+#include "debugger/frame_worker.hpp"
 #include "manifest/row.hpp"
 #include "protocol/frame_task.hpp"
 
 namespace retrace {
-
-/// The Error for a question without an answer. `kind` is one of those in docs/frame-server-api.md.
-class Refusal : public Error {
- public:
-  Refusal(std::string kind, std::string cause) : Error({}, std::move(cause)), kind_(std::move(kind)) {}
-  const std::string& kind() const { return kind_; }
-
- private:
-  std::string kind_;
-};
 
 /// What is served.
 struct FrameSubject {
@@ -38,20 +28,9 @@ struct FrameSubject {
   std::optional<Case> of_case;
 };
 
-struct Question {
-  std::string what;
-  std::string render;
-  std::map<std::string, std::string> parameters;
-};
-
-struct Answer {
-  std::string json;  ///< Empty where the answer is an image.
-  Image image;
-  bool from_fresh_replay = false;
-};
-
 /// A frame in a worker, the experiments on it, and the line of questions that wait for it. Any thread may call it.
-/// All methods throw Refusal; after a crash or a hang, the next call starts the worker again.
+/// All methods throw Refusal; after a crash or a hang, the next call starts the worker again. A frame that was reached
+/// by fast-forward is checked against a full replay in the background, which takes its place if they differ.
 class FrameSession {
  public:
   explicit FrameSession(FrameSubject subject);
@@ -68,16 +47,16 @@ class FrameSession {
   std::string experiments();
 
   /// A `topic` among the parameters cancels the earlier questions with the same one.
-  Answer ask(const Question& question);
+  Answer ask(Question question);
 
  private:
   class Turn;
   struct State;
 
-  std::unique_ptr<WorkerProcess> start_worker(const Environment& environment, const FrameChoice& choice, Json& opened,
-                                              const fs::path& folder = {});
   void open(const FrameChoice& choice);
-  std::string description() const;
+  Answer ask_in_turn(Turn& turn, const Question& question);
+  void take_check_result();
+  std::string description();
 
   const FrameSubject subject_;
   DriverRun run_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/gate.hpp"
+#include "base/image.hpp"
 #include "protocol/bisect_task.hpp"
 
 namespace retrace {

@@ -13,7 +13,7 @@ namespace retrace {
 namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{1} << 16;
-constexpr std::size_t kLastLines = 6;
+constexpr std::ptrdiff_t kLastLines = 6;
 constexpr std::size_t kLastLineLength = 300;
 
 /// Vulkan drivers print the first wherever there is no desktop, and Mesa the second for the lanes' own variable.
@@ -69,10 +69,13 @@ std::string DriverLog::since(std::uint64_t offset) {
 std::string DriverLog::last_words(std::uint64_t offset) {
   Strings lines = split(since(offset), '\n');
   std::erase_if(lines, says_nothing);
+  const auto last_few = lines.end() - std::min(std::ssize(lines), kLastLines);
+  const auto fatal =
+      std::find_if(lines.rbegin(), lines.rend(), [](const auto& line) { return contains(to_lower(line), "fatal"); });
   std::string words;
-  for (std::size_t index = lines.size() - std::min(lines.size(), kLastLines); index < lines.size(); ++index) {
-    words += "\n  " + lines[index].substr(0, kLastLineLength);
-  }
+  const auto add = [&](const std::string& line) { words += "\n  " + line.substr(0, kLastLineLength); };
+  if (fatal != lines.rend() && fatal.base() <= last_few) add(*fatal);
+  std::for_each(last_few, lines.end(), add);
   return words;
 }
 

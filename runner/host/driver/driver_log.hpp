@@ -32,7 +32,8 @@ class DriverLog {
   std::uint64_t size();
   /// What came after the first `offset` bytes, as far as it is still kept.
   std::string since(std::uint64_t offset);
-  /// The last lines that say something, indented and each after a line break, to end a message with.
+  /// The last fatal line and the last lines that say something, each indented after a line break, to end a message
+  /// with.
   std::string last_words(std::uint64_t offset = 0);
   LogFindings findings();
 

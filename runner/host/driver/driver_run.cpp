@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "base/json.hpp"
 #include "driver/driver_environment.hpp"
 #include "driver/vulkan.hpp"
 
@@ -104,22 +103,31 @@ std::string DriverRun::device() const { return device_.valid() ? device_.get().n
 
 Strings DriverRun::warnings() const { return shielded_variables(driver_.environment); }
 
+DriverRequest DriverRun::request() const {
+  return {.egl = driver_.egl_library, .gl = driver_.gl_library, .log_folder = log_folder_};
+}
+
+std::unique_ptr<Worker> DriverRun::start_worker() {
+  auto worker = std::make_unique<Worker>(environment(), request(), log_);
+  worker->on_driver = [this](const DriverSeen& seen) {
+    prove_renderer(seen.driver.renderer);
+    note_process(seen.process);
+  };
+  return worker;
+}
+
 DriverFacts DriverRun::identify(const Deadline& deadline) {
   device();
-  WorkerProcess worker(environment(), log_);
-  DriverFacts facts;
+  const std::unique_ptr<Worker> worker = start_worker();
   try {
-    facts = worker.ask({{"task", "identify"}, {"libraries", libraries()}}, deadline).at("report").at("driver");
-  } catch (const DriverLost&) {
-    throw;
-  } catch (const Error& error) {
+    worker->start({.task = Start::Task::identify});
+    worker->expect<Done>(deadline);
+  } catch (const TaskFailed& error) {
     fail("{} is not available: {}{}{}{}", driver_.backend, error.what(), driver_.install_hint.empty() ? "" : "; ",
          driver_.install_hint, log_.last_words());
   }
-  prove_renderer(facts.renderer);
-  note_threads(worker);
-  if (proves_by_log()) worker.let_exit();
-  return facts;
+  worker->await_shutdown(deadline);
+  return worker->driver();
 }
 
 void DriverRun::prove_renderer(const std::string& renderer) {
@@ -140,14 +148,11 @@ void DriverRun::prove_renderer(const std::string& renderer) {
   renderer_proven_ = true;
 }
 
-void DriverRun::note_threads(const WorkerProcess& worker) {
-  if (unseen_threads_.empty()) return;
-  for (const std::string& name : worker.thread_names()) {
+void DriverRun::note_process(const ProcessFacts& process) {
+  for (const std::string& name : process.threads) {
     std::erase_if(unseen_threads_, [&](const std::string& suffix) { return name.ends_with(suffix); });
   }
 }
-
-bool DriverRun::proves_by_log() const { return !driver_.proof.log_has.empty() || !driver_.proof.log_lacks.empty(); }
 
 void DriverRun::prove_mode() {
   if (!unseen_threads_.empty()) refuse("the worker had no thread whose name ends in '" + unseen_threads_[0] + "'");
@@ -170,8 +175,6 @@ void DriverRun::refuse(const std::string& reason) const {
 }
 
 std::optional<std::string> DriverRun::forbidden_line() {
-  if (!proves_by_log()) return std::nullopt;
-  collect_log_files();
   const LogFindings findings = log_.findings();
   for (const std::string& text : driver_.proof.log_lacks) {
     if (const std::string* line = findings.line_with(text)) {
@@ -182,23 +185,7 @@ std::optional<std::string> DriverRun::forbidden_line() {
 }
 
 void DriverRun::collect_log_files() {
-  if (log_folder_.empty()) return;
-  std::set<fs::path> files;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(log_folder_, ignored)) {
-    if (entry.is_regular_file(ignored) && entry.file_size(ignored) > collected_bytes_[entry]) files.insert(entry);
-  }
-  std::string buffer(std::size_t{1} << 16, '\0');
-  for (const fs::path& path : files) {
-    const Descriptor file = open_for_reading(path);
-    std::uintmax_t& collected = collected_bytes_[path];
-    ::lseek(file.get(), static_cast<off_t>(collected), SEEK_SET);
-    log_.add(fmt::format("\n== {}\n", path.filename()));
-    for (std::size_t count = buffer.size(); count == buffer.size(); collected += count) {
-      count = read_some(file, buffer.data(), buffer.size(), path);
-      log_.add(std::string_view(buffer).substr(0, count));
-    }
-  }
+  LogFiles(log_folder_, [this](std::string_view text) { log_.add(text); }).finish();
 }
 
 std::string DriverRun::circumstances() {

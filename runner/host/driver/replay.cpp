@@ -5,6 +5,7 @@
 #include "driver/driver_run.hpp"
 #include "driver/replayer.hpp"
 #include "driver/session.hpp"
+#include "driver/whole_trace.hpp"
 
 namespace retrace {
 namespace {
@@ -12,16 +13,17 @@ namespace {
 constexpr std::uint64_t kLogInResult = std::uint64_t{1} << 16;
 
 void produce_pictures(const Replayer& replayer, Session& session) {
-  std::vector<CallNumber> calls = session.job().task.calls;
+  std::vector<CallNumber> calls = session.job().task.targets();
   std::ranges::sort(calls);
   calls.erase(std::unique(calls.begin(), calls.end()), calls.end());
+  const fs::path& trace = session.job().task.trace;
   if (calls.empty()) {
+    if (!replayer.traits().sees_truncation) require_whole_trace(trace);
     if (const auto last = replayer.last_frame(session)) calls = {*last};
   }
   replayer.take_pictures(session, calls);
 
   const auto& pictures = session.result().pictures;
-  const fs::path& trace = session.job().task.trace;
   if (calls.empty() && pictures.empty()) fail_at({trace}, "the replay ended without a picture");
   for (const CallNumber call : calls) {
     if (!pictures.contains(call) || pictures.at(call).empty()) {
@@ -80,7 +82,6 @@ void add_account(Session& session) {
   for (std::string& text : driver.warnings()) {
     result.report.messages.push_back({.kind = "warning", .text = std::move(text)});
   }
-  driver.collect_log_files();
   const std::uint64_t size = driver.log().size();
   result.log = driver.log().since(size - std::min(size, kLogInResult));
   if (result.outcome == Replay::Outcome::crash || result.outcome == Replay::Outcome::timeout) {
@@ -126,13 +127,12 @@ Replay replay(const ReplayJob& job, const Replayers& replayers) {
   Replay result;
   std::optional<Session> session;
   record_failure(result, [&] {
-    const Replayer& replayer = replayers.find(job.task.trace, job.replayer);
+    const Replayer& replayer = replayers.find(job.task.trace, job.task.spec.replayer);
     open_for_reading(job.task.trace);
     produce_pictures(replayer, session.emplace(job, result));
     prove_and_judge(*session);
   });
   if (session) record_failure(result, [&] { add_account(*session); });
-  if (job.on_result) job.on_result(result);
   return result;
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "manifest/driver.hpp"
-#include "protocol/tasks.hpp"
+#include "protocol/messages.hpp"
 
 namespace retrace {
 
@@ -16,19 +16,11 @@ struct Replay;
 struct ReplayJob {
   ReplayTask task;
   Driver driver;
-  std::string replayer;  ///< Empty picks by the trace's extension.
   fs::path piglit_conf;  ///< Where the outside tools are set. Empty looks where piglit does.
   Seconds timeout{900};
   fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
   /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.
   std::function<void(CallNumber, double)> on_progress;
-  /// Called once with the final result, while the driver's processes are still being cleared away.
-  std::function<void(const Replay&)> on_result;
-};
-
-struct Attachment {
-  AttachmentFacts facts;
-  Image image;
 };
 
 struct Replay {
@@ -57,8 +49,7 @@ std::string outcome_name(Replay::Outcome outcome);
 /// "call 7 (glClear): GL error (3 times): ...".
 std::string message_line(const DriverMessage& message);
 
-/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome: only what
-/// job.on_result throws leaves it.
+/// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome.
 Replay replay(const ReplayJob& job);
 Replay replay(const ReplayJob& job, const Replayers& replayers);
 

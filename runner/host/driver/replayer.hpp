@@ -27,9 +27,10 @@ struct Tool {
 class Replayer {
  public:
   struct Traits {
-    std::string name;        ///< As in a manifest's `replayer:`.
-    std::string extension;   ///< With its dot.
-    bool is_default = true;  ///< False where it runs only if it is asked for by name.
+    std::string name;              ///< As in a manifest's `replayer:`.
+    std::string extension;         ///< With its dot.
+    bool is_default = true;        ///< False where it runs only if it is asked for by name.
+    bool sees_truncation = false;  ///< It refuses by itself to take the last frame of a file that is cut short.
   };
 
   virtual ~Replayer() = default;

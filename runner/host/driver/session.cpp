@@ -13,11 +13,6 @@ std::string Session::device() const { return driver_->device(); }
 
 const fs::path& Session::scratch() { return scratch_ ? scratch_->path() : scratch_.emplace().path(); }
 
-WorkerProcess& Session::start_worker() {
-  worker_ = std::make_unique<WorkerProcess>(driver_->environment(), driver_->log());
-  return *worker_;
-}
-
 std::string Session::run_tool(Launch launch, const std::string& install_hint) {
   const std::string name = launch.command.at(0);
   if (!find_program(name)) fail("{} is missing; {}", name, install_hint);
@@ -29,6 +24,7 @@ std::string Session::run_tool(Launch launch, const std::string& install_hint) {
   launch.log = log.inlet();
 
   const std::optional<ExitStatus> status = Process(launch).wait(time_left());
+  driver_->collect_log_files();
   if (!status) {
     stop(Replay::Outcome::timeout, fmt::format("the time limit of {:g} s ran out in {}", job_.timeout.count(), name));
   }

@@ -10,7 +10,6 @@
 namespace retrace {
 
 class DriverRun;
-class WorkerProcess;
 
 /// One replay, as a Replayer sees it: the job, the prepared driver, the time limit and the result so far.
 class Session {
@@ -31,8 +30,6 @@ class Session {
   /// A private folder that goes away with the session.
   const fs::path& scratch();
 
-  /// Starts retrace-worker in the driver's environment. The session owns it.
-  WorkerProcess& start_worker();
   /// Runs an outside program in the driver's environment (which chooses the Vulkan device too), changed by
   /// launch.environment. Returns what it printed, which also goes to the log. Ends the replay if the program is
   /// missing (saying `install_hint`), exits with another status than 0, crashes or runs out of time.
@@ -49,7 +46,6 @@ class Session {
   std::unique_ptr<DriverRun> driver_;
   Deadline deadline_;
   std::optional<TemporaryFolder> scratch_;
-  std::unique_ptr<WorkerProcess> worker_;
 };
 
 }  // namespace retrace

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "base/json.hpp"
 #include "driver/driver_environment.hpp"
-#include "driver/worker_process.hpp"
+#include "driver/worker.hpp"
 
 namespace retrace {
 namespace {
@@ -27,7 +26,9 @@ VulkanFacts list_vulkan(const Environment& environment) {
   Environment unlayered = environment;
   unlayered["VK_INSTANCE_LAYERS"] = std::nullopt;
   DriverLog log;
-  return WorkerProcess(unlayered, log).ask({{"task", "devices"}}, Deadline(kListingLimit)).at("vulkan");
+  Worker worker(unlayered, {}, log);
+  worker.start({.task = Start::Task::list_devices});
+  return worker.expect<VulkanFacts>(Deadline(kListingLimit));
 }
 
 VulkanDevice choose_device(const VulkanFacts& vulkan, const std::string& wanted, bool software) {

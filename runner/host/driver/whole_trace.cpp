@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "trace/reader.hpp"
+#include "model/outline.hpp"
 
 namespace retrace {
 namespace {
@@ -36,7 +36,7 @@ bool apitrace_is_whole(const fs::path& trace) {
   TraceReader reader(trace);
   while (reader.next() != nullptr) {
   }
-  return !reader.was_truncated();
+  return !is_cut_short(reader);
 }
 
 bool file_is_whole(const fs::path& trace) {
@@ -46,8 +46,6 @@ bool file_is_whole(const fs::path& trace) {
   if (unreadable || size < sizeof(Word)) return true;
   std::ifstream input(trace, std::ios::binary);
   if (extension == ".gfxr") return gfxr_is_whole(input, size);
-  // A recorder that wrote gzip and was killed left a flush mark in place of the trailer.
-  if (value_at<Word>(input, size - sizeof(Word)) == Word{'\0', '\0', '\xff', '\xff'}) return true;
   try {
     return !extension.starts_with(".trace") || apitrace_is_whole(trace);
   } catch (const Error&) {
@@ -58,9 +56,7 @@ bool file_is_whole(const fs::path& trace) {
 }  // namespace
 
 void require_whole_trace(const fs::path& trace) {
-  if (!file_is_whole(trace)) {
-    fail_at({trace}, "is cut short, so its last frame is missing: fetch it again, or repack it if it was recorded so");
-  }
+  if (!file_is_whole(trace)) fail_as_cut_short(trace);
 }
 
 }  // namespace retrace

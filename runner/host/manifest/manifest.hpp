@@ -35,14 +35,8 @@ struct Case {
   std::string trace_file;
   std::string download_url;
   std::string sha256;
-  std::string replayer;
-  std::optional<CallNumber> target_call;
-  int width = 0;
-  int height = 0;
+  ReplaySpec spec;
   double timeout_seconds = 900;
-  bool snapshot_window = false;
-  std::optional<int> window_samples;
-  bool coherent_as_flush = false;
   bool avoid_angle_lod_bias = false;
   bool fast_forward = false;
   bool ci = true;

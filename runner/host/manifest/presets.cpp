@@ -94,9 +94,9 @@ DriverPart lane_preset(const std::string& name, const std::string& backend, cons
   return is_mobilegl ? mobilegl_lane(name, choice.mobilegl_library) : mesa_lane(name, backend);
 }
 
-void add_mobilegl_switches(Driver& driver, bool coherent_as_flush, bool avoid_angle_lod_bias) {
+void add_mobilegl_switches(Driver& driver, const ReplaySpec& spec, bool avoid_angle_lod_bias) {
   if (!driver.environment.contains("MOBILEGL_BACKEND_TYPE")) return;
-  if (coherent_as_flush) driver.environment.emplace("MOBILEGL_COHERENT_AS_FLUSH", "1");
+  if (spec.coherent_as_flush) driver.environment.emplace("MOBILEGL_COHERENT_AS_FLUSH", "1");
   if (avoid_angle_lod_bias) driver.angle_environment.emplace("MOBILEGL_ESPRYT_AVOID_EXPLICIT_LOD_BIAS", "1");
 }
 

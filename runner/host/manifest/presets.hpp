@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "manifest/driver.hpp"
+#include "protocol/replay_spec.hpp"
 
 namespace retrace {
 
@@ -35,6 +36,6 @@ DriverPart backend_preset(const std::string& name, const PresetChoice& choice);
 DriverPart lane_preset(const std::string& name, const std::string& backend, const PresetChoice& choice);
 
 /// Turns a case's two MobileGL switches into its variables.
-void add_mobilegl_switches(Driver& driver, bool coherent_as_flush, bool avoid_angle_lod_bias);
+void add_mobilegl_switches(Driver& driver, const ReplaySpec& spec, bool avoid_angle_lod_bias);
 
 }  // namespace retrace

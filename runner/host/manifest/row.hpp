@@ -6,6 +6,7 @@
 
 #include "base/gate.hpp"
 #include "manifest/driver.hpp"
+#include "protocol/replay_spec.hpp"
 
 namespace retrace {
 
@@ -46,13 +47,7 @@ struct Row {
   double cost = 0;        ///< Seconds, from the duration hints or estimated.
 
   TraceSource trace;
-  std::string replayer;                   ///< Empty picks by extension; "apitrace" is eglretrace.
-  std::optional<CallNumber> target_call;  ///< Nothing means the last frame.
-  int width = 0;
-  int height = 0;
-  bool snapshot_window = false;
-  std::optional<int> window_samples;
-  bool coherent_as_flush = false;
+  ReplaySpec spec;
   bool fast_forward = false;
   double timeout_seconds = 900;
 

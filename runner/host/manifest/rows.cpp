@@ -48,13 +48,7 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
   return {.manifest = manifest.file,
           .case_name = one.name,
           .trace = trace_of(manifest, one),
-          .replayer = one.replayer,
-          .target_call = one.target_call,
-          .width = one.width,
-          .height = one.height,
-          .snapshot_window = one.snapshot_window,
-          .window_samples = one.window_samples,
-          .coherent_as_flush = one.coherent_as_flush,
+          .spec = one.spec,
           .fast_forward = one.fast_forward,
           .timeout_seconds = one.timeout_seconds,
           .expected = expectation_of(manifest, one, backend)};
@@ -62,7 +56,7 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
 
 void put_in_lane(Row& row, const Case& one, Driver driver) {
   row.driver = std::move(driver);
-  add_mobilegl_switches(row.driver, one.coherent_as_flush, one.avoid_angle_lod_bias);
+  add_mobilegl_switches(row.driver, one.spec, one.avoid_angle_lod_bias);
   const std::string& lane = row.driver.lane;
   const auto& reasons = one.on(row.driver.backend).expected_failures;
   for (const std::string& scope : {std::string(), lane}) {

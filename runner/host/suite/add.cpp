@@ -2,7 +2,7 @@
 
 #include "manifest/names.hpp"
 #include "manifest/trace_formats.hpp"
-#include "model/frames.hpp"
+#include "model/outline.hpp"
 #include "store/pack.hpp"
 #include "suite/row_job.hpp"
 
@@ -18,13 +18,16 @@ std::optional<CallNumber> chosen_call(const AddOptions& options, const StoredTra
     }
     return options.frame ? std::optional(*options.frame + 1) : std::nullopt;  // GFXReconstruct counts from 1.
   }
-  const FrameEnds ends = find_frame_ends(trace.path);
-  if (!options.frame) return ends.last(shown);
-  if (*options.frame >= ends.calls().size()) {
-    fail_at({.file = shown}, "has {} frames, counted from 0, so there is no frame {}", ends.calls().size(),
-            *options.frame);
+  try {
+    if (!options.frame) return outline_to_targets(trace.path, {}, {}).targets.front();
+  } catch (const Error& error) {
+    throw Error({shown, 0, error.place().call, error.place().function}, error.cause());
   }
-  return ends.calls()[*options.frame];
+  const std::vector<CallNumber> ends = outline_whole(trace.path, {}, {}).frame_ends;
+  if (*options.frame >= ends.size()) {
+    fail_at({.file = shown}, "has {} frames, counted from 0, so there is no frame {}", ends.size(), *options.frame);
+  }
+  return ends[*options.frame];
 }
 
 /// MobileGL's dialect requires a size, and one from `defaults` may not be this trace's.
@@ -86,8 +89,7 @@ void NewCase::pack(const StoredTrace& trace, const std::string& archive, const s
 
 void NewCase::add_window_size(const StoredTrace& trace, std::optional<CallNumber> call) {
   const std::string backend = options_.backends.empty() ? kDirectGles : options_.backends.front();
-  const Row row{.target_call = call,
-                .snapshot_window = true,
+  const Row row{.spec = {.target_call = call, .snapshot_window = true},
                 .driver = manifest_.drivers.driver(backend, kMonolith, options_.run.load.driver, {})};
   const Replay probe = replay(job_for(row, trace));
   if (probe.outcome != Replay::Outcome::done) fail("the window's size cannot be found: {}", probe.message);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/json.hpp"
 #include "base/lfs.hpp"
 #include "image/png.hpp"
 #include "manifest/manifest_edit.hpp"
@@ -44,16 +45,17 @@ std::string only_backend_that_differs(const std::vector<Row>& rows, const FoundR
   return backends.empty() ? "" : *backends.begin();
 }
 
-void require_same_shot(const Row& row, const Result& result) {
-  const Shot& made = result.shot;
-  if (row.target_call ? result.call != row.target_call : made.target_call.has_value()) {
+void require_same_spec(const Row& row, const Result& result) {
+  const std::optional<CallNumber>& call = row.spec.target_call;
+  if (call ? result.call != call : result.spec.target_call.has_value()) {
     fail("it belongs to another call: its picture is of call {}, and the case asks for {}", result.call.value_or(0),
-         row.target_call ? fmt::format("call {}", *row.target_call) : "the last frame");
+         call ? fmt::format("call {}", *call) : "the last frame");
   }
-  if (made.width != row.width || made.height != row.height || made.snapshot_window != row.snapshot_window) {
-    fail("it was made with another width, height or snapshot_from than the case has now");
+  const Json made = result.spec;
+  const Json wanted = row.spec;
+  for (const auto& [key, value] : wanted.items()) {
+    if (key != "target_call" && made[key] != value) fail("it was made with other {} than the case has now", key);
   }
-  if (made.window_samples != row.window_samples) fail("it was made with other window_samples than the case has now");
 }
 
 void require_same_trace(const Row& row, const Result& result) {
@@ -115,7 +117,7 @@ std::optional<GoldenChange> approve_row(const Row& row, const FoundResult& found
     fail("the row is expected to fail ({}), so its picture is no golden", row.expected.expected_failure);
   }
   if (!result.approvable) fail("it has no picture to trust: {}: {}", name_of(result.status), result.message);
-  require_same_shot(row, result);
+  require_same_spec(row, result);
   if (row.expected.checksum) return approve_checksum(row, result, options.as_override);
 
   const Image picture = read_png(result.folder / kActualFile);

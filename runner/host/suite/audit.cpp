@@ -107,7 +107,7 @@ void audit_replays(const Row& row, bool with_gate, const AuditOptions& options, 
   const StoredTrace trace = store_trace(row.trace);
   const ReplayJob job = job_for(row, trace);
   ReplayJob listing = job;
-  listing.task.list_draws = with_gate && trace.path.extension() == ".trace" && row.replayer.empty();
+  listing.task.list_draws = with_gate && trace.path.extension() == ".trace" && row.spec.replayer.empty();
   const Replay first = whole_replay(listing);
   const std::string difference = difference_between(*picture_of(first), *picture_of(whole_replay(job)), row.expected);
   if (!difference.empty()) {

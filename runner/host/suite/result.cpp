@@ -29,7 +29,7 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("labels", result.labels);
   visit("manifest", result.manifest);
   visit("trace_sha256", result.trace_sha256);
-  visit("shot", result.shot);
+  visit("shot", result.spec);
   visit("call", result.call);
   visit("approvable", result.approvable);
   visit("golden", result.golden);
@@ -92,12 +92,6 @@ void from_json(const Json& json, Status& status) {
 void to_json(Json& json, Metric metric) { json = metric == Metric::global ? "global" : "windowed"; }
 
 void from_json(const Json& json, Metric& metric) { metric = json == "global" ? Metric::global : Metric::windowed; }
-
-RETRACE_JSON_FIELDS(LocalCheck, enabled, tolerance, min_patch)
-RETRACE_JSON_FIELDS(Gate, metric, threshold, crop, local_check, ignore)
-RETRACE_JSON_FIELDS(Attempt, status, message, ssim, seconds)
-RETRACE_JSON_FIELDS(GoldenChange, file, created, detail)
-RETRACE_JSON_FIELDS(Shot, target_call, width, height, snapshot_window, window_samples)
 
 Json result_json(const Result& result) {
   Json json = {{"format_version", kResultFormatVersion}};

@@ -22,6 +22,7 @@ struct Attempt {
   std::string message;
   std::optional<double> ssim;
   double seconds = 0;
+  RETRACE_FIELDS(status, message, ssim, seconds)
 };
 
 /// A golden or a checksum that an update or an approval wrote.
@@ -29,15 +30,7 @@ struct GoldenChange {
   fs::path file;  ///< The golden, or the traces.yml.
   bool created = false;
   std::string detail;  ///< How the new differs from the old, such as "SSIM 0.9712 against the old one".
-};
-
-/// What a row asked of the replay, so that a picture is never approved for another question.
-struct Shot {
-  std::optional<CallNumber> target_call;  ///< Nothing means the last frame.
-  int width = 0;
-  int height = 0;
-  bool snapshot_window = false;
-  std::optional<int> window_samples;
+  RETRACE_FIELDS(file, created, detail)
 };
 
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a
@@ -54,7 +47,7 @@ struct Result {
 
   fs::path manifest;
   std::string trace_sha256;
-  Shot shot;
+  ReplaySpec spec;
   std::optional<CallNumber> call;  ///< Where the picture was taken.
   bool approvable = false;         ///< The replay ended well and nothing casts doubt on its picture.
   fs::path golden;                 ///< The one that matched, or else came closest.

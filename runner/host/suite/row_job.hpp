@@ -10,8 +10,6 @@ namespace retrace {
 /// The full replay that a row stands for. `trace` must outlive the replay.
 ReplayJob job_for(const Row& row, const StoredTrace& trace);
 
-Shot shot_of(const Row& row);
-
 /// The picture of such a replay, or null if it gave none.
 const Image* picture_of(const Replay& replay);
 

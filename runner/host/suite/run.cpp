@@ -7,7 +7,6 @@
 #include <span>
 
 #include "base/parallel.hpp"
-#include "driver/whole_trace.hpp"
 #include "suite/row_commands.hpp"
 #include "suite/row_job.hpp"
 #include "suite/trial.hpp"
@@ -110,7 +109,6 @@ Result Suite::run_row(const Row& row, RunObserver& observer) const {
 
 Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const {
   const StoredTrace trace = store_trace(row.trace);
-  if (row.expected.checksum) require_whole_trace(trace.path);
   const bool may_write = options_.update && writers_.writes(row) && row.expected.expected_failure.empty();
   std::vector<Attempt> earlier;
   while (true) {
@@ -147,7 +145,7 @@ void Suite::complete(Result& result, const Row& row) const {
   result.test_name = row.test_name;
   result.labels = row.labels;
   result.manifest = row.manifest;
-  result.shot = shot_of(row);
+  result.spec = row.spec;
   result.gate = row.expected.gate;
   result.expected_checksum = row.expected.checksum.value_or("");
   result.checksum_device = row.expected.checksum_device;

@@ -33,20 +33,20 @@ Trial::Trial(const Row& row, const StoredTrace& trace, const RowFolder& folder, 
     : row_(row), trace_(trace), folder_(folder), observer_(observer) {}
 
 Result Trial::check(bool fast_forward) {
-  if (!fast_forward) return conclude(or_single_threaded(take(false)));
+  if (!fast_forward) return conclude(take(false));
 
   if (row_.driver.verify || row_.driver.lane == "verify") {
     Take full = take(false);
     if (reached_its_end(full.replay)) confirm(full, take(true));
-    return conclude(or_single_threaded(std::move(full)));
+    return conclude(full);
   }
 
   Take fast = take(true);
   const bool ran_in_full = reached_its_end(fast.replay) && !fast.replay.report.fast_forwarded;
-  if (fast.verdict.status == Status::pass || ran_in_full) return conclude(or_single_threaded(std::move(fast)));
+  if (fast.verdict.status == Status::pass || ran_in_full) return conclude(fast);
   Take full = take(false);
   confirm(full, fast);
-  return conclude(or_single_threaded(std::move(full)));
+  return conclude(full);
 }
 
 Result Trial::update(UpdateMode mode) {
@@ -67,10 +67,9 @@ Result Trial::update(UpdateMode mode) {
   return conclude(first);
 }
 
-Trial::Take Trial::take(bool fast_forward, bool single_thread) const {
+Trial::Take Trial::take(bool fast_forward) const {
   ReplayJob job = job_for(row_, trace_);
   job.task.fast_forward = fast_forward;
-  job.task.single_thread = single_thread;
   job.log = folder_ / kLogFile;
   job.on_progress = [this](CallNumber call, double share) { observer_.call_reached(row_, call, share); };
   folder_.log(fmt::format("{} of {}", fast_forward ? "fast-forwarded replay" : "full replay", row_.trace.file));
@@ -83,25 +82,6 @@ Trial::Take Trial::take(bool fast_forward, bool single_thread) const {
     take.verdict.status = status_for(take.replay.outcome);
   }
   return take;
-}
-
-// `eglretrace --singlethread` takes a picture from the context that any thread made current last. Where that is not
-// the target's own, a golden that it made shows another context, and only a replay of that kind can be held against it.
-Trial::Take Trial::or_single_threaded(Take faithful) const {
-  const bool only_picture_failed =
-      faithful.replay.outcome == Replay::Outcome::done && faithful.verdict.status == Status::fail;
-  if (!only_picture_failed || !faithful.replay.report.picture_depends_on_threads) return faithful;
-  Take single = take(false, true);
-  if (single.verdict.status != Status::pass) return faithful;
-  constexpr const char* kHow = "with one current context for all threads, as `eglretrace --singlethread` replays";
-  // A driver that mishandles threads looks just the same, so only a golden that shows nothing anyway is excused.
-  if (row_.expected.checksum || !is_flat(single.verdict.golden_picture)) {
-    faithful.verdict.message +=
-        fmt::format("\nIt matches {}: either that made the golden, or the driver mishandles threads.", kHow);
-    return faithful;
-  }
-  single.verdict.message += fmt::format(", but only {}: the golden is one flat colour, from another context", kHow);
-  return single;
 }
 
 void Trial::confirm(Take& full, const Take& fast) {

@@ -31,8 +31,7 @@ class Trial {
     Verdict verdict;
   };
 
-  Take take(bool fast_forward, bool single_thread = false) const;
-  Take or_single_threaded(Take faithful) const;
+  Take take(bool fast_forward) const;
   void confirm(Take& full, const Take& fast);
   void refuse(Take& first, const Take& second, std::string message);
   void write_expectation(Take& take);

@@ -71,8 +71,8 @@ std::vector<RenderTarget> window_targets(const Current& current) {
   const Drawable& window = *current.draw;
   const bool srgb = window.srgb || current.context->visual.srgb;
   const auto target = [&](GLenum point, Aspect aspect, GLenum format) {
-    return RenderTarget{0,     point, aspect, std::max(window.width, 1), std::max(window.height, 1), window.samples,
-                        format};
+    return RenderTarget{
+        0, point, aspect, std::max(window.width, 1), std::max(window.height, 1), window.format.samples, format};
   };
   return {target(GL_BACK, Aspect::color, srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8),
           target(GL_DEPTH, Aspect::depth, GL_DEPTH24_STENCIL8),

@@ -17,6 +17,7 @@ struct AttachedImage {
   GLint layer = 0;
 
   bool operator==(const AttachedImage&) const = default;
+  RETRACE_FIELDS(object, is_texture, level, face, layer)
 };
 
 /// One image of a framebuffer of the current context.
@@ -37,6 +38,7 @@ struct RenderTarget {
   std::string name() const;
   /// Such as "GL_RGBA8".
   std::string format_name() const;
+  RETRACE_FIELDS(framebuffer, point, aspect, width, height, samples, internal_format, component_type, image)
 };
 
 /// Binds a framebuffer for reading while it lives. Where the context has one binding only, that one.

@@ -45,9 +45,15 @@ void use_zero_clear_values(const Features& features, Restorer& restorer) {
 
 }  // namespace
 
-void blank_window(const Context& context) {
+void blank_window(const Context& context, bool is_new) {
   if (context.is_busy()) return;
   const Features& features = context.features;
+  constexpr GLbitfield kAll = GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
+  if (is_new) {
+    features.profile.es ? glClearDepthf(0) : glClearDepth(0);
+    glClear(kAll);
+    return features.profile.es ? glClearDepthf(1) : glClearDepth(1);
+  }
   const OwnCalls own(context);
   Restorer restorer;
   if (features.framebuffers) {
@@ -60,7 +66,7 @@ void blank_window(const Context& context) {
   unmask_stencil(features, restorer);
   restorer.set(GL_DEPTH_WRITEMASK, GL_TRUE, [](GLint writes) { glDepthMask(writes); });
   use_zero_clear_values(features, restorer);
-  glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+  glClear(kAll);
 }
 
 }  // namespace retrace

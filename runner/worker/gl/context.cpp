@@ -4,11 +4,15 @@ namespace retrace {
 
 std::uint64_t Context::real_name(ObjectClass object_class, std::uint64_t traced) {
   if (object_class == ObjectClass::none) return traced;
-  NameMap& map = names(object_class);
+  NameMap& map = names(group->settle(object_class, traced));
   if (object_class == ObjectClass::sync && !map.knows(traced)) return 0;  // Never pass a foreign pointer on.
   if (object_class == ObjectClass::framebuffer && !map.knows(traced)) {
     NameMap& shared = group->names[static_cast<std::size_t>(object_class)];
     if (shared.knows(traced)) return shared.real(traced);
+  }
+  // An application that takes a program for a shader gets the same error as in the recording.
+  if ((object_class == ObjectClass::program || object_class == ObjectClass::shader) && !map.knows(traced)) {
+    return names(group->settle(ObjectClass::program_or_shader, traced)).real(traced);
   }
   return map.real(traced);
 }

@@ -8,10 +8,10 @@
 #include <unordered_map>
 
 #include "gl/client_arrays.hpp"
-#include "gl/display.hpp"
 #include "gl/features.hpp"
 #include "gl/names.hpp"
 #include "model/function.hpp"
+#include "window/window_system.hpp"
 
 namespace retrace {
 
@@ -27,7 +27,7 @@ struct ProgramMaps {
 struct ShareGroup {
   /// What the driver uses in place of memory of its own, under AMD_pinned_memory. It must outlive the contexts.
   std::vector<std::vector<char>> pinned_memory;
-  EglObject first_context;  ///< Keeps the objects alive for members that are made later.
+  NativeObject first_context;  ///< Keeps the objects alive for members that are made later.
   std::array<NameMap, kObjectClasses> names;
   std::unordered_map<GLuint, ProgramMaps> programs;  ///< By real name.
   bool locations_moved = false;                      ///< Until one has, uniforms need no look-up.
@@ -37,6 +37,14 @@ struct ShareGroup {
   std::unordered_map<GLuint, GLuint> traced_list_bases;  ///< By real base.
   /// From traced to real: offsets of a glCallLists in a list, to which the base is added only when that runs.
   std::map<GLuint, GLuint> listed_offsets;
+  std::unordered_map<std::uint64_t, ObjectClass> made_last;  ///< By traced name: a program or a shader.
+
+  /// Decides ObjectClass::program_or_shader.
+  ObjectClass settle(ObjectClass object_class, std::uint64_t traced) const {
+    if (object_class != ObjectClass::program_or_shader) return object_class;
+    const auto found = made_last.find(traced);
+    return found == made_last.end() ? ObjectClass::program : found->second;
+  }
 };
 
 /// A context of the trace. The driver's is made when it first becomes current.
@@ -46,8 +54,8 @@ struct Context {
   Visual visual;
   std::shared_ptr<ShareGroup> group;
 
-  EGLConfig config = nullptr;
-  EglObject egl;
+  PixelFormat format;
+  NativeObject native;
   Features features;
   std::array<NameMap, kObjectClasses> own_names;
   ClientArrays client_arrays;
@@ -59,7 +67,7 @@ struct Context {
   std::optional<GLuint> listed_base;         ///< Of a glListBase there.
   GLuint list_base = 0;                      ///< The real one as last seen, for where it cannot be asked.
   std::pair<GLuint, GLenum> last_condition;  ///< The real query and the mode of conditional rendering.
-  bool scissor_was_set = false;
+  bool has_had_window = false;
   bool reports_errors = false;  ///< Through the debug callback; otherwise glGetError must be asked.
 
   /// While it is busy, calls of our own would be errors, or be compiled into the application's list.

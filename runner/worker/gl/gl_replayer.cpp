@@ -27,36 +27,29 @@ const Function* function_or_stand_in(const std::string& name) {
   return name.ends_with(kAngle) ? find_function(name.substr(0, name.size() - kAngle.size()) + "EXT") : nullptr;
 }
 
-bool leaves_immediate_data(const std::string& name) {
-  const auto matches = [&](const char* pattern) { return matches_glob(name, pattern); };
-  return std::ranges::any_of(
-      std::array{"glEnd", "glRect*", "glEvalMesh*", "glCallList*", "glColor[34P]*", "glMaterial*", "glNormal[3P]*",
-                 "gl*TexCoord[1-4P]*", "glSecondaryColor[3P]*", "glFogCoord[df]*", "glEdgeFlag*",
-                 "glVertexAttrib[1-4]*", "glVertexAttrib[ILP][1-4]*"},
-      matches);
-}
-
 }  // namespace
 
-GlReplayer::GlReplayer(Display& display, Settings settings)
-    : display_(display),
-      settings_(std::move(settings)),
-      shared_{Messages(settings_.check_every_call), Windows(display, window_settings()), settings_.coherent_as_flush} {}
-
-Windows::Settings GlReplayer::window_settings() {
-  const auto watch = [this](Context& context) {
-    shared_.messages.watch(context);
-    if (settings_.on_new_context) settings_.on_new_context(context);
-  };
-  const auto warn = [this](const std::string& text) { shared_.messages.add("warning", text); };
-  return {settings_.width,         settings_.height,        settings_.check_every_call, watch, warn,
-          settings_.single_thread, settings_.window_samples};
-}
+GlReplayer::GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowGrowths growths,
+                       std::function<void(const Context&)> on_new_context)
+    : system_(system),
+      shared_{task.spec, Messages(task.check_every_call),
+              Windows(system, task, std::move(growths),
+                      {.on_new_context =
+                           [this, tell = std::move(on_new_context)](Context& context) {
+                             shared_.messages.watch(context);
+                             tell(context);
+                           },
+                       .warn = [this](const std::string& text) { shared_.messages.add("warning", text); }}),
+              Failures(task.find_spoilers)} {}
 
 void GlReplayer::run(const Call& call) {
   shared_.messages.enter(&call);
   try {
+    shared_.windows.enter_thread(call.thread);
+    const Function* watched = shared_.failures.is_wanted() && context() != nullptr ? function_of(call) : nullptr;
+    if (watched != nullptr) shared_.failures.before(call, *watched, *context());
     dispatch(call);
+    if (watched != nullptr) shared_.failures.after(call, *watched, *context(), shared_.messages);
   } catch (const Error& error) {
     shared_.messages.enter(nullptr);
     throw Error(call.place(), error.cause());
@@ -64,53 +57,17 @@ void GlReplayer::run(const Call& call) {
   shared_.messages.enter(nullptr);
 }
 
-bool GlReplayer::run_planned(const Call& call, bool is_relied_on) {
-  const std::uint64_t errors = shared_.messages.error_count();
-  run(call);
-  return !is_relied_on || (shared_.messages.error_count() == errors && !has_dropped_pixels(call));
-}
-
-/// At an invalid raster position, Mesa draws nothing, and may lose the current colour by any of its earlier calls.
-bool GlReplayer::has_dropped_pixels(const Call& call) const {
-  if (call.name() != "glDrawPixels" && call.name() != "glCopyPixels") return false;
-  const Context* current = context();
-  if (current == nullptr || current->in_begin_end || !current->features.is_compatibility()) return false;
-  const OwnCalls own(*current);
-  GLint is_valid = GL_TRUE;
-  glGetIntegerv(GL_CURRENT_RASTER_POSITION_VALID, &is_valid);
-  return is_valid == GL_FALSE;
-}
-
 void GlReplayer::leave_out(const Call& call) {
-  if (has_immediate_data_) flush_immediate_data();
   // Swaps are the only calls of a window system that are ever left out.
   if (function_of(call) == nullptr && is_window_system_function(call.name())) shared_.windows.leave_out_swap();
 }
 
-/// Mesa holds such data back until a draw or a change of state. Without the calls that were left out, it would apply a
-/// colour or a material on top of a later glPopAttrib or glColorMaterial. These two queries make it deliver them.
-void GlReplayer::flush_immediate_data() {
-  const Context* current = context();
-  has_immediate_data_ = false;
-  if (current == nullptr || current->is_busy() || !current->features.is_compatibility()) return;
-  const OwnCalls own(*current);
-  GLfloat colour[4];
-  glGetFloatv(GL_CURRENT_COLOR, colour);
-  glIsList(0);
-}
-
-const Function* GlReplayer::function_of(const Call& call) {
-  const std::size_t index = call.signature->index;
-  if (index >= functions_.size()) functions_.resize(index + 1);
-  if (!functions_[index]) functions_[index] = find_function(call.name());
-  return *functions_[index];
-}
+const Function* GlReplayer::function_of(const Call& call) { return functions_.get(call, find_function); }
 
 void GlReplayer::dispatch(const Call& call) {
   const std::size_t index = call.signature->index;
   if (index >= bindings_.size()) bindings_.resize(index + 1);
   Binding& binding = bindings_[index];
-  shared_.windows.enter_thread(call.thread);
   if (binding.kind == Binding::Kind::unsettled) [[unlikely]]
     binding = settle(call);
 
@@ -126,11 +83,19 @@ void GlReplayer::dispatch(const Call& call) {
     case Binding::Kind::allocate_memory:
       return allocate_memory(call);
     default:
-      break;
+      return run_gl_call(call, binding);
   }
+}
+
+void GlReplayer::run_gl_call(const Call& call, const Binding& binding) {
   Context* current = context();
-  if (current == nullptr) return shared_.messages.add("warning", "no context is current, so the call does nothing");
-  has_immediate_data_ |= binding.leaves_immediate_data;
+  if (current == nullptr)
+    return void(shared_.messages.add("warning", "no context is current, so the call does nothing"));
+  if (binding.lack) shared_.failures.add(*binding.lack, call);
+  if (binding.kind == Binding::Kind::lacking) return;
+  if (binding.may_grow_window) shared_.windows.grow_at(call.number);
+  if (const auto& window = shared_.windows.current().draw; window && binding.function->render != Render::none)
+    window->is_blank = false;
   shared_.scratch.reset();
   Invocation invocation(call, *binding.function, binding.entry, *current, shared_);
   if (binding.handler != nullptr) {
@@ -138,7 +103,6 @@ void GlReplayer::dispatch(const Call& call) {
   } else {
     invocation.run();
   }
-  shared_.messages.check(*current);
 }
 
 GlReplayer::Binding GlReplayer::settle(const Call& call) {
@@ -153,6 +117,11 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
     if (name.starts_with("glGet") || name == "glBufferRegionEnabled" || name == "glAddSwapHintRectWIN") {
       return {Kind::skipped};
     }
+    if (name.starts_with("gl")) {
+      fail(
+          "cannot be replayed: it is newer than the gl.xml that retrace was built with, or else no function of OpenGL; "
+          "build retrace with -DRETRACE_GL_XML=FILE and a current gl.xml from Khronos");
+    }
     fail("cannot be replayed: it is no function of OpenGL, OpenGL ES, GLX, EGL, WGL or CGL");
   }
   if (function->treatment == Treatment::skip) return {Kind::skipped};
@@ -162,21 +131,25 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   const Features& features = context()->features;
   void* entry = find_entry(*function, features);
   if (entry == nullptr && function->treatment == Treatment::optional) return {Kind::skipped};
-  if (entry == nullptr) {
-    // The call may have been refused in the recording too, so the driver gets to say what becomes of it.
-    const std::string lack = fmt::format("the driver ({}) lacks it; it comes with {}", name_of(features.profile),
-                                         join(split(function->providers, ' '), " or "));
-    entry = display_.library().find(function->name);
-    if (entry == nullptr) fail("cannot be replayed: {}", lack);
-    shared_.messages.add("warning", lack);
-  }
-  return {Kind::gl, function, entry, handlers_.find(*function), leaves_immediate_data(name)};
+  Binding binding{Kind::gl, function, entry, handlers_.find(*function),
+                  function->render == Render::blit || contains(name, "Viewport")};
+  if (entry != nullptr) return binding;
+
+  // The call may have been refused in the recording too, so the driver gets to say what becomes of it. Without any
+  // entry point, eglretrace goes on unless the application needs a result.
+  const std::string lack = fmt::format("the driver ({}) lacks it; it comes with {}", name_of(features.profile),
+                                       join(split(function->providers, ' '), " or "));
+  binding.entry = system_.find_function(function->name);
+  if (binding.entry == nullptr && !call.result.is_null()) fail("cannot be replayed: {}", lack);
+  if (binding.entry == nullptr) binding.kind = Kind::lacking;
+  binding.lack = shared_.messages.add("warning", binding.entry == nullptr ? lack + ", so it was left out" : lack);
+  return binding;
 }
 
 void* GlReplayer::find_entry(const Function& function, const Features& features) const {
   // EGL hands out a stub that does nothing for any name at all, so the versions and extensions decide.
   const auto offered = [&](const Function& candidate) {
-    return features.offers_any(candidate.providers) ? display_.library().find(candidate.name) : nullptr;
+    return features.offers_any(candidate.providers) ? system_.find_function(candidate.name) : nullptr;
   };
   if (void* entry = offered(function)) return entry;
   for (const Function& alias : all_functions()) {

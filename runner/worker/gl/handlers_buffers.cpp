@@ -35,7 +35,8 @@ void map_buffer(Invocation& call) {
   const bool is_range = call.function.index_of("length") >= 0;
   call.prepare();
   Slot& access = call.slot("access");
-  const bool made_coherent = call.coherent_as_flush && is_range && (access.bits & kFlushedByHand) == kFlushedByHand;
+  const bool made_coherent =
+      call.spec.coherent_as_flush && is_range && (access.bits & kFlushedByHand) == kFlushedByHand;
   if (made_coherent) access.bits = (access.bits & ~GLbitfield{GL_MAP_FLUSH_EXPLICIT_BIT}) | GL_MAP_COHERENT_BIT;
   auto* real = reinterpret_cast<char*>(call.invoke());
   const std::uint64_t address = call.call.result.integer();
@@ -70,13 +71,13 @@ void set_data(Invocation& call) {
 void create_storage(Invocation& call) {
   call.prepare();
   Slot& flags = call.slot("flags");
-  if (call.coherent_as_flush && (flags.bits & GL_MAP_PERSISTENT_BIT) != 0) flags.bits |= GL_MAP_COHERENT_BIT;
+  if (call.spec.coherent_as_flush && (flags.bits & GL_MAP_PERSISTENT_BIT) != 0) flags.bits |= GL_MAP_COHERENT_BIT;
   call.invoke();
 }
 
 void flush_range(Invocation& call) {
   const auto* mapping =
-      call.coherent_as_flush ? call.mappings.of_buffer(call.context.group.get(), buffer_of(call)) : nullptr;
+      call.spec.coherent_as_flush ? call.mappings.of_buffer(call.context.group.get(), buffer_of(call)) : nullptr;
   if (mapping == nullptr || !mapping->made_coherent) call.run();
 }
 
@@ -91,7 +92,7 @@ void delete_buffers(Invocation& call) {
 void check_alignment(Invocation& call, std::string_view kind, GLint alignment) {
   const auto check = [&](const Value& offset) {
     if (alignment <= 0 || offset.integer() % alignment == 0) return;
-    call.warn(
+    call.warn_of_failure(
         fmt::format("offset {} is not a multiple of this driver's GL_{}_BUFFER_OFFSET_ALIGNMENT, {}; it may have "
                     "been legal on the GPU that the trace was recorded on",
                     offset.integer(), kind, alignment));

@@ -14,7 +14,7 @@ GLuint real_list(Invocation& call, GLuint traced) { return static_cast<GLuint>(l
 
 void generate_lists(Invocation& call) {
   call.prepare();
-  const std::uint64_t first = call.function.call(call.entry, call.slots);
+  const std::uint64_t first = call.call_driver();
   lists_of(call).offer_range(call.call.result.integer(), first, call["range"].integer());
 }
 

@@ -134,36 +134,39 @@ void set_source(Invocation& call) {
   call.invoke();
 }
 
-void report_link(Invocation& call, GLuint program) {
+void report_link(Invocation& call, GLuint program, const Value& traced) {
   if (call.context.in_begin_end) return;
-  if (const auto log = link_failure(program)) call.messages.add("link_log", *log);
+  if (const auto log = link_failure(program))
+    call.failures.add_broken(call.context, ObjectClass::program, traced.integer(), call.messages.add("link_log", *log));
 }
 
 void compile(Invocation& call) {
   call.run();
   if (call.context.in_begin_end) return;
-  if (const auto log = compile_failure(call.real_name(0))) call.messages.add("compile_log", *log);
+  if (const auto log = compile_failure(call.real_name(0)))
+    call.failures.add_broken(call.context, ObjectClass::shader, call.call[0].integer(),
+                             call.messages.add("compile_log", *log));
 }
 
 void link(Invocation& call) {
   call.run();
   // The maps stay, as applications count on a second link to number alike.
   maps_of(call).listed_uniforms.clear();
-  report_link(call, call.real_name(0));
+  report_link(call, call.real_name(0), call.call[0]);
 }
 
 void create_program(Invocation& call) {
   look_for_explicit_locations(call, call["strings"]);
   const auto program = static_cast<GLuint>(call.run());
   call.context.group->programs.erase(program);
-  if (!call.function.parameters.empty() && program != 0) report_link(call, program);
+  if (!call.function.parameters.empty() && program != 0) report_link(call, program, call.call.result);
 }
 
 void load_assembly(Invocation& call) {
   call.run();
   if (call.context.is_busy() || get_integer(GL_PROGRAM_ERROR_POSITION_ARB) < 0) return;
   const auto* log = reinterpret_cast<const char*>(glGetString(GL_PROGRAM_ERROR_STRING_ARB));
-  if (log != nullptr && *log != '\0') call.messages.add("compile_log", log);
+  if (log != nullptr && *log != '\0') call.failures.add(call.messages.add("compile_log", log), call.call);
 }
 
 void check_attribute(Invocation& call) {

@@ -13,7 +13,7 @@ constexpr GLuint64 kOneSecond = 1'000'000'000;
 void write_to_buffer(Invocation& call) {
   const std::size_t last = call.function.parameters.size() - 1;
   if (call.call[last].has_items() || call.call[last].has_bytes()) {
-    return call.warn("the trace lacks the offset into the bound buffer, so the call was left out");
+    return call.warn_of_failure("the trace lacks the offset into the bound buffer, so the call was left out");
   }
   call.prepare();
   call.slots[last].bits = call.call[last].integer();

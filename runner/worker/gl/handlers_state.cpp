@@ -1,4 +1,4 @@
-// State that the replayer must know of: what the window's size is, and when calls of its own are not allowed.
+// State that the replayer must know of, such as when calls of its own are not allowed.
 #include <algorithm>
 #include <cmath>
 
@@ -7,46 +7,6 @@
 namespace retrace {
 namespace {
 
-void grow_to(Invocation& call, std::span<const Value> box) {
-  if (box.size() < 4) return;
-  const auto far_edge = [&](std::size_t axis) {
-    const double edge = static_cast<float>(box[axis].number() + box[axis + 2].number());  // As eglretrace rounds.
-    return std::isfinite(edge) ? static_cast<std::int64_t>(std::clamp(edge, 0.0, 1e9)) : 0;
-  };
-  call.windows.grow_window(far_edge(0), far_edge(1));
-}
-
-void set_viewport(Invocation& call) {
-  const auto arguments = call.call.arguments;
-  if (call.function.parameters.size() == 4) {
-    grow_to(call, arguments);
-  } else if (!arguments.empty() && arguments[0].integer() == 0) {
-    grow_to(call, call["v"].has_items() ? call["v"].items() : arguments.subspan(1));
-  }
-  call.run();
-}
-
-void blit(Invocation& call) {
-  const auto far_edge = [&](const char* from, const char* to) {
-    return std::max(call[from].integer(), call[to].integer());
-  };
-  const auto grow = [&] { call.windows.grow_window(far_edge("dstX0", "dstX1"), far_edge("dstY0", "dstY1")); };
-  if (call["drawFramebuffer"].is_null()) {
-    grow();
-  } else if (call["drawFramebuffer"].integer() == 0) {
-    const GLint bound = get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
-    if (bound != 0) glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    grow();
-    if (bound != 0) glBindFramebuffer(GL_DRAW_FRAMEBUFFER, bound);
-  }
-  call.run();
-}
-
-void set_scissor(Invocation& call) {
-  call.context.scissor_was_set = true;
-  call.run();
-}
-
 void switch_capability(Invocation& call) {
   const std::int64_t capability = call.call[0].integer();
   if (capability != GL_DEBUG_OUTPUT && capability != GL_DEBUG_OUTPUT_SYNCHRONOUS) call.run();
@@ -54,15 +14,19 @@ void switch_capability(Invocation& call) {
 
 void begin_primitive(Invocation& call) {
   const std::uint64_t errors = call.messages.error_count();
-  call.run();
+  call.prepare();
+  call.messages.drop_own_errors(call.context);
+  call.function.call(call.entry, call.slots);  // glGetError would be an error after it.
   // A glBegin that is only compiled, or that the driver refused, does not begin anything.
   if (call.context.list_mode != GL_COMPILE && call.messages.error_count() == errors) call.context.in_begin_end = true;
+  call.messages.check(call.context);
 }
 
 void end_primitive(Invocation& call) {
   call.context.client_arrays.fresh.clear();
   call.run();
   call.context.in_begin_end = false;
+  call.messages.check(call.context);
 }
 
 /// The control points of an evaluator lie `stride` values apart in each direction.
@@ -117,16 +81,15 @@ void note_texture_size(Invocation& call) {
 void check_framebuffer(Invocation& call) {
   const std::uint64_t status = call.run();
   if (call.call.result.integer() == GL_FRAMEBUFFER_COMPLETE && status != GL_FRAMEBUFFER_COMPLETE) {
-    call.warn(fmt::format("the framebuffer was complete in the recording, and is not on this driver ({:#x})", status));
+    const std::string text =
+        fmt::format("the framebuffer was complete in the recording, and is not on this driver ({:#x})", status);
+    call.failures.add_incomplete_framebuffer(call.context, call.messages.add("warning", text));
   }
 }
 
 }  // namespace
 
 void add_state_handlers(Handlers& handlers) {
-  handlers.add({"glViewport", "glViewportIndexedf", "glViewportIndexedfv", "glViewportArrayv"}, set_viewport);
-  handlers.add({"glBlitFramebuffer", "glBlitNamedFramebuffer"}, blit);
-  handlers.add({"glScissor", "glScissorIndexed", "glScissorIndexedv", "glScissorArrayv"}, set_scissor);
   handlers.add({"glEnable", "glDisable"}, switch_capability);
   handlers.add({"glBegin"}, begin_primitive);
   handlers.add({"glEnd"}, end_primitive);

@@ -53,8 +53,17 @@ void Invocation::prepare() {
   }
 }
 
-std::uint64_t Invocation::invoke() {
+std::uint64_t Invocation::call_driver() {
+  messages.drop_own_errors(context);
   const std::uint64_t result = function.call(entry, slots);
+  messages.check(context);
+  return result;
+}
+
+std::uint64_t Invocation::invoke() {
+  const std::uint64_t result = call_driver();
+  if (function.result_class == ObjectClass::program || function.result_class == ObjectClass::shader)
+    context.group->made_last[call.result.integer()] = function.result_class;
   if (function.result_class != ObjectClass::none)
     context.names(function.result_class).set(call.result.integer(), result);
   // In all of gl.xml, new names are the last argument.

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "gl/failures.hpp"
 #include "gl/mappings.hpp"
 #include "gl/messages.hpp"
 #include "gl/pixel_size.hpp"
@@ -12,10 +13,11 @@
 namespace retrace {
 
 /// What all the calls of a replay share.
-struct Surroundings {
+struct ReplayState {
+  const ReplaySpec& spec;
   Messages messages;
   Windows windows;
-  bool coherent_as_flush = false;
+  Failures failures;
   Mappings mappings;
   Scratch scratch;
 };
@@ -23,8 +25,7 @@ struct Surroundings {
 /// One GL call on its way from the trace to the driver. It lives for that call only.
 struct Invocation {
   /// Leaves `slots` unset: clearing them would cost as much as the rest of a small call.
-  Invocation(const Call& recorded, const Function& described, void* driver_entry, Context& current,
-             Surroundings& shared)
+  Invocation(const Call& recorded, const Function& described, void* driver_entry, Context& current, ReplayState& shared)
       : call(recorded),
         function(described),
         entry(driver_entry),
@@ -33,7 +34,8 @@ struct Invocation {
         mappings(shared.mappings),
         messages(shared.messages),
         scratch(shared.scratch),
-        coherent_as_flush(shared.coherent_as_flush) {}
+        failures(shared.failures),
+        spec(shared.spec) {}
 
   const Call& call;
   const Function& function;
@@ -43,7 +45,8 @@ struct Invocation {
   Mappings& mappings;
   Messages& messages;
   Scratch& scratch;
-  bool coherent_as_flush;
+  Failures& failures;
+  const ReplaySpec& spec;
   Slot slots[kMostParameters];
 
   /// All that a function without a handler needs: prepare(), then invoke().
@@ -55,6 +58,8 @@ struct Invocation {
   void prepare();
   /// Calls the driver with `slots`, and learns the names that it hands out.
   std::uint64_t invoke();
+  /// The same, without learning names.
+  std::uint64_t call_driver();
 
   /// The recorded argument of this name; null where the function has none.
   const Value& operator[](std::string_view parameter) const { return call[function.index_of(parameter)]; }
@@ -71,6 +76,8 @@ struct Invocation {
   /// Bytes of the trace, or an offset, as the driver takes them. Throws an Error if fewer than `needed` were recorded.
   const void* bytes(const Value& value, std::uint64_t needed, const char* what);
   void warn(std::string_view text) { messages.add("warning", text); }
+  /// The call does not do what it did in the recording.
+  void warn_of_failure(std::string_view text) { failures.add(messages.add("warning", text), call); }
 
  private:
   const void* pointer_for(std::size_t index);

@@ -1,14 +1,13 @@
 #include "gl/messages.hpp"
 
 #include "base/text.hpp"
+#include "gl/progress_page.hpp"
 
 namespace retrace {
 namespace {
 
 constexpr std::size_t kMostMessages = 1000;
 constexpr std::size_t kLongestMessage = 1 << 16;
-/// A lost context answers glGetError for ever.
-constexpr int kMostErrorFlags = 8;
 
 std::string error_name(GLenum error) {
   constexpr const char* kNames[] = {"INVALID_ENUM",
@@ -45,25 +44,29 @@ void GLAPIENTRY Messages::on_debug_message(GLenum source, GLenum type, GLuint, G
                                            const void* self) {
   auto& messages = *static_cast<Messages*>(const_cast<void*>(self));
   if (source == GL_DEBUG_SOURCE_THIRD_PARTY && type == GL_DEBUG_TYPE_MARKER) ++messages.probes_heard_;
-  if (source == GL_DEBUG_SOURCE_API && type == GL_DEBUG_TYPE_ERROR) messages.add("gl_error", text);
+  // A driver with a thread may also deliver the trace's errors during a call of ours.
+  const char* own_function = progress_page().own_function;
+  const bool is_ours = own_function != nullptr && (messages.strict_ || contains(text, own_function));
+  if (source == GL_DEBUG_SOURCE_API && type == GL_DEBUG_TYPE_ERROR && !is_ours) messages.add("gl_error", text);
 }
 
 void Messages::poll() {
   // The callback, where there is one, has already said the same in more words.
   const bool was_told = error_count_ != errors_at_last_poll_;
-  for (int flag = 0; flag < kMostErrorFlags; ++flag) {
-    const GLenum error = glGetError();
-    if (error == GL_NO_ERROR) break;
+  if (const GLenum error = take_gl_error(); error != GL_NO_ERROR) {
     if (!was_told) add("gl_error", error_name(error));
+    take_gl_errors();
   }
   errors_at_last_poll_ = error_count_;
 }
 
-void Messages::add(std::string kind, std::string_view text) {
-  GlMessage message{.kind = std::move(kind), .text = std::string(trim(text).substr(0, kLongestMessage))};
-  if (message.kind == "gl_error") ++error_count_;
-  if (message.kind == "gl_error" && std::this_thread::get_id() != thread_) ++late_error_count_;
-  if (std::this_thread::get_id() == thread_ && call_ != nullptr) {
+std::size_t Messages::add(std::string kind, std::string_view text) {
+  DriverMessage message{.kind = std::move(kind), .text = std::string(trim(text).substr(0, kLongestMessage))};
+  const bool is_error = message.kind == "gl_error";
+  const bool is_in_step = std::this_thread::get_id() == thread_ && call_ != nullptr;
+  if (is_error) ++error_count_;
+  if (is_error && std::this_thread::get_id() != thread_) ++late_error_count_;
+  if (is_in_step) {
     message.call = call_->number;
     message.function = call_->name();
   }
@@ -79,33 +82,18 @@ void Messages::add(std::string kind, std::string_view text) {
   } else {
     ++messages_[entry->second].count;
   }
+  if (is_error && is_in_step) fresh_errors_.push_back(entry->second);
+  return entry->second;
 }
 
-std::vector<GlMessage> Messages::all() const {
+std::vector<DriverMessage> Messages::all() const {
   const std::lock_guard lock(mutex_);
   return messages_;
 }
 
-std::size_t Messages::size() const {
+std::string Messages::text_of(std::size_t index) const {
   const std::lock_guard lock(mutex_);
-  return messages_.size();
-}
-
-OwnCalls::OwnCalls(const Context& context) : was_reporting_(context.features.debug_output) {
-  if (was_reporting_) was_reporting_ = glIsEnabled(GL_DEBUG_OUTPUT) == GL_TRUE;
-  if (was_reporting_) glDisable(GL_DEBUG_OUTPUT);
-  take_gl_errors();
-}
-
-OwnCalls::~OwnCalls() {
-  take_gl_errors();
-  if (was_reporting_) glEnable(GL_DEBUG_OUTPUT);
-}
-
-bool take_gl_errors() {
-  int flags = 0;
-  while (flags < kMostErrorFlags && glGetError() != GL_NO_ERROR) ++flags;
-  return flags > 0;
+  return messages_[index].text;
 }
 
 }  // namespace retrace

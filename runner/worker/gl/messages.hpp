@@ -9,17 +9,9 @@
 #include <tuple>
 #include <vector>
 
-#include "gl/context.hpp"
+#include "gl/own_calls.hpp"
 
 namespace retrace {
-
-struct GlMessage {
-  std::string kind;  ///< "gl_error", "compile_log", "link_log" or "warning".
-  std::optional<CallNumber> call;
-  std::string function;
-  std::string text;
-  std::uint64_t count = 1;
-};
 
 /// Collects what the driver and the replayer have to say, with the call that it is about. It must outlive the
 /// contexts that it watches.
@@ -32,16 +24,24 @@ class Messages {
   /// Routes the errors of the current context here.
   void watch(Context& context);
 
-  void enter(const Call* call) { call_ = call; }
-  /// After each call of the trace.
-  void check(const Context& context) {
-    if ((strict_ || !context.reports_errors) && !context.in_begin_end) poll();
+  void enter(const Call* call) {
+    call_ = call;
+    fresh_errors_.clear();
   }
-  /// About the call that was entered last.
-  void add(std::string kind, std::string_view text);
+  /// These two stand around each call of the trace, so that only its own errors are counted.
+  void drop_own_errors(const Context& context) {
+    if (must_ask(context) && may_have_own_errors()) take_gl_errors();
+  }
+  void check(const Context& context) {
+    if (must_ask(context)) poll();
+  }
+  /// About the call that was entered last. Returns its index in all().
+  std::size_t add(std::string kind, std::string_view text);
 
-  std::vector<GlMessage> all() const;
-  std::size_t size() const;
+  std::vector<DriverMessage> all() const;
+  /// The indices of the GL errors that came in step with a call, since it was entered.
+  const std::vector<std::size_t>& fresh_errors() const { return fresh_errors_; }
+  std::string text_of(std::size_t index) const;
   /// All GL errors so far, repeats too.
   std::uint64_t error_count() const { return error_count_; }
   /// Those of them that came from a thread of the driver, so that their call is not known.
@@ -52,6 +52,7 @@ class Messages {
  private:
   static void GLAPIENTRY on_debug_message(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length,
                                           const GLchar* text, const void* self);
+  bool must_ask(const Context& context) const { return (strict_ || !context.reports_errors) && !context.in_begin_end; }
   void poll();
 
   const bool strict_;
@@ -60,27 +61,13 @@ class Messages {
   std::uint64_t errors_at_last_poll_ = 0;
   std::atomic<std::uint64_t> error_count_ = 0;
   std::atomic<std::uint64_t> late_error_count_ = 0;
+  std::vector<std::size_t> fresh_errors_;
   int probes_sent_ = 0;
   std::atomic<int> probes_heard_ = 0;
 
   mutable std::mutex mutex_;  ///< Drivers report from threads of their own.
-  std::vector<GlMessage> messages_;
+  std::vector<DriverMessage> messages_;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> index_of_;
 };
-
-/// While it lives, errors in the current context are our own, and are dropped.
-class OwnCalls {
- public:
-  explicit OwnCalls(const Context& context);
-  OwnCalls(const OwnCalls&) = delete;
-  OwnCalls& operator=(const OwnCalls&) = delete;
-  ~OwnCalls();
-
- private:
-  bool was_reporting_;
-};
-
-/// Clears the error flags of the current context, and tells whether one was set.
-bool take_gl_errors();
 
 }  // namespace retrace

@@ -81,8 +81,12 @@ bool read_normalized_as(Pixels& pixels, GLenum format, GLenum type) {
 
 bool read_values(Pixels& pixels, const RenderTarget& target) {
   using Kind = Pixels::Kind;
-  if (target.aspect == Aspect::stencil) return read_as(pixels, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE, Kind::bytes);
+  if (target.aspect == Aspect::stencil) {
+    const OptionalWork work("read stencil");
+    return read_as(pixels, GL_STENCIL_INDEX, GL_UNSIGNED_BYTE, Kind::bytes);
+  }
   if (target.aspect == Aspect::depth) {
+    const OptionalWork work("read depth");
     return read_as(pixels, GL_DEPTH_COMPONENT, GL_FLOAT, Kind::floats) ||
            read_normalized_as<GLuint>(pixels, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT) ||
            read_normalized_as<GLushort>(pixels, GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT);
@@ -92,8 +96,10 @@ bool read_values(Pixels& pixels, const RenderTarget& target) {
     return read_as(pixels, GL_RGBA_INTEGER, GL_UNSIGNED_INT, Kind::unsigned_integers);
   }
   const bool is_float = target.component_type == GL_FLOAT;
-  return (is_float && read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats)) ||
-         read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes) || read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats) ||
+  if (is_float && read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats)) return true;
+  if (read_as(pixels, GL_RGBA, GL_UNSIGNED_BYTE, Kind::bytes)) return true;
+  const OptionalWork work("read colours that are signed or deeper than 8 bits");
+  return read_as(pixels, GL_RGBA, GL_FLOAT, Kind::floats) ||
          read_normalized_as<GLushort>(pixels, GL_RGBA, GL_UNSIGNED_SHORT) ||
          read_normalized_as<GLshort>(pixels, GL_RGBA, GL_SHORT) || read_normalized_as<GLbyte>(pixels, GL_RGBA, GL_BYTE);
 }
@@ -165,11 +171,11 @@ Pixels read_target(Windows& windows, const RenderTarget& target, const std::opti
   return pixels;
 }
 
-Image take_picture(Windows& windows, bool window) {
+Image take_picture(Windows& windows, const ReplaySpec& spec) {
   const Context* context = windows.current().context.get();
   if (context == nullptr) fail("there is no picture: no context is current");
   const OwnCalls own(*context);
-  return read_target(windows, visible_target(windows.current(), window)).to_image();
+  return read_target(windows, visible_target(windows.current(), spec.snapshot_window)).to_image();
 }
 
 }  // namespace retrace

@@ -1,24 +1,17 @@
 #include "gl/windows.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "gl/blank_window.hpp"
 
 namespace retrace {
 namespace {
 
-EGLSurface surface_of(const std::shared_ptr<Drawable>& drawable) {
-  return drawable ? drawable->egl.get() : EGL_NO_SURFACE;
-}
-
-int grown(int side, std::int64_t wanted) {
-  return static_cast<int>(std::clamp<std::int64_t>(wanted, side, std::numeric_limits<int>::max()));
-}
+NativeObject surface_of(const std::shared_ptr<Drawable>& drawable) { return drawable ? drawable->surface : nullptr; }
 
 }  // namespace
 
-Windows::~Windows() { display_.release_current(); }
+Windows::~Windows() { system_.release_current(); }
 
 void Windows::apply(const WindowEvent& event) {
   std::visit([this](const auto& what) { handle(what); }, event);
@@ -53,17 +46,21 @@ void Windows::handle(const window::MakeCurrent& event) {
     if (wanted.draw) known.last_drawable = wanted.draw;
   }
   threads_[thread_] = wanted;
-  last_chosen_ = wanted.context;
   activate(wanted);
 }
 
 void Windows::handle(const window::CreateDrawable& event) {
-  drawables_.erase(event.drawable);
+  handle(window::DestroyDrawable{event.drawable});
   const auto drawable = drawable_for(event.drawable);
   if (!drawable) return;
-  if (event.is_pbuffer) *drawable = {.is_pbuffer = true, .width = event.width, .height = event.height};
+  if (event.is_pbuffer) std::tie(drawable->width, drawable->height) = std::tie(event.width, event.height);
   drawable->srgb = event.srgb;
   drawable->asked_samples = event.samples;
+}
+
+void Windows::handle(const window::DestroyDrawable& event) {
+  drawables_.erase(event.drawable);
+  ++generations_[event.drawable];
 }
 
 void Windows::handle(const window::Swap&) {
@@ -71,7 +68,7 @@ void Windows::handle(const window::Swap&) {
   // On a pbuffer the swap only tells a translation layer that the frame is over. A flush lets the driver draw while we
   // go on, and a few frames to a flush let it work on a tile while that is in the cache.
   constexpr unsigned kFramesPerFlush = 8;
-  display_.swap_buffers(surface_of(current_.draw));
+  system_.swap_buffers(surface_of(current_.draw));
   if (++swap_count_ % kFramesPerFlush == 0 && !current_.context->in_begin_end) glFlush();
 }
 
@@ -99,8 +96,9 @@ std::shared_ptr<Drawable> Windows::drawable_for(Handle handle) {
   auto& drawable = drawables_[handle];
   if (!drawable) {
     drawable = std::make_shared<Drawable>();
-    drawable->width = settings_.width > 0 ? settings_.width : kFirstWindowSide;
-    drawable->height = settings_.height > 0 ? settings_.height : kFirstWindowSide;
+    drawable->id = {handle, generations_[handle]};
+    drawable->width = first_window_side(task_.spec.width);
+    drawable->height = first_window_side(task_.spec.height);
   }
   return drawable;
 }
@@ -116,66 +114,96 @@ void Windows::set_threads(const Threads& threads) {
 }
 
 void Windows::warn_of_lost_samples(std::int64_t samples) const {
-  if (samples < 2 || settings_.samples) return;
-  settings_.warn(
+  if (samples < 2 || task_.spec.window_samples) return;
+  listener_.warn(
       fmt::format("the window had {0} samples in the recording, which no attribute asked for, and is replayed "
                   "without; `window_samples: {0}` or --window-samples {0} gives it them",
                   samples));
 }
 
-void Windows::create_egl_context(Context& context) {
-  context.visual.srgb |= context.visual.srgb_capable && !context.profile.es && display_.has_srgb_surfaces();
-  context.visual.samples = settings_.samples.value_or(context.visual.samples);
+void Windows::create_native_context(Context& context) {
+  context.visual.srgb |= context.visual.srgb_capable && !context.profile.es && system_.has_srgb_surfaces();
+  context.visual.samples = task_.spec.window_samples.value_or(context.visual.samples);
   if (context.visual.samples == 0) warn_of_lost_samples(context.visual.told_samples);
-  context.config = display_.choose_config(context.profile, context.visual.samples);
-  if (const int samples = display_.samples_of(context.config); samples < context.visual.samples) {
-    settings_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",
-                               context.visual.samples, samples));
+  context.format = system_.choose_format(context.profile, context.visual.samples);
+  if (context.format.samples < context.visual.samples) {
+    listener_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",
+                               context.visual.samples, context.format.samples));
   }
-  EglObject& first = context.group->first_context;
-  context.egl = display_.create_context(context.profile, context.config, first.get(), settings_.debug_contexts);
-  if (!first) first = context.egl;
+  NativeObject& first = context.group->first_context;
+  context.native = system_.create_context(context.profile, context.format, first, task_.check_every_call);
+  if (!first) first = context.native;
+}
+
+std::pair<int, int> Windows::final_size(const Drawable& drawable) const {
+  std::pair size(drawable.width, drawable.height);
+  for (const auto& [call, growth] : growths_) {
+    if (growth.window == drawable.id) size = {std::max(size.first, growth.width), std::max(size.second, growth.height)};
+  }
+  return size;
+}
+
+void Windows::create_surface(Drawable& drawable, const Context& context) {
+  const auto [width, height] = final_size(drawable);
+  const bool srgb = drawable.srgb || context.visual.srgb;
+  const bool spare_fits =
+      spare_.surface && spare_.format == context.format && !srgb && final_size(spare_) == std::pair(width, height);
+  drawable.surface = spare_fits ? spare_.surface : system_.create_surface(context.format, width, height, srgb);
+  drawable.format = context.format;
+}
+
+void Windows::make_current_without_window(const Context& context) {
+  try {
+    if (!spare_.surface) return system_.make_current(context.profile, context.native, nullptr, nullptr);
+  } catch (const Error&) {
+    spare_ = {.id = growths_.empty() ? WindowId() : growths_.begin()->second.window,
+              .width = first_window_side(task_.spec.width),
+              .height = first_window_side(task_.spec.height)};
+    create_surface(spare_, context);
+  }
+  system_.make_current(context.profile, context.native, spare_.surface, spare_.surface);
 }
 
 void Windows::activate(const Current& wanted) {
-  const auto is_ready = [&](const auto& drawable) { return !drawable || drawable->egl; };
-  if (wanted == current_ && is_ready(wanted.draw)) return;
+  if (wanted == current_) return;
   // Another context may use what this one made, and the application's threads ran side by side.
   if (current_.context && !current_.context->in_begin_end) glFlush();
   if (!wanted.context) {
-    display_.release_current();
+    system_.release_current();
     current_ = {};
     return;
   }
   Context& context = *wanted.context;
-  const bool is_new = !context.egl;
+  const bool is_new = !context.native;
   if (is_new && wanted.draw && context.visual.samples == 0) context.visual.samples = wanted.draw->asked_samples;
-  if (is_new) create_egl_context(context);
-  const bool has_new_window = wanted.draw && (!wanted.draw->egl || wanted.draw->config != context.config);
+  if (is_new) create_native_context(context);
+  const bool has_new_window = wanted.draw && (!wanted.draw->surface || wanted.draw->format != context.format);
+  const NativeObject old_surface = surface_of(wanted.draw);  // It must live for as long as it is current.
   for (Drawable* drawable : {wanted.draw.get(), wanted.read.get()}) {
-    if (drawable == nullptr || (drawable->egl && drawable->config == context.config)) continue;
-    drawable->config = context.config;
-    drawable->samples = display_.samples_of(context.config);
-    drawable->egl = display_.create_surface(context.config, drawable->width, drawable->height,
-                                            drawable->srgb || context.visual.srgb);
+    if (drawable != nullptr && (!drawable->surface || drawable->format != context.format))
+      create_surface(*drawable, context);
   }
-  display_.make_current(context.profile, context.egl.get(), surface_of(wanted.draw),
-                        surface_of(wanted.draw && !wanted.read ? wanted.draw : wanted.read));
+  if (wanted.draw || wanted.read) {
+    system_.make_current(context.profile, context.native, surface_of(wanted.draw),
+                         surface_of(wanted.read ? wanted.read : wanted.draw));
+  } else {
+    make_current_without_window(context);
+  }
   current_ = wanted;
   if (is_new) {
     context.features = Features::of_current_context();
-    settings_.on_new_context(context);
+    listener_.on_new_context(context);
   }
-  if (has_new_window) blank_window(context);
+  if (has_new_window) blank_window(context, is_new);
+  // GL starts the viewport at the size of the surface, which may be more than the window.
+  if (wanted.draw && !std::exchange(context.has_had_window, true) && !context.is_busy() &&
+      final_size(*wanted.draw) != std::pair(wanted.draw->width, wanted.draw->height)) {
+    glViewport(0, 0, wanted.draw->width, wanted.draw->height);
+  }
   if (wanted.draw) {
     last_with_window_ = wanted.context;
     last_window_ = wanted.draw;
   }
-}
-
-bool Windows::is_not_last_chosen() const {
-  const auto last = last_chosen_.lock();
-  return last && current_.context && last != current_.context;
 }
 
 Current Windows::last_with_window() const {
@@ -183,21 +211,15 @@ Current Windows::last_with_window() const {
   return last.context && last.draw ? last : Current{};
 }
 
-void Windows::grow_window(std::int64_t width, std::int64_t height) {
+void Windows::grow_at(CallNumber call) {
+  const auto growth = growths_.find(call);
   Drawable* window = current_.draw.get();
-  if (window == nullptr || window->is_pbuffer || width <= 0 || height <= 0) return;
-  const int new_width = settings_.width > 0 ? window->width : grown(window->width, width);
-  const int new_height = settings_.height > 0 ? window->height : grown(window->height, height);
-  if (new_width == window->width && new_height == window->height) return;
-  const Context& context = *current_.context;
-  if (context.in_begin_end || (context.features.framebuffers && get_integer(GL_DRAW_FRAMEBUFFER_BINDING) != 0)) return;
-
-  window->width = new_width;
-  window->height = new_height;
-  const EglObject old = std::move(window->egl);  // It must live for as long as it is current.
-  activate(Current(current_));
-  // The scissor box starts at the window's size, which was larger in the recording.
-  if (!context.scissor_was_set && context.list_mode == 0) glScissor(0, 0, new_width, new_height);
+  if (growth == growths_.end() || window == nullptr || window->id != growth->second.window) return;
+  if (growth->second.width <= window->width && growth->second.height <= window->height) return;
+  window->width = growth->second.width;
+  window->height = growth->second.height;
+  // In eglretrace a window that grows starts anew, and goldens depend on that.
+  if (!std::exchange(window->is_blank, true)) blank_window(*current_.context, false);
 }
 
 void Windows::borrow(const Current& other, const std::function<void()>& work) {
@@ -216,7 +238,7 @@ std::vector<Current> Windows::contexts() const {
   std::vector<Current> all;
   for (const auto& [handle, known] : contexts_) {
     const auto drawable = known.last_drawable.lock();
-    if (known.context->egl && known.context != current_.context) all.push_back({known.context, drawable, drawable});
+    if (known.context->native && known.context != current_.context) all.push_back({known.context, drawable, drawable});
   }
   if (current_.context) all.push_back({current_.context, current_.draw, current_.draw});
   std::sort(all.begin(), all.end(),

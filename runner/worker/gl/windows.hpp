@@ -7,19 +7,21 @@
 #include <unordered_map>
 
 #include "gl/context.hpp"
+#include "model/window_sizes.hpp"
 
 namespace retrace {
 
-/// A window or a pbuffer of the trace. The driver's surface is made when a context first draws to it.
+/// A window or a pbuffer of the trace. The driver's surface is made when a context first draws to it, as large as the
+/// window will ever be: some layers lose all their objects with a surface. The window is its lower left part.
 struct Drawable {
-  bool is_pbuffer = false;
+  WindowId id;
   bool srgb = false;
   int width = 0;
   int height = 0;
   int asked_samples = 0;  ///< By its own configuration, which counts for a context that has none.
-  int samples = 0;
-  EGLConfig config = nullptr;
-  EglObject egl;
+  bool is_blank = true;
+  PixelFormat format;
+  NativeObject surface;
 };
 
 /// What one traced thread has current.
@@ -31,40 +33,35 @@ struct Current {
   bool operator==(const Current&) const = default;
 };
 
-/// The trace's contexts and drawables, on EGL. All traced threads run on the caller's, which takes over the current
+/// The trace's contexts and drawables. All traced threads run on the caller's, which takes over the current
 /// context of each in turn.
 class Windows {
  public:
-  struct Settings {
-    int width = 0;  ///< These fix the size of every window; with 0 it follows the trace.
-    int height = 0;
-    bool debug_contexts = false;
+  struct Listener {
     std::function<void(Context&)> on_new_context;  ///< It is current, and no call of the trace has run in it.
     std::function<void(std::string)> warn;
-    bool single_thread = false;  ///< All traced threads share one current context.
-    std::optional<int> samples;  ///< In place of what the trace asks for.
   };
 
-  Windows(Display& display, Settings settings) : display_(display), settings_(std::move(settings)) {}
+  /// The first two must outlive it.
+  Windows(const WindowSystem& system, const ReplayTask& task, WindowGrowths growths, Listener listener)
+      : system_(system), task_(task), growths_(std::move(growths)), listener_(std::move(listener)) {}
   ~Windows();
 
   /// Keeps the flushes at the frames where a full replay has them, since softpipe rounds its pixels at each.
   void leave_out_swap() { swap_count_ += current_.draw ? 1 : 0; }
   void enter_thread(std::uint32_t thread) {
-    if (thread != thread_ && !settings_.single_thread) switch_to(thread);
+    if (thread != thread_ && !task_.spec.single_thread) switch_to(thread);
   }
   /// For the thread that was entered last.
   void apply(const WindowEvent& event);
 
   const Current& current() const { return current_; }
-  /// Whether the last make-current, on any thread, chose another context than the current one.
-  bool is_not_last_chosen() const;
   /// The context that had a window last, on any thread, with that window; empty once either is destroyed.
   Current last_with_window() const;
   /// For a window that had samples in the recording, and has none here.
   void warn_of_lost_samples(std::int64_t samples) const;
-  /// Makes the window at least this large, if it is what the context draws to.
-  void grow_window(std::int64_t width, std::int64_t height);
+  /// Enlarges the window, if this call is one that does.
+  void grow_at(CallNumber call);
 
   /// What each thread has current, for those who take calls back.
   using Threads = std::unordered_map<std::uint32_t, Current>;
@@ -83,7 +80,7 @@ class Windows {
   void handle(const window::ShareLists& event);
   void handle(const window::MakeCurrent& event);
   void handle(const window::CreateDrawable& event);
-  void handle(const window::DestroyDrawable& event) { drawables_.erase(event.drawable); }
+  void handle(const window::DestroyDrawable& event);
   void handle(const window::Swap&);
   void handle(const window::BindTexImage& event);
   void handle(const window::Unsupported& event);
@@ -97,16 +94,22 @@ class Windows {
   std::shared_ptr<Drawable> drawable_for(Handle handle);
   void switch_to(std::uint32_t thread);
   void activate(const Current& wanted);
-  void create_egl_context(Context& context);
+  void create_native_context(Context& context);
+  void create_surface(Drawable& drawable, const Context& context);
+  void make_current_without_window(const Context& context);
+  std::pair<int, int> final_size(const Drawable& drawable) const;
 
-  Display& display_;
-  Settings settings_;
+  const WindowSystem& system_;
+  const ReplayTask& task_;
+  const WindowGrowths growths_;
+  const Listener listener_;
+  std::unordered_map<Handle, std::uint32_t> generations_;
+  Drawable spare_;  ///< For a driver that makes no context current without a surface. The first window takes it over.
   std::map<Handle, Known> contexts_;
   std::unordered_map<Handle, std::shared_ptr<Drawable>> drawables_;
   Threads threads_;
   std::uint32_t thread_ = 0;
   Current current_;
-  std::weak_ptr<Context> last_chosen_;
   std::weak_ptr<Context> last_with_window_;
   std::weak_ptr<Drawable> last_window_;
   int context_count_ = 0;

@@ -1,13 +1,12 @@
 #include "player/attachment_dump.hpp"
 
 #include "base/hash.hpp"
-#include "base/json.hpp"
 #include "gl/readback.hpp"
 
 namespace retrace {
 namespace {
 
-void send_framebuffer(Caller& caller, GlReplayer& replayer, std::uint32_t traced, GLuint real) {
+void send_framebuffer(HostLink& host, GlReplayer& replayer, std::uint32_t traced, GLuint real) {
   const Current current = replayer.windows().current();
   for (const RenderTarget& target : targets_of(current, real)) {
     Pixels pixels;
@@ -25,21 +24,21 @@ void send_framebuffer(Caller& caller, GlReplayer& replayer, std::uint32_t traced
                                 target.height,
                                 target.samples,
                                 sha256({reinterpret_cast<const char*>(pixels.data.data()), pixels.data.size()})};
-    caller.send({{"type", "attachment"}, {"attachment", facts}}, pixels.to_image());
+    host.send(Attachment{facts, pixels.to_image()});
   }
 }
 
 }  // namespace
 
-void send_attachments(Caller& caller, GlReplayer& replayer) {
+void send_attachments(HostLink& host, GlReplayer& replayer) {
   for (const Current& current : replayer.windows().contexts()) {
     Context& context = *current.context;
     if (context.is_busy()) continue;
     replayer.windows().borrow(current, [&] {
       const OwnCalls own(context);
-      send_framebuffer(caller, replayer, 0, 0);
+      send_framebuffer(host, replayer, 0, 0);
       for (const auto& [traced, real] : context.names(ObjectClass::framebuffer).all()) {
-        if (glIsFramebuffer(real) == GL_TRUE) send_framebuffer(caller, replayer, traced, real);
+        if (glIsFramebuffer(real) == GL_TRUE) send_framebuffer(host, replayer, traced, real);
       }
     });
   }

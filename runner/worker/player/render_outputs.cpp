@@ -51,6 +51,7 @@ Pixels read_texture_image(Windows& windows, const TextureImage& image, bool has_
 
 /// Through a copy, since the buffer itself may be mapped, or not be readable.
 Pixels read_buffer_range(const BufferRange& range) {
+  const OptionalWork work("read buffers");
   GLuint copy = 0;
   glGenBuffers(1, &copy);
   Restorer restorer;

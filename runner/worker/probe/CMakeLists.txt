@@ -1,1 +1,1 @@
-retrace_layer(probe USES gl plan)
+retrace_layer(probe USES player)

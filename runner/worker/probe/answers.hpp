@@ -8,10 +8,8 @@
 namespace retrace {
 
 // frame_outline.cpp
-/// Such as "glClear(mask = GL_COLOR_BUFFER_BIT)".
-std::string summary_of(const TraceReader& reader, const Call& call);
-Json renders_answer(const LiveFrame& frame);
-Json calls_answer(const LiveFrame& frame, const FrameRender& render);
+Json renders_answer(LiveFrame& frame);
+Json calls_answer(LiveFrame& frame, const FrameRender& render);
 
 // render_state.cpp
 Json shaders_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);

@@ -36,7 +36,8 @@ void delete_real(ObjectClass object_class, std::uint64_t real) {
     case ObjectClass::texture: return glDeleteTextures(1, &name);
     case ObjectClass::renderbuffer: return glDeleteRenderbuffers(1, &name);
     case ObjectClass::sampler: return glDeleteSamplers(1, &name);
-    case ObjectClass::program: return glIsShader(name) == GL_TRUE ? glDeleteShader(name) : glDeleteProgram(name);
+    case ObjectClass::program: return glDeleteProgram(name);
+    case ObjectClass::shader: return glDeleteShader(name);
     case ObjectClass::sync: return glDeleteSync(reinterpret_cast<GLsync>(real));
     case ObjectClass::framebuffer: return glDeleteFramebuffers(1, &name);
     case ObjectClass::vertex_array: return glDeleteVertexArrays(1, &name);
@@ -93,9 +94,10 @@ bool Checkpoint::is_new(ObjectClass object_class, std::uint64_t real) const {
   });
 }
 
-void Checkpoint::delete_only_new(const Call& call, const Function& function, ObjectClass object_class) {
+void Checkpoint::delete_only_new(const Call& call, const Function& function, ObjectClass declared) {
   Context& context = *replayer_.context();
   for (const std::uint64_t traced : names_in(call[function.parameters.size() - 1])) {
+    const ObjectClass object_class = context.group->settle(declared, traced);
     const std::uint64_t real = context.real_name(object_class, traced);
     if (!is_new(object_class, real)) {
       spared_.push_back({replayer_.windows().current(), object_class, traced, real});
@@ -108,16 +110,21 @@ void Checkpoint::delete_only_new(const Call& call, const Function& function, Obj
   }
 }
 
-void Checkpoint::run(const Call& call) {
+void Checkpoint::before(Step& step) {
+  prepare(step.call);
+  const Function* function = replayer_.function_of(step.call);
+  replayer_.windows().enter_thread(step.call.thread);
+  if (function == nullptr || replayer_.context() == nullptr) return;
+  const ObjectClass deleted = class_deleted_by(*function);
+  step.is_skipped = deleted != ObjectClass::none || step.call.name() == "glDeleteLists";
+  if (deleted != ObjectClass::none) delete_only_new(step.call, *function, deleted);
+}
+
+void Checkpoint::after(const Step& step) {
+  const Call& call = step.call;
   const Function* function = replayer_.function_of(call);
-  replayer_.windows().enter_thread(call.thread);
   Context* context = replayer_.context();
-  if (function == nullptr || context == nullptr) return replayer_.run(call);
-  if (call.name() == "glDeleteLists") return;
-  if (const ObjectClass deleted = class_deleted_by(*function); deleted != ObjectClass::none) {
-    return delete_only_new(call, *function, deleted);
-  }
-  replayer_.run(call);
+  if (function == nullptr || context == nullptr) return;
   const auto [made, names] = names_created_by(call, *function);
   for (const std::uint64_t traced : names) {
     created_.push_back({replayer_.windows().current(), made, traced, context->real_name(made, traced)});
@@ -125,6 +132,7 @@ void Checkpoint::run(const Call& call) {
 }
 
 void Checkpoint::rewind() {
+  const OptionalWork optional = work();
   Windows& windows = replayer_.windows();
   const auto in_each = [&](auto& entries, const auto& work) {
     for (auto first = entries.rbegin(); first != entries.rend();) {

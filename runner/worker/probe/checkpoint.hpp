@@ -5,25 +5,28 @@
 #include <tuple>
 #include <vector>
 
-#include "gl/gl_replayer.hpp"
+#include "player/player.hpp"
 #include "probe/saved_state.hpp"
 
 namespace retrace {
 
-/// Runs the calls of a frame so that they can be taken back. Each thing is saved just before the frame first changes
+/// Watches the calls of a frame so that they can be taken back. Each thing is saved just before the frame first changes
 /// it, so the cost follows the frame and not the size of the application. The replayer must outlive it.
-class Checkpoint {
+class Checkpoint : public Observer {
  public:
   explicit Checkpoint(GlReplayer& replayer);
 
   /// Saves what the call is about to change. It must come before any change of our own around the call.
   void prepare(const Call& call);
-  /// Runs it, unless it deletes something that was there before the frame.
-  void run(const Call& call);
+  /// Prepares, and skips a call that deletes something which was there before the frame.
+  void before(Step& step) override;
+  void after(const Step& step) override;
   /// The frame has run to its end, so there is nothing more to save.
   void mark_complete() { complete_ = true; }
   void rewind();
 
+  /// Throws an Error if the driver has crashed in the work of a checkpoint.
+  static OptionalWork work() { return OptionalWork("save and restore the frame's state"); }
   /// Whether these calls give what they would without a checkpoint around them.
   static bool leaves_unchanged(const std::vector<Call>& frame);
   /// Why they cannot be taken back at all; empty if they can.
@@ -60,7 +63,7 @@ class Checkpoint {
   void prepare_render(const Call& call, const Function& function);
   void prepare_other(const Call& call, const Function& function);
   bool is_new(ObjectClass object_class, std::uint64_t real) const;
-  void delete_only_new(const Call& call, const Function& function, ObjectClass object_class);
+  void delete_only_new(const Call& call, const Function& function, ObjectClass declared);
 
   GlReplayer& replayer_;
   const Windows::Threads threads_;

@@ -71,6 +71,7 @@ void Checkpoint::prepare(const Call& call) {
   const Function* function = replayer_.function_of(call);
   const bool is_memcpy = call.name() == "memcpy";
   if (context == nullptr || context->is_busy() || (function == nullptr && !is_memcpy)) return;
+  const OptionalWork optional = work();
   const OwnCalls own(*context);
   save(Thing::context, 0, [&] { return save_context(*context); });
   if (is_memcpy) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/json_fwd.hpp"
+#include "probe/frame_renders.hpp"
 #include "probe/program_variants.hpp"
-#include "probe/renders.hpp"
 
 namespace retrace {
 

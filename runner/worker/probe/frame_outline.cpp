@@ -4,26 +4,14 @@
 namespace retrace {
 namespace {
 
-std::string parameter_name(const Call& call, std::size_t index) {
-  return index < call.signature->parameters.size() ? call.signature->parameters[index] : std::to_string(index);
-}
-
-std::string summary_of(const LiveFrame& frame, const FrameRender& render) {
+std::string summary_of(LiveFrame& frame, const FrameRender& render) {
   const std::string rest = fmt::format(" ... {}()", frame.calls()[render.last].name());
   return summary_of(frame.reader(), frame.calls()[render.first]) + (render.last == render.first ? "" : rest);
 }
 
 }  // namespace
 
-std::string summary_of(const TraceReader& reader, const Call& call) {
-  Strings arguments;
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    arguments.push_back(fmt::format("{} = {}", parameter_name(call, i), reader.describe(call[i])));
-  }
-  return fmt::format("{}({})", call.name(), join(arguments, ", "));
-}
-
-Json renders_answer(const LiveFrame& frame) {
+Json renders_answer(LiveFrame& frame) {
   constexpr const char* kKinds[] = {"", "draw", "clear", "blit", "dispatch"};
   Json renders = Json::array();
   for (const FrameRender& render : frame.renders()) {
@@ -51,7 +39,7 @@ Json renders_answer(const LiveFrame& frame) {
   return {{"renders", std::move(renders)}};
 }
 
-Json calls_answer(const LiveFrame& frame, const FrameRender& render) {
+Json calls_answer(LiveFrame& frame, const FrameRender& render) {
   Json calls = Json::array();
   const std::size_t first = render.index == 0 ? 0 : frame.renders()[render.index - 1].last + 1;
   for (const Call& call : std::span(frame.calls()).subspan(first, render.last + 1 - first)) {

@@ -1,7 +1,9 @@
 #include "probe/live_frame.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "base/json.hpp"
 #include "gl/readback.hpp"
 
 namespace retrace {
@@ -19,44 +21,86 @@ bool closes_something(std::string_view name) {
          name == "glPopGroupMarkerEXT" || name == "glPopClientAttrib" || name == "glRenderMode";
 }
 
+/// Follows the shaders on the way to the frame.
+struct Approach : Observer {
+  Approach(Player& of_player, ShaderSources& into) : player(of_player), sources(into) {}
+  void after(const Step& step) override {
+    sources.observe(step.call, player.replayer());
+    last_call = step.call.number;
+  }
+
+  Player& player;
+  ShaderSources& sources;
+  std::optional<CallNumber> last_call;
+};
+
 }  // namespace
 
-LiveFrame::LiveFrame(Display& display, FrameRequest request)
-    : display_(display), request_(std::move(request)), bounds_(find_frame(request_)) {
-  load();
-  fast_forwarded_ = calls_->fast_forwarded();
-  renders_ = find_renders(calls());
-  fallback_reason_ = Checkpoint::obstacle_in(calls());
-  // The first run is what all others are held against, so nothing of ours may change it.
-  if (!fallback_reason_.empty() || !Checkpoint::leaves_unchanged(calls())) checkpoint_.reset();
-  const bool had_checkpoint = checkpoint_.has_value();
-  survey();
-  if (!had_checkpoint && fallback_reason_.empty()) verify();  // This one only fills the checkpoint.
-  if (fallback_reason_.empty()) verify();
+Preparation LiveFrame::prepare(const Start& start) {
+  const ReplayTask& task = start.replay;
+  Preparation found{outline_whole(task.trace, task.spec, start.frame.choice.call)};
+  bounds_ = find_frame(task.trace, found.outline, start.frame.choice);
+  found.outline.drop_growth_after(bounds_.last);
+  if (task.fast_forward && bounds_.after) {
+    PlanRequest request = plan_request(task, {bounds_.last});
+    request.whole_frame = true;
+    found.plan = cached_plan(request, task.plan_cache);
+  }
+  return found;
 }
 
-void LiveFrame::load() {
-  is_spent_ = true;
-  checkpoint_.reset();
-  variants_ = {};
-  // The old calls stay until the new ones are there, as a load may be cancelled. Their context must not be current.
-  if (calls_) calls_->replayer().windows().set_threads({});
-  auto fresh = FrameCalls::load(display_, request_, bounds_);
-  const Windows::Threads threads = fresh->replayer().windows().threads();
-  fresh->replayer().windows().set_threads({});
-  calls_ = std::move(fresh);
-  windows().set_threads(threads);
-  if (fallback_reason_.empty()) checkpoint_.emplace(calls_->replayer());
-  position_ = 0;
-  is_spent_ = false;
+LiveFrame::LiveFrame(HostLink& host, const Start& start)
+    : player_(host, start, [&] { return prepare(start); }), fast_forwarded_(player_.follows_plan()) {
+  Approach approach(player_, sources_);
+  player_.play(std::array<Observer*, 1>{&approach}, [&] { return approach.last_call == bounds_.after; });
+  player_.drop_plan();
+  while (calls().empty() || calls().back().number != bounds_.last) {
+    const Call* call = player_.reader().next();
+    if (call == nullptr) fail_at({.file = start.replay.trace}, "changed while it was being served");
+    store_.add(*call);
+  }
+  if (const auto noted = start.frame.notes.find("survey"); noted != start.frame.notes.end()) {
+    Json::from_cbor(noted->second).get_to(survey_);
+  }
+}
+
+FrameNotes LiveFrame::notes() const {
+  std::string bytes;
+  Json::to_cbor(survey_, bytes);
+  return {{"survey", bytes}};
+}
+
+std::string LiveFrame::remember(const std::string& key, const std::function<std::string()>& find) {
+  if (!question_notes.contains(key)) question_notes.emplace(key, find());
+  return question_notes.at(key);
+}
+
+void LiveFrame::open() {
+  if (!survey_.is_made)
+    survey_ = {.renders = find_renders(calls()), .fallback_reason = Checkpoint::obstacle_in(calls())};
+  try {
+    Checkpoint::work();
+  } catch (const Error& crash) {
+    survey_.fallback_reason = crash.what();
+  }
+  // The first run is what all others are held against, so nothing of ours may change it.
+  if (fallback_reason().empty() && (survey_.is_made || Checkpoint::leaves_unchanged(calls())))
+    checkpoint_.emplace(player_.replayer());
+  if (!survey_.is_made) {
+    survey();
+  } else if (fallback_reason().empty() && !survey_.is_verified) {
+    verify();  // This one only fills the checkpoint.
+  }
+  if (fallback_reason().empty() && !survey_.is_verified) verify();
+  survey_.is_verified = true;
 }
 
 void LiveFrame::return_to_start() {
   if (position_ == 0 && !is_spent_) return;
-  if (is_spent_ || !checkpoint_ || !fallback_reason_.empty()) return load();
+  if (is_spent_ || !checkpoint_ || !fallback_reason().empty()) throw NeedsFreshReplay();
   is_spent_ = true;
   for (const Call& call : std::span(calls()).subspan(position_)) {
-    if (closes_something(call.name())) calls_->replayer().run(call);
+    if (closes_something(call.name())) player_.play(call, {});
   }
   checkpoint_->rewind();
   position_ = 0;
@@ -64,25 +108,20 @@ void LiveFrame::return_to_start() {
 }
 
 void LiveFrame::run_calls(std::size_t end) {
+  const std::array<Observer*, 1> observers = {checkpoint_ ? &*checkpoint_ : nullptr};
   for (; position_ < end; ++position_) {
-    const Call& call = calls()[position_];
-    request_.on_call(call);
-    if (checkpoint_) {
-      checkpoint_->prepare(call);
-      checkpoint_->run(call);
-    } else {
-      calls_->replayer().run(call);
-    }
-    sources().observe(call, calls_->replayer());
+    if (on_call) on_call();
+    player_.play(calls()[position_], std::span(observers).first(checkpoint_ ? 1 : 0));
+    sources_.observe(calls()[position_], player_.replayer());
   }
 }
 
 void LiveFrame::play(std::size_t render_count, const Experiments& experiments, const Visitor& visit) {
-  for (const FrameRender& render : std::span(renders_).first(render_count)) {
+  for (const FrameRender& render : std::span(survey_.renders).first(render_count)) {
     run_calls(render.first);
     const Call& first = calls()[render.first];
     windows().enter_thread(first.thread);
-    if (calls_->replayer().context() == nullptr || context().is_busy()) continue;
+    if (!player_.can_read()) continue;
     if (checkpoint_) checkpoint_->prepare(first);
     Restorer restorer;
     const bool runs = apply_experiments(experiments, render, context(), sources(), variants_, restorer);
@@ -98,19 +137,20 @@ void LiveFrame::run(std::size_t through, const Experiments& experiments, const V
   try {
     play(through + 1, experiments, visit);
   } catch (...) {
-    const Context* current = calls_->replayer().context();
+    const Context* current = player_.replayer().context();
     is_spent_ = current != nullptr && current->is_busy();
     position_ = std::max<std::size_t>(position_, 1);
     throw;
   }
 }
 
-std::optional<Pixels> LiveFrame::visible_pixels() {
+std::optional<Pixels> LiveFrame::visible_pixels(std::string* trouble) {
   if (context().is_busy()) return std::nullopt;
   const OwnCalls own(context());
   try {
     return read_target(windows(), visible_target(windows().current(), false));
-  } catch (const Error&) {  // There is no picture of this render.
+  } catch (const Error& error) {
+    if (trouble != nullptr) *trouble = error.what();
     return std::nullopt;
   }
 }
@@ -118,10 +158,10 @@ std::optional<Pixels> LiveFrame::visible_pixels() {
 void LiveFrame::survey() {
   using Identity = std::tuple<const void*, AttachedImage>;
   std::vector<Identity> targets;
-  play(renders_.size(), {}, [&](const FrameRender& seen, const std::function<void()>& draw) {
+  play(survey_.renders.size(), {}, [&](const FrameRender& seen, const std::function<void()>& draw) {
     draw();
-    FrameRender& render = renders_[seen.index];
-    const std::optional<Pixels> pixels = visible_pixels();
+    FrameRender& render = survey_.renders[seen.index];
+    const std::optional<Pixels> pixels = visible_pixels(&render.trouble);
     render.picture_hash = hash_of(pixels);
     if (context().is_busy()) return;
     const OwnCalls own(context());
@@ -141,14 +181,15 @@ void LiveFrame::survey() {
     if (render.target == static_cast<int>(targets.size())) targets.push_back(identity);
   });
   run_calls(calls().size());
-  messages_ = calls_->replayer().messages().all();
+  survey_.is_made = true;
+  survey_.messages = player_.replayer().messages().all();
   if (checkpoint_) checkpoint_->mark_complete();
 }
 
 void LiveFrame::verify() {
   try {
     return_to_start();
-    play(renders_.size(), {}, [&](const FrameRender& render, const std::function<void()>& draw) {
+    play(survey_.renders.size(), {}, [&](const FrameRender& render, const std::function<void()>& draw) {
       draw();
       if (hash_of(visible_pixels()) == render.picture_hash) return;
       fail("render {} (call {}) gave another picture", render.index, calls()[render.last].number);
@@ -156,7 +197,7 @@ void LiveFrame::verify() {
     run_calls(calls().size());
     checkpoint_->mark_complete();
   } catch (const Error& error) {
-    fallback_reason_ = fmt::format("when the frame ran again, {}", error.what());
+    survey_.fallback_reason = fmt::format("when the frame ran again, {}", error.what());
     is_spent_ = true;
   }
 }
@@ -172,8 +213,9 @@ RenderTarget LiveFrame::target_named(const std::string& attachment) {
 Pixels LiveFrame::pixels_after(const FrameRender& render, const std::string& attachment,
                                const Experiments& experiments) {
   if (render.visible.empty())
-    throw NotFound(fmt::format("render {} has no picture: nothing can be read there", render.index));
-  const bool is_checked = experiments.empty() && fallback_reason_.empty();
+    throw NotFound(fmt::format("render {} has no picture: {}", render.index,
+                               render.trouble.empty() ? "nothing can be read there" : render.trouble));
+  const bool is_checked = experiments.empty() && survey_.fallback_reason.empty();
   std::optional<Pixels> visible;
   Pixels wanted;
   run(render.index, experiments, [&](const FrameRender& seen, const std::function<void()>& draw) {
@@ -185,7 +227,7 @@ Pixels LiveFrame::pixels_after(const FrameRender& render, const std::string& att
                  : read_target(windows(), target_named(attachment));
   });
   if (!is_checked || hash_of(visible) == render.picture_hash) return wanted;
-  fallback_reason_ = fmt::format("a later run gave another picture of render {}", render.index);
+  survey_.fallback_reason = fmt::format("a later run gave another picture of render {}", render.index);
   return pixels_after(render, attachment, experiments);
 }
 

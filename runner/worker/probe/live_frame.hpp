@@ -1,71 +1,95 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
+#include <vector>
 
 #include "gl/pixels.hpp"
 #include "probe/checkpoint.hpp"
 #include "probe/experiments.hpp"
-#include "probe/frame_calls.hpp"
+#include "probe/frame_bounds.hpp"
+#include "trace/call_store.hpp"
 
 namespace retrace {
 
-/// One frame in a live driver, which can be run again and again. The Display must outlive it.
+/// The frame must run again, and this process cannot bring the driver back to its start. It is no Error, so that
+/// nothing on the way takes it for a fault of the frame.
+struct NeedsFreshReplay {};
+
+/// One frame in a live driver, which can be run again and again.
 ///
 /// The first run notes a hash of each render's picture. A second, after the checkpoint has put everything back, must
-/// give the same hashes, and so must each plain picture later. From the first difference on, every run starts from a
-/// fresh replay instead.
+/// give the same hashes, and so must each plain picture later. From the first difference on, every run takes a fresh
+/// replay instead: the methods throw NeedsFreshReplay, and another process goes on from notes().
 class LiveFrame {
  public:
   /// Stands in for a render. It calls `draw` once, or not at all to leave the render out.
   using Visitor = std::function<void(const FrameRender& render, const std::function<void()>& draw)>;
 
-  LiveFrame(Display& display, FrameRequest request);
+  /// Replays the trace up to the frame. Both must outlive it.
+  LiveFrame(HostLink& host, const Start& start);
+  /// Does the first runs, as far as an earlier process has not.
+  void open();
+  FrameNotes notes() const;
 
   /// Runs the frame from its start through one render. The visitor sees the renders that have a context.
   void run(std::size_t through, const Experiments& experiments, const Visitor& visit);
   /// An attachment just after a render; an empty name means the one that its picture shows.
   Pixels pixels_after(const FrameRender& render, const std::string& attachment, const Experiments& experiments);
+  /// For a question of several runs: keeps what one of them found, so that the next process need not run it again.
+  std::string remember(const std::string& key, const std::function<std::string()>& find);
 
   // For visitors.
-  Context& context() { return *calls_->replayer().context(); }
-  Windows& windows() { return calls_->replayer().windows(); }
-  ShaderSources& sources() { return calls_->sources(); }
+  Context& context() { return *player_.context(); }
+  Windows& windows() { return player_.replayer().windows(); }
+  ShaderSources& sources() { return sources_; }
   ProgramVariants& variants() { return variants_; }
   /// Of the bound draw framebuffer. Throws NotFound.
   RenderTarget target_named(const std::string& attachment);
 
-  const std::vector<Call>& calls() const { return calls_->calls(); }
-  const TraceReader& reader() const { return calls_->reader(); }
-  const std::vector<FrameRender>& renders() const { return renders_; }
+  const std::vector<Call>& calls() const { return store_.calls(); }
+  const TraceReader& reader() { return player_.reader(); }
+  const std::vector<FrameRender>& renders() const { return survey_.renders; }
   const FrameBounds& bounds() const { return bounds_; }
-  const std::vector<GlMessage>& messages() const { return messages_; }
+  const std::vector<DriverMessage>& messages() const { return survey_.messages; }
   bool fast_forwarded() const { return fast_forwarded_; }
-  /// Why runs start from a fresh replay; empty while they do not.
-  const std::string& fallback_reason() const { return fallback_reason_; }
+  /// Why runs take a fresh replay; empty while they do not.
+  const std::string& fallback_reason() const { return survey_.fallback_reason; }
+
+  /// What remember() has kept for the question in hand.
+  FrameNotes question_notes;
+  /// Hears each call of the frame before the driver does, and may throw to give up.
+  std::function<void()> on_call;
 
  private:
-  void load();
+  /// What the first runs found.
+  struct Survey {
+    bool is_made = false;
+    bool is_verified = false;
+    std::vector<FrameRender> renders;
+    std::vector<DriverMessage> messages;
+    std::string fallback_reason;
+    RETRACE_FIELDS(is_made, is_verified, renders, messages, fallback_reason)
+  };
+
+  Preparation prepare(const Start& start);
   void return_to_start();
   void run_calls(std::size_t end);
   void play(std::size_t render_count, const Experiments& experiments, const Visitor& visit);
   void survey();
   void verify();
-  std::optional<Pixels> visible_pixels();
+  std::optional<Pixels> visible_pixels(std::string* trouble = nullptr);
 
-  Display& display_;
-  const FrameRequest request_;
-  const FrameBounds bounds_;
-  std::unique_ptr<FrameCalls> calls_;
+  FrameBounds bounds_;
+  Player player_;
+  const bool fast_forwarded_;
+  CallStore store_;
+  ShaderSources sources_;
   std::optional<Checkpoint> checkpoint_;
   ProgramVariants variants_;
   std::size_t position_ = 0;  ///< How many of the frame's calls have run.
   bool is_spent_ = false;     ///< No checkpoint can bring the driver back to the frame's start.
-  std::vector<FrameRender> renders_;
-  std::vector<GlMessage> messages_;
-  bool fast_forwarded_ = false;
-  std::string fallback_reason_;
+  Survey survey_;
 };
 
 }  // namespace retrace

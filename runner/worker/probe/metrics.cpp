@@ -112,6 +112,24 @@ Measured ask_query(const Features& features, GLenum target, const Drawing& draw)
   return result_of(features, query, target);
 }
 
+/// Null where the driver cannot measure it.
+Json measure(LiveFrame& frame, const RenderMetric& metric, const Experiments& experiments) {
+  std::vector<Measured> values(frame.renders().size());
+  bool fell_back = false;
+  frame.run(values.size() - 1, experiments, [&](const FrameRender& render, const Drawing& draw) {
+    const Features& features = frame.context().features;
+    const bool has_query = features.offers_any(metric.providers);
+    fell_back |= !has_query;
+    if (!has_query && metric.fallback == nullptr) return;
+    glFinish();
+    values[render.index] = has_query ? ask_query(features, metric.target, draw) : metric.fallback(frame, render, draw);
+  });
+  if (fell_back && metric.fallback == nullptr) return {};
+  return {{"name", metric.name},   {"title", metric.title},
+          {"unit", metric.unit},   {"method", fell_back ? metric.fallback_method : metric.method},
+          {"fallback", fell_back}, {"values", values}};
+}
+
 }  // namespace
 
 Json metrics_answer(LiveFrame& frame, const Experiments& experiments) {
@@ -119,24 +137,9 @@ Json metrics_answer(LiveFrame& frame, const Experiments& experiments) {
   // One run a metric, so that no measurement pays for another.
   for (const RenderMetric& metric : kMetrics) {
     if (frame.renders().empty()) break;
-    std::vector<Measured> values(frame.renders().size());
-    bool fell_back = false;
-    frame.run(values.size() - 1, experiments, [&](const FrameRender& render, const Drawing& draw) {
-      const Features& features = frame.context().features;
-      const bool has_query = features.offers_any(metric.providers);
-      fell_back |= !has_query;
-      if (!has_query && metric.fallback == nullptr) return;
-      glFinish();
-      values[render.index] =
-          has_query ? ask_query(features, metric.target, draw) : metric.fallback(frame, render, draw);
-    });
-    if (fell_back && metric.fallback == nullptr) continue;
-    metrics.push_back({{"name", metric.name},
-                       {"title", metric.title},
-                       {"unit", metric.unit},
-                       {"method", fell_back ? metric.fallback_method : metric.method},
-                       {"fallback", fell_back},
-                       {"values", values}});
+    Json measured =
+        Json::parse(frame.remember(metric.name, [&] { return json_text(measure(frame, metric, experiments), -1); }));
+    if (!measured.is_null()) metrics.push_back(std::move(measured));
   }
   return {{"metrics", std::move(metrics)}};
 }

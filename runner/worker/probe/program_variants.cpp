@@ -33,7 +33,7 @@ GLuint build_variant(Context& context, const ActiveProgram& original, const Prog
     glAttachShader(program, shader);
     const auto log = compile_failure(shader);
     glDeleteShader(shader);
-    context.reserve(ObjectClass::program, shader);
+    context.reserve(ObjectClass::shader, shader);
     if (log) fail("the {} shader does not compile:\n{}", stage_name(part.stage), *log);
   }
   bind_attributes_like(original.real, program);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "gl/restorer.hpp"
-#include "probe/shader_sources.hpp"
+#include "gl/shader_sources.hpp"
 
 namespace retrace {
 

@@ -3,9 +3,9 @@
 
 #include "gl/attachments.hpp"
 #include "gl/messages.hpp"
+#include "gl/shader_sources.hpp"
 #include "gl/texture_targets.hpp"
 #include "probe/saved_state.hpp"
-#include "probe/shader_sources.hpp"
 #include "probe/uniforms.hpp"
 #include "probe/vertex_inputs.hpp"
 

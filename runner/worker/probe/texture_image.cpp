@@ -37,6 +37,7 @@ std::optional<Pixels> read_as_attachment(LiveFrame& frame, GLenum image, const T
 
 /// Desktop GL also reads what cannot be drawn to, such as compressed textures.
 Pixels download(const Features& features, GLenum image, const TextureLevel& level, int layer) {
+  const OptionalWork work("download textures");
   Restorer restorer;
   use_plain_packing(features, restorer);
   const std::size_t size = std::size_t{4} * level.width * level.height;

@@ -180,12 +180,18 @@ Image view_after(LiveFrame& frame, const FrameRender& render, const ViewRequest&
                                     [&](std::size_t index) { return frame.renders()[index].kind == Render::draw; });
   const auto count =
       can_count_in(*shown) && (all_draw || request.view == View::overdraw) ? count_fragments : count_changes;
-  const std::vector<int> counts = count(frame, render, *shown, request.selected, experiments);
-  if (request.view == View::overdraw) return overdraw_picture(*shown, counts);
+  const auto counts = [&] { return count(frame, render, *shown, request.selected, experiments); };
+  if (request.view == View::overdraw) return overdraw_picture(*shown, counts());
+
+  const std::string covered = frame.remember("covered", [&] {
+    std::string marks;
+    for (const int fragments : counts()) marks += fragments > 0 ? 'x' : ' ';
+    return marks;
+  });
   Image image = as_drawn();
   constexpr std::uint8_t kMagenta[] = {255, 0, 255};
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) std::copy_n(kMagenta, 3, &image.pixels[i * 3]);
+  for (std::size_t i = 0; i < covered.size(); ++i) {
+    if (covered[i] != ' ') std::copy_n(kMagenta, 3, &image.pixels[i * 3]);
   }
   return image;
 }

@@ -1,5 +1,4 @@
 #include "compat/mesa/steps.hpp"
-#include "driver/whole_trace.hpp"
 #include "image/png.hpp"
 #include "manifest/piglit_checksums.hpp"
 
@@ -25,7 +24,6 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
   std::string actual;
   verdict.result = crash_on_error([&] {
     const fs::path trace = fetch_into_db(options, path);
-    require_whole_trace(trace);
     const Replay replayed = replay_aloud(piglit_job(options, trace));
     const auto& [call, picture] = *replayed.pictures.rbegin();
     actual = piglit_checksum(picture);

@@ -28,7 +28,6 @@ FrameTimes times_by_eglretrace(const ReplayJob& job, const ToolSettings& setting
 
 FrameTimes times_by_our_replayer(ReplayJob job) {
   fmt::print("[frame_times] eglretrace gives no GPU durations here; these are wall-clock times of the last frames\n");
-  job.replayer.clear();
   job.task = {.trace = job.task.trace, .time_frames = true, .finish_frames = true};
   FrameTimes times;
   for (const double seconds : replay_aloud(job).report.frame_seconds) times.push_back(std::llround(seconds * 1e9));

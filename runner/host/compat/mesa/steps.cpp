@@ -44,10 +44,10 @@ fs::path fetch_into_db(const PiglitOptions& options, const std::string& path) {
 
 ReplayJob piglit_job(const PiglitOptions& options, const fs::path& trace) {
   return {.task = {.trace = trace,
+                   .spec = {.replayer = trace.extension() == ".trace" ? options.replayer : ""},
                    .fast_forward = environment_variable("RETRACE_FAST_FORWARD") == "1",
                    .plan_cache = plan_folder()},
           .driver = piglit_driver(trace, options.device_name, options.driver),
-          .replayer = trace.extension() == ".trace" ? options.replayer : "",
           .piglit_conf = options.config,
           .timeout = Seconds(options.timeout_seconds)};
 }

@@ -95,7 +95,7 @@ std::string cmake_arguments(const Manifest& manifest, const Case& one, const Lis
     std::string word(key);
     for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
     std::string argument = names_a_fixture(key) ? roots.path_of(*value) : literal_of(*value).value_or(value->text);
-    if (key == "coherent_as_flush") argument = one.coherent_as_flush ? "True" : "False";
+    if (key == "coherent_as_flush") argument = one.spec.coherent_as_flush ? "True" : "False";
     text += fmt::format("    {} {}\n", word, cmake_quoted(std::move(argument)));
   }
   return text + ")\n";

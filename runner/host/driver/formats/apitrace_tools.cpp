@@ -20,8 +20,8 @@ void take_snapshots(ToolRunner& tools, const Strings& retracer, const std::vecto
   const fs::path prefix = session.scratch() / "snapshot-";
   Strings arguments = {"--headless", fmt::format("--snapshot={}", fmt::join(calls, ",")),
                        fmt::format("--snapshot-prefix={}", prefix)};
-  if (session.job().task.snapshot_window) arguments.emplace_back("--snapshot-force-backbuffer");
-  if (const int samples = session.job().task.window_samples.value_or(0); samples > 0) {
+  if (session.job().task.spec.snapshot_window) arguments.emplace_back("--snapshot-force-backbuffer");
+  if (const int samples = session.job().task.spec.window_samples.value_or(0); samples > 0) {
     arguments.push_back(fmt::format("--samples={}", samples));
   }
   arguments.push_back(tools.trace());

@@ -1,4 +1,5 @@
-#include "base/json.hpp"
+#include <algorithm>
+
 #include "driver/driver_run.hpp"
 #include "driver/replayer.hpp"
 #include "driver/session.hpp"
@@ -6,59 +7,78 @@
 namespace retrace {
 namespace {
 
-/// Takes the worker's packets into the result. Returns the worker's complaint if its task failed.
-std::optional<std::string> follow_worker(WorkerProcess& worker, Session& session) {
-  Replay& result = session.result();
-  const auto tell_progress = [&] {
-    const std::optional<CallNumber> call = worker.progress().place().call;
-    if (call && session.job().on_progress) session.job().on_progress(*call, worker.progress().share_done());
-  };
+/// One replay in the worker. Its pictures, attachments and report replace those in `result`.
+void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadline, Replay& result) {
+  result.pictures.clear();
+  result.attachments.clear();
+  worker.start({.task = Start::Task::pictures, .replay = task});
   while (true) {
-    Json packet;
-    Image image;
-    worker.receive(packet, image, session.deadline(), tell_progress);
-    session.driver().note_threads(worker);
-    const std::string type = packet.at("type");
-    if (type == "driver") {
-      result.report.driver = packet.at("driver");
-      result.device = session.device();
-      session.driver().prove_renderer(result.report.driver.renderer);
-    } else if (type == "picture") {
-      result.pictures[packet.at("call")] = std::move(image);
-    } else if (type == "attachment") {
-      result.attachments.push_back({packet.at("attachment"), std::move(image)});
+    Message message = worker.receive(deadline);
+    if (auto* picture = std::get_if<Picture>(&message)) {
+      result.pictures[picture->call] = std::move(picture->image);
+    } else if (auto* attachment = std::get_if<Attachment>(&message)) {
+      result.attachments.push_back(std::move(*attachment));
     } else {
-      if (packet.contains("report")) packet.at("report").get_to(result.report);
-      return type == "done" ? std::nullopt : std::optional(packet.value("message", type));
+      result.report = Worker::as<Done>(std::move(message)).report;
+      return worker.await_shutdown(deadline);
     }
+  }
+}
+
+/// A driver with a thread of its own reports GL errors from there, when the replay has moved on. A second replay, in
+/// step with the driver, gives them their calls.
+void place_late_errors(Worker& worker, ReplayTask task, const Deadline& deadline,
+                       std::vector<DriverMessage>& messages) {
+  const auto is_late = [](const DriverMessage& message) { return message.kind == "gl_error" && !message.call; };
+  if (task.check_every_call || std::ranges::none_of(messages, is_late)) return;
+  task.check_every_call = true;
+  Replay in_step;
+  replay_once(worker, task, deadline, in_step);
+  for (DriverMessage& message : messages) {
+    const auto placed = std::ranges::find(in_step.report.messages, message.text, &DriverMessage::text);
+    if (!is_late(message) || placed == in_step.report.messages.end()) continue;
+    const std::uint64_t count = message.count;
+    message = *placed;
+    message.count = count;
   }
 }
 
 /// apitrace's GL traces, in retrace-worker.
 class OwnReplayer : public Replayer {
  public:
-  Traits traits() const override { return {.name = "retrace", .extension = ".trace"}; }
+  Traits traits() const override { return {.name = "retrace", .extension = ".trace", .sees_truncation = true}; }
 
   std::optional<CallNumber> last_frame(Session&) const override { return std::nullopt; }
 
   void take_pictures(Session& session, const std::vector<CallNumber>& calls) const override {
-    WorkerProcess& worker = session.start_worker();
     DriverRun& run = session.driver();
-    const Driver& driver = run.driver();
+    Replay& result = session.result();
     ReplayTask task = session.job().task;
     task.calls = calls;
-    task.check_every_call |= driver.verify;
-    worker.send({{"task", "replay"}, {"libraries", run.libraries()}, {"replay", task}});
+    task.check_every_call |= run.driver().verify;
 
-    const std::optional<std::string> complaint = follow_worker(worker, session);
-    if (run.proves_by_log()) worker.let_exit();
-    worker.dismiss();
-    const DriverFacts& facts = session.result().report.driver;
-    // Without a context, the fault may be the trace's or the driver's. A bare context tells which.
-    if (complaint && facts.renderer.empty()) run.identify(session.deadline());
-    if (complaint) fail("{}{}", *complaint, run.circumstances());
-    run.prove_renderer(facts.renderer);
-    if (driver.verify && !facts.debug_output) run.refuse("the GL debug output was not live");
+    const std::unique_ptr<Worker> worker = run.start_worker();
+    worker->on_driver = [&, prove = worker->on_driver](const DriverSeen& seen) {
+      result.report.driver = seen.driver;
+      result.device = session.device();
+      prove(seen);
+    };
+    if (const auto& tell = session.job().on_progress) {
+      worker->on_progress = [&](const Progress& progress) { tell(progress.call, progress.share_done); };
+    }
+    try {
+      Strings fallback;
+      retrying(
+          task, [&] { replay_once(*worker, task, session.deadline(), result); }, &fallback);
+      if (task.explain && !fallback.empty()) result.report.explanation = fallback;
+      place_late_errors(*worker, task, session.deadline(), result.report.messages);
+    } catch (const TaskFailed& failed) {
+      result.report = failed.report;
+      // Without a context, the fault may be the trace's or the driver's. A bare context tells which.
+      if (worker->driver().renderer.empty()) run.identify(session.deadline());
+      fail("{}{}", failed.what(), run.circumstances());
+    }
+    if (run.driver().verify && !result.report.driver.debug_output) run.refuse("the GL debug output was not live");
   }
 };
 

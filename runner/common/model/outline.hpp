@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/window_sizes.hpp"
+#include "protocol/replay_spec.hpp"
+#include "trace/reader.hpp"
+
+namespace retrace {
+
+/// What a replay must know of its trace before the first call.
+struct Outline {
+  std::vector<CallNumber> targets;
+  std::vector<CallNumber> frame_ends;  ///< In the order of replay, at least up to the last target.
+  /// How many frames end before the first target. Nothing if that call is not in the trace.
+  std::optional<std::size_t> frame_of_target;
+  std::optional<CallNumber> last_call;  ///< Of those that were read.
+  WindowGrowths growths;
+
+  /// Keeps the windows at the size that they have at this call.
+  void drop_growth_after(CallNumber call) { growths.erase(growths.upper_bound(call), growths.end()); }
+};
+
+/// Reads the trace up to the last of the targets. With none, the target is the call that ends the last frame, and it is
+/// an Error if no frame ends, or if the file is cut short.
+Outline outline_to_targets(const fs::path& trace, const ReplaySpec& spec, const std::vector<CallNumber>& targets);
+
+/// Reads all of the trace, and finds the frame of `call`.
+Outline outline_whole(const fs::path& trace, const ReplaySpec& spec, std::optional<CallNumber> call);
+
+/// After the reader's end: whether the file stops inside one of its own blocks, as after a download that broke off.
+/// A recording whose program was killed in mid-call is whole.
+bool is_cut_short(const TraceReader& reader);
+
+[[noreturn]] void fail_as_cut_short(const fs::path& trace);
+
+}  // namespace retrace

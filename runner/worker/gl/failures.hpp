@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "gl/messages.hpp"
+
+namespace retrace {
+
+/// Finds the calls that did their work in the recording and not in this replay. An application's own errors are none.
+/// Messages go by their index in Messages::all().
+class Failures {
+ public:
+  struct Failure {
+    std::size_t message;
+    CallNumber call;
+  };
+
+  /// It notes nothing unless `is_wanted`.
+  explicit Failures(bool is_wanted) : is_wanted_(is_wanted) {}
+  bool is_wanted() const { return is_wanted_; }
+  const std::vector<Failure>& all() const { return all_; }
+
+  void add(std::size_t message, const Call& call) {
+    if (is_wanted_) all_.push_back({message, call.number});
+  }
+  /// A shader did not compile or a program did not link. That is a failure of each render that needs it.
+  void add_broken(const Context& context, ObjectClass object_class, std::uint64_t traced, std::size_t message);
+  /// A framebuffer is incomplete that was complete. That is a failure of each render which is refused for it.
+  void add_incomplete_framebuffer(const Context& context, std::size_t message) {
+    contexts_[context.number].incomplete = message;
+  }
+
+  /// Before and after each GL call of the trace, also one that is not run.
+  void before(const Call& call, const Function& function, const Context& context);
+  void after(const Call& call, const Function& function, const Context& context, const Messages& messages);
+
+ private:
+  struct Built {
+    std::set<std::size_t> logs;  ///< Empty unless it is broken.
+    bool failed_in_recording = false;
+    std::set<std::uint64_t> shaders;
+  };
+  struct OfContext {
+    std::uint64_t program = 0;
+    std::optional<std::size_t> incomplete;
+    std::vector<Failure> unconfirmed;  ///< Errors since the application last asked for its own.
+  };
+
+  Built& built(const Context& context, ObjectClass object_class, std::uint64_t traced) {
+    return built_[{context.group.get(), context.group->settle(object_class, traced), traced}];
+  }
+  void use(const Call& call, const Context& context, std::uint64_t program);
+
+  bool is_wanted_;
+  std::vector<Failure> all_;
+  std::map<std::tuple<const ShareGroup*, ObjectClass, std::uint64_t>, Built> built_;
+  std::map<int, OfContext> contexts_;
+};
+
+}  // namespace retrace

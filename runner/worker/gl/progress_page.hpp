@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+
+#include "trace/call.hpp"
+
+namespace retrace {
+
+/// Memory that the driver's process shares with the worker that forked it. It tells where the driver is, at the price
+/// of two stores a call, and can still be read after a crash.
+struct ProgressPage {
+  static constexpr std::size_t kFunctions = 4096;
+  static constexpr std::size_t kNameLength = 64;
+
+  void enter(const Call& call) {
+    const std::uint32_t index = call.signature->index;
+    if (index < kFunctions && names[index][0] == '\0') call.name().copy(names[index], kNameLength - 1);
+    function.store(index, std::memory_order_relaxed);
+    calls.store(call.number + 1, std::memory_order_relaxed);
+  }
+
+  std::atomic<std::uint64_t> calls = 0;     ///< One more than the number of the call that was entered last.
+  std::atomic<std::uint32_t> function = 0;  ///< Its index in `names`.
+  std::atomic<double> share_done = 0;
+  // String literals, which lie at the same address on both sides of a fork.
+  std::atomic<const char*> own_function = nullptr;
+  std::atomic<const char*> optional_work = nullptr;
+  char names[kFunctions][kNameLength] = {};
+};
+
+/// The first call makes it, so that must come before the fork.
+ProgressPage& progress_page();
+
+}  // namespace retrace

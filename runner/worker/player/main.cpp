@@ -1,3 +1,0 @@
-#include "player/worker_tasks.hpp"
-
-int main() { return retrace::serve_caller(); }

@@ -1,0 +1,114 @@
+#include "player/player.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <future>
+
+#include "gl/progress_page.hpp"
+
+namespace retrace {
+namespace {
+
+/// Mesa switches on workarounds by the name of the program. Old and new versions read one variable each.
+void pose_as_application(const TraceReader& reader) {
+  const auto path = reader.properties().find("process.name");
+  constexpr const char* kVariables[] = {"MESA_PROCESS_NAME", "MESA_DRICONF_EXECUTABLE_OVERRIDE"};
+  if (path == reader.properties().end() || std::ranges::any_of(kVariables, ::getenv)) return;
+  const std::string name = path->second.substr(path->second.find_last_of("/\\") + 1);
+  for (const char* variable : kVariables) ::setenv(variable, name.c_str(), 0);
+}
+
+}  // namespace
+
+PlanRequest plan_request(const ReplayTask& task, std::vector<CallNumber> targets) {
+  return {.trace = task.trace,
+          .targets = std::move(targets),
+          .snapshot_window = task.spec.snapshot_window,
+          .width = task.spec.width,
+          .height = task.spec.height};
+}
+
+Preparation prepare_for_targets(const ReplayTask& task) {
+  Preparation found{outline_to_targets(task.trace, task.spec, task.targets())};
+  if (!task.fast_forward || task.time_frames || task.spec.single_thread) return found;
+  PlanRequest request = plan_request(task, found.outline.targets);
+  request.whole_frame = task.list_draws;
+  request.everything_from = task.leave_out;
+  if (task.dump_after) request.everything_from.push_back(*task.dump_after);
+  found.plan = cached_plan(request, task.plan_cache);
+  return found;
+}
+
+Player::Player(HostLink& host, const Start& start, const std::function<Preparation()>& prepare)
+    : host_(host), task_(start.replay), reader_(task_.trace) {
+  pose_as_application(reader_);
+  // Loading the driver takes longer than reading most traces, so the two overlap.
+  std::future<Preparation> preparing = std::async(std::launch::async, prepare);
+  system_ = open_window_system(start.driver);
+  route_own_calls(*system_, start.driver);
+  preparation_ = preparing.get();
+  replayer_ = std::make_unique<GlReplayer>(*system_, task_, outline().growths,
+                                           [this](const Context& context) { host_.announce(context); });
+}
+
+bool Player::play(std::span<Observer* const> observers, const std::function<bool()>& is_done) {
+  constexpr std::uint64_t kCallsPerProgress = 256;
+  for (std::uint64_t count = 0; !is_done(); ++count) {
+    const Call* call = reader_.next();
+    if (call == nullptr) return false;
+    if (count % kCallsPerProgress == 0) progress_page().share_done = reader_.progress();
+    try {
+      play(*call, observers);
+    } catch (const Error& error) {
+      Place place = error.place().call ? error.place() : call->place();
+      place.file = task_.trace;
+      if (follows_plan()) throw FailedUnderPlan({place, error.cause()});
+      throw Error(place, error.cause());
+    }
+  }
+  return true;
+}
+
+void Player::play(const Call& call, std::span<Observer* const> observers) {
+  const std::vector<CallNumber>& ends = outline().frame_ends;
+  Step step{.call = call,
+            .render = renders_.follow(call),
+            .is_swap = frame_ends_.get(call, frame_end_of) == FrameEnd::swap,
+            .ends_frame = frames_ended_ < ends.size() && ends[frames_ended_] == call.number,
+            .is_planned = !follows_plan() || preparation_.plan->verdict(call.number) != Plan::Verdict::leave_out};
+  frames_ended_ += step.ends_frame ? 1 : 0;
+  progress_page().enter(call);
+  for (Observer* observer : observers) observer->before(step);
+  if (!step.is_skipped) run(step);
+  for (Observer* observer : observers) observer->after(step);
+}
+
+void Player::run(const Step& step) {
+  if (!step.is_planned) {
+    ++calls_left_out_;
+    return replayer_->leave_out(step.call);
+  }
+  const std::uint64_t errors = replayer_->messages().error_count();
+  replayer_->run(step.call);
+  ++calls_run_;
+  if (follows_plan() && replayer_->messages().error_count() != errors &&
+      preparation_.plan->verdict(step.call.number) == Plan::Verdict::rely_on) {
+    fail("the driver refused a call that the plan relies on");
+  }
+}
+
+void Player::check_plan() {
+  if (!follows_plan() || !can_read()) return;
+  glFinish();
+  if (replayer_->messages().late_error_count() > 0)
+    fail("the driver's thread refused an earlier call, which the plan may rely on");
+}
+
+ReplayReport Player::report() const {
+  ReplayReport report{host_.driver(), replayer_->messages().all(), follows_plan(), calls_run_, calls_left_out_};
+  report.driver.debug_output = replayer_->messages().debug_output_is_live();
+  if (follows_plan() && task_.explain) report.explanation = preparation_.plan->explanation;
+  return report;
+}
+
+}  // namespace retrace

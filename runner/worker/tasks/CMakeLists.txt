@@ -1,0 +1,5 @@
+retrace_layer(tasks USES probe LINKS Library::vulkan ${CMAKE_DL_LIBS})
+
+add_executable(retrace-worker main.cpp)
+retrace_compile_options(retrace-worker)
+target_link_libraries(retrace-worker PRIVATE retrace_tasks)

@@ -1,0 +1,83 @@
+#include "tasks/tasks.hpp"
+
+#include <vector>
+
+#include "player/bisect.hpp"
+#include "player/draw_auditor.hpp"
+#include "player/frame_timer.hpp"
+#include "tasks/vulkan_devices.hpp"
+
+namespace retrace {
+namespace {
+
+/// A failure spoils the picture unless the plan shows that its call cannot reach it.
+void mark_spoilers(Player& player, std::vector<DriverMessage>& messages) {
+  const std::vector<Failures::Failure>& failures = player.replayer().failures().all();
+  if (failures.empty()) return;
+  const Plan plan = cached_plan(plan_request(player.task(), player.outline().targets), player.task().plan_cache);
+  for (const auto& [message, call] : failures) {
+    if (plan.verdict(call) != Plan::Verdict::leave_out) messages.at(message).spoils_picture = true;
+  }
+}
+
+void take_pictures(HostLink& host, const Start& start) {
+  const ReplayTask& task = start.replay;
+  Player player(host, start, [&] { return prepare_for_targets(task); });
+  DrawAuditor auditor(task);
+  PictureTaker pictures(host, player);
+  FrameTimer timer(player, pictures);
+  std::vector<Observer*> observers = {&pictures};
+  if (task.list_draws || !task.leave_out.empty()) observers.push_back(&auditor);
+  if (task.time_frames) observers.push_back(&timer);
+  try {
+    if (!player.play(observers, [&] { return pictures.is_done(); })) pictures.fail_short_of_target();
+  } catch (const FailedUnderPlan&) {
+    throw;
+  } catch (const Error& error) {
+    return host.send(Failed{error.what(), player.report()});
+  }
+  ReplayReport report = player.report();
+  if (task.list_draws) report.frame_draws = auditor.draws();
+  report.frame_seconds = timer.seconds();
+  mark_spoilers(player, report.messages);
+  host.finish(std::move(report));
+}
+
+void identify(HostLink& host, const Start& start) {
+  const std::unique_ptr<WindowSystem> system = open_window_system(start.driver);
+  route_own_calls(*system, start.driver);
+  GlReplayer replayer(*system, start.replay, {}, [&](const Context& context) { host.announce(context); });
+  const auto open = [&](const Profile& profile) {
+    replayer.windows().apply(window::CreateContext{.context = 1, .profile = profile});
+    replayer.windows().apply(window::MakeCurrent{.context = 1, .draw = 1, .read = 1});
+  };
+  try {
+    open({});
+  } catch (const Error&) {  // Many drivers are ES only.
+    open({.es = true, .major = 2});
+  }
+  host.finish();
+}
+
+}  // namespace
+
+void run_task(HostLink& host, const Start& start) try {
+  switch (start.task) {
+    case Start::Task::pictures:
+      return take_pictures(host, start);
+    case Start::Task::identify:
+      return identify(host, start);
+    case Start::Task::list_devices:
+      return host.send(list_vulkan_devices());
+    case Start::Task::bisect:
+      return replay_for_bisect(host, start);
+    case Start::Task::frame:
+      return serve_frame(host, start);
+  }
+} catch (const FailedUnderPlan& error) {
+  host.send(Failed{.message = error.what(), .under_plan = true});
+} catch (const std::exception& error) {
+  host.send(Failed{error.what()});
+}
+
+}  // namespace retrace

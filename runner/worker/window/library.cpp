@@ -1,0 +1,74 @@
+#include "window/library.hpp"
+
+#include <dlfcn.h>
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+#include <link.h>
+
+#include <cstdlib>
+#include <utility>
+
+namespace retrace {
+namespace {
+
+void* open_library(const fs::path& path) {
+  void* handle = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) fail("cannot load the GL library: {}", ::dlerror());
+  return handle;
+}
+
+/// dlsym() also searches a library's dependencies, and for a translation layer those hold the system's driver.
+void* own_symbol(void* handle, const char* name) {
+  void* symbol = handle == nullptr ? nullptr : ::dlsym(handle, name);
+  link_map* library = nullptr;
+  link_map* owner = nullptr;
+  Dl_info ignored;
+  const bool is_own = symbol != nullptr && ::dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
+                      ::dladdr1(symbol, &ignored, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) != 0 &&
+                      owner == library;
+  return is_own ? symbol : nullptr;
+}
+
+template <class Result, class... Arguments, class Name>
+void point_at(const Library& library, Result (*&pointer)(Arguments...), Name) {
+  pointer = reinterpret_cast<Result (*)(Arguments...)>(library.find(Name()()));
+  if (pointer == nullptr) pointer = [](Arguments...) -> Result { fail("the GL library has no {}", Name()()); };
+}
+
+}  // namespace
+
+Library::Library(const DriverRequest& request) {
+  constexpr const char* kSystemEgl = "libEGL.so.1";
+  const auto look_up_in = [](void* handle, const char* name) {
+    return reinterpret_cast<LookUp>(own_symbol(handle, name));
+  };
+  // A layer opens the system's default display beneath itself, which would need a screen.
+  if (!request.egl.empty()) ::setenv("EGL_PLATFORM", "surfaceless", 0);
+  gl_ = request.gl.empty() ? nullptr : open_library(request.gl);
+  egl_ = open_library(request.egl.empty() ? kSystemEgl : request.egl);
+  if (gl_ == nullptr && own_symbol(egl_, "eglGetProcAddress") == nullptr &&
+      own_symbol(egl_, "glGetString") != nullptr) {
+    gl_ = std::exchange(egl_, open_library(kSystemEgl));
+  }
+  look_up_egl_ = look_up_in(egl_, "eglGetProcAddress");
+  if (look_up_egl_ == nullptr) {
+    fail_at({.file = request.egl}, "is no EGL library: it does not export eglGetProcAddress, nor GL's glGetString");
+  }
+  // The system's EGL would hand out the system's GL, past the library.
+  look_up_gl_ = look_up_in(gl_, "glXGetProcAddressARB");
+  if (look_up_gl_ == nullptr && (gl_ == nullptr || !request.gl.empty())) look_up_gl_ = look_up_egl_;
+
+#define RETRACE_OWN_CALL(function) point_at(*this, function, [] { return #function; });
+#include "own_calls.inc"
+#undef RETRACE_OWN_CALL
+}
+
+void* Library::find(const char* name) const {
+  const bool is_gl = name[0] == 'g';
+  if (void* entry = is_gl ? own_symbol(gl_, name) : nullptr) return entry;
+  if (void* entry = own_symbol(egl_, name)) return entry;
+  const LookUp look_up = is_gl ? look_up_gl_ : look_up_egl_;
+  return look_up == nullptr ? nullptr : look_up(name);
+}
+
+}  // namespace retrace
