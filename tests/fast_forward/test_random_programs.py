@@ -1,6 +1,5 @@
 """RETRACE_SEEDS=100:400 tries other seeds than the quick set."""
 import os
-import re
 
 import pytest
 
@@ -13,14 +12,13 @@ from support.random_gl.renders import Renders
 
 QUICK_SEEDS = range(6)
 SEEDS = range(*map(int, os.environ["RETRACE_SEEDS"].split(":"))) if "RETRACE_SEEDS" in os.environ else QUICK_SEEDS
-KNOWN_DOUBT = re.compile(r"outer glPopAttrib|\(gl(Draw|Copy)Pixels\): the driver refused")
 
 
 @pytest.mark.parametrize("kind", [Renders, Images, Buffers, FixedFunction, CurrentValues])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_gives_the_same_picture(seed, kind):
     account, _ = assert_same_picture(kind(seed).gl.save("random.trace"))
-    doubts = [line for line in account["explanation"] if line.startswith(("Every call", "The trace was replayed"))]
-    assert all(KNOWN_DOUBT.search(line) for line in doubts)
-    # Outside the quick set, such a doubt may cover the whole program.
-    assert (account["fast_forwarded"] and account["calls_left_out"] > 0) or (doubts and seed not in QUICK_SEEDS)
+    doubts = [line for line in account["explanation"] if line.startswith("Every call")]
+    assert account["fast_forwarded"] and all("outer glPopAttrib" in line for line in doubts)
+    # Outside the quick set, every frame of a program may leave a value that shows.
+    assert account["calls_left_out"] > 0 or seed not in QUICK_SEEDS

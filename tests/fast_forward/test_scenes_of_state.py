@@ -203,7 +203,8 @@ def test_a_colour_that_mesa_lets_through_two_pops():
     gl.glPopAttrib()
     gl.glPopAttrib()
     gl.swap()
-    window(gl)
-    triangle(gl)
-    gl.swap()
+    for _ in range(2):
+        window(gl)
+        triangle(gl)
+        gl.swap()
     assert assert_same_picture(gl.save("scene.trace"))[0]["calls_left_out"] > 0

@@ -9,7 +9,7 @@
 #include "plan/shader_facts.hpp"
 #include "support/corpus.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 using enum Plan::Verdict;
@@ -61,7 +61,7 @@ TEST(Rules, CoverTheCoreOfGl) {
   Strings missing;
   for (const Function& function : all_functions()) {
     const bool is_core = contains(function.providers, "GL_VERSION_") || contains(function.providers, "GL_ES_VERSION_");
-    if (is_core && meaning_of(function.name).rule == nullptr && !std::regex_match(function.name, known_gaps))
+    if (is_core && rule_of(function.name).rule == nullptr && !std::regex_match(function.name, known_gaps))
       missing.emplace_back(function.name);
   }
   EXPECT_EQ(join(missing, " "), "");
@@ -115,4 +115,4 @@ TEST(Plan, IsMadeWhereItCannotBeCached) {
 }
 
 }  // namespace
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 Cell level_cell(Flow& flow, Cell whole, std::int64_t level, std::optional<std::int64_t> layer) {
   const Cell cell = flow.part(whole, {kLevelKey, static_cast<std::uint64_t>(level)});
@@ -114,6 +114,10 @@ void read_buffer(Flow& flow, const Buffer* buffer) {
   if (buffer != nullptr) flow.needs(buffer->storage).reads(buffer->bytes);
 }
 
+void need_buffer(Flow& flow, const Buffer* buffer) {
+  if (buffer != nullptr) flow.needs(buffer->storage).needs(buffer->bytes);
+}
+
 void change_bytes(Flow& flow, Buffer* buffer) {
   if (buffer == nullptr) return;
   flow.needs(buffer->storage).changes(buffer->bytes);
@@ -128,22 +132,25 @@ void end_mapping(Tracker& tracker, Buffer& buffer) {
   if (found != tracker.mapped.end() && found->second.get() == &buffer) tracker.mapped.erase(found);
 }
 
+void need_vertex_arrays(Tracker& tracker) {
+  const VertexArray& arrays = *tracker.context().vertex_array;
+  tracker.flow.needs(arrays.state);
+  for (const auto& [index, attribute] : arrays.attributes) need_buffer(tracker.flow, attribute.buffer.get());
+  need_buffer(tracker.flow, arrays.elements.get());
+}
+
 void need_what_lists_capture(Tracker& tracker) {
   const Context& context = tracker.context();
-  const auto need_buffer = [&](const Buffer* buffer) {
-    if (buffer != nullptr) tracker.flow.needs(buffer->storage).needs(buffer->bytes);
-  };
-  tracker.flow.needs(context.vertex_array->state).needs(context.current_program);
+  need_vertex_arrays(tracker);
+  tracker.flow.needs(context.current_program);
   if (context.program) tracker.flow.needs(context.program->build);
-  for (const auto& [index, attribute] : context.vertex_array->attributes) need_buffer(attribute.buffer.get());
-  need_buffer(context.vertex_array->elements.get());
-  need_buffer(tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
+  need_buffer(tracker.flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
 }
 
 std::size_t count_of_bindings(const GlCall& call) {
   constexpr std::uint64_t kMostBindings = 1024;
   const auto count = static_cast<std::uint64_t>(call.get("count"));
-  if (count > kMostBindings) throw Lost{"it binds more objects than a driver can"};
+  if (count > kMostBindings) throw Untrackable{"it binds more objects than a driver can"};
   return count;
 }
 
@@ -155,4 +162,4 @@ TextureBinding& texture_binding(Tracker& tracker, std::uint32_t unit, std::uint3
   return binding;
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -5,7 +5,7 @@
 
 // What several rules share. Unless it says otherwise, a function here adds to the current step and leaves it open.
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// The pixels of one surface, or one aspect of them.
 struct Pixels {
@@ -36,18 +36,13 @@ Framebuffer& framebuffer_of(Tracker& tracker, const GlCall& call, std::string_vi
 
 /// These do nothing with null.
 void read_buffer(Flow& flow, const Buffer* buffer);
+void need_buffer(Flow& flow, const Buffer* buffer);
 void change_bytes(Flow& flow, Buffer* buffer);
 void end_mapping(Tracker& tracker, Buffer& buffer);
 
+void need_vertex_arrays(Tracker& tracker);
 /// A display list holds the vertices, pixels and uniform locations that its calls found when they were compiled.
 void need_what_lists_capture(Tracker& tracker);
-/// Drivers gather colours, materials and primitives until some call flushes them, and where it does so can change how a
-/// colour rounds. So no state change or primitive is left out between the start of a batch and a draw that matters. A
-/// clear, a swap, a draw of arrays and another framebuffer end the batch. It ends the step.
-void join_batch(Tracker& tracker);
-/// Before a current value or a material is written. Calls that share `attribute` can overwrite each other in the
-/// driver, and glPushAttrib saves `value` with the bit `group`.
-void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts = 0);
 /// A draw with the vertices that were given one by one. It ends the step.
 void draw_immediate(Tracker& tracker);
 /// Whether this draw of arrays is known to give every pixel of the first draw buffer a colour that does not depend on
@@ -57,16 +52,11 @@ bool overdraws_everything(const Context& context, const GlCall& call);
 /// The top of the stack of that mode.
 Cell matrix_cell(Tracker& tracker, std::uint32_t mode);
 
-/// Replaces a piece of the state that GL_LIGHTING_BIT saves.
-Flow& set_lighting(Tracker& tracker, const Key& key);
 /// With GL_COLOR_MATERIAL on, the material keeps the last colour. It ends the step.
-void settle_colour_material(Tracker& tracker, bool is_switched_on = false);
-/// Whether this push would save a material that follows the colour.
-bool saves_following_material(const SavedAttributes& saved);
-
+void settle_colour_material(Tracker& tracker);
 /// The `count` of a call that binds several objects at once.
 std::size_t count_of_bindings(const GlCall& call);
 /// The binding of a target in a texture unit, which starts with the default texture.
 TextureBinding& texture_binding(Tracker& tracker, std::uint32_t unit, std::uint32_t target);
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

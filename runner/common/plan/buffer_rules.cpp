@@ -1,7 +1,7 @@
 // Buffers, and what writes into them besides shaders: read-backs, queries and transform feedback.
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 /// By its name where the function has that parameter, and otherwise by its target.
@@ -10,13 +10,13 @@ Ref<Buffer> buffer_of(Tracker& tracker, const GlCall& call, std::size_t index = 
   Ref<Buffer> buffer = call.meaning.function->parameters[index].role == Role::name ? tracker.buffer(call[index])
                        : call[index] == GL_ELEMENT_ARRAY_BUFFER                    ? context.vertex_array->elements
                                                                                    : context.buffers[call[index]];
-  if (!buffer) throw Lost{"it names no buffer"};
+  if (!buffer) throw Untrackable{"it names no buffer"};
   return buffer;
 }
 
 void bind_buffer(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
-  tracker.binds();
+  tracker.must_succeed();
   (call[0] == GL_ELEMENT_ARRAY_BUFFER ? context.vertex_array->elements : context.buffers[call[0]]) =
       tracker.buffer(call[1]);
 }
@@ -28,12 +28,12 @@ Ref<Buffer>& indexed_binding(Context& context, std::uint32_t target, std::uint64
 
 void bind_indexed_buffer(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
-  tracker.binds();
+  tracker.must_succeed();
   context.buffers[call[0]] = indexed_binding(context, call[0], call[1]) = tracker.buffer(call[2]);
 }
 
 void bind_indexed_buffers(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   const auto names = call.value("buffers").items();
   for (std::size_t i = 0; i < count_of_bindings(call); ++i)
     indexed_binding(tracker.context(), call[0], call[1] + i) =
@@ -106,13 +106,13 @@ void pack_state(Tracker& tracker, const GlCall&) {
 
 void begin_query(Tracker& tracker, const GlCall& call) {
   const Ref<Query> query = tracker.query(call.get("id"));
-  tracker.binds();
+  tracker.must_succeed();
   tracker.flow.replaces(query->result);
   tracker.context().active_queries[{call[0], call.get("index")}] = query;
 }
 
 void end_query(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().active_queries.erase({call[0], call.get("index")});
 }
 
@@ -125,18 +125,18 @@ void read_query(Tracker& tracker, const GlCall& call) {
 }
 
 void set_condition(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().condition = call.has("id") ? tracker.query(call[0]) : nullptr;
 }
 
 void bind_feedback(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().feedback = tracker.feedback(call[1]);
   tracker.context().buffers.erase(GL_TRANSFORM_FEEDBACK_BUFFER);
 }
 
 void attach_feedback_buffer(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.feedback(call[0])->buffers[call[1]] = tracker.buffer(call[2]);
 }
 
@@ -144,7 +144,7 @@ void attach_feedback_buffer(Tracker& tracker, const GlCall& call) {
 void steer_feedback(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   Feedback& feedback = *context.feedback;
-  tracker.binds();
+  tracker.must_succeed();
   tracker.flow.needs(context.current_program);
   if (context.program) tracker.flow.needs(context.program->build);
   for (const auto& [index, buffer] : feedback.buffers)
@@ -168,19 +168,19 @@ constexpr Rule kBufferRules[] = {
     {"FlushMappedBufferRange FlushMappedNamedBufferRange BufferParameteriAPPLE", always_run},
     {"ReadPixels ReadnPixels", read_pixels},
     {"GetPixelMap* GetnPixelMap* GetPolygonStipple GetnPolygonStipple*", pack_state},
-    {"BeginQuery BeginQueryIndexed", begin_query, Listing::unsure},
-    {"EndQuery EndQueryIndexed", end_query, Listing::unsure},
-    {"QueryCounter", always_run, Listing::unsure},
+    {"BeginQuery BeginQueryIndexed", begin_query, ListMode::unsure},
+    {"EndQuery EndQueryIndexed", end_query, ListMode::unsure},
+    {"QueryCounter", always_run, ListMode::unsure},
     {"GetQueryObject* GetQueryBufferObject*", read_query},
-    {"BeginConditionalRender EndConditionalRender", set_condition, Listing::unsure},
-    {"BindTransformFeedback", bind_feedback, Listing::unsure},
+    {"BeginConditionalRender EndConditionalRender", set_condition, ListMode::unsure},
+    {"BindTransformFeedback", bind_feedback, ListMode::unsure},
     {"TransformFeedbackBufferBase TransformFeedbackBufferRange", attach_feedback_buffer},
     {"BeginTransformFeedback EndTransformFeedback PauseTransformFeedback ResumeTransformFeedback", steer_feedback,
-     Listing::unsure},
+     ListMode::unsure},
 };
 
 }  // namespace
 
 std::span<const Rule> buffer_rules() { return kBufferRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -2,15 +2,15 @@
 
 #include <epoxy/gl.h>
 
+#include <map>
 #include <set>
 
-#include "plan/episode.hpp"
 #include "plan/objects.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// The switches of glEnable that decide which cells a render touches.
-enum Switch : std::uint32_t {
+enum Capability : std::uint32_t {
   kScissorTest = 1 << 0,
   kDepthTest = 1 << 1,
   kStencilTest = 1 << 2,
@@ -55,11 +55,7 @@ struct SavedAttributes {
   Attributes attributes;
   std::vector<int> draw_points;
   int read_point = 0;
-  Cell scope;                            ///< Stands for the masks of this push and of all below it.
-  std::map<Cell, std::uint32_t> values;  ///< The current values that were set under it, and the bit that saves each.
-  std::set<Cell> settings;               ///< All other state that was set under it.
-  std::set<Cell> inner_settings;         ///< What inner pushes may have left for this one to take back.
-  bool has_inner_push = false;
+  Cell scope;  ///< Stands for the masks of this push and of all below it.
 };
 
 struct SavedClientAttributes {
@@ -91,7 +87,6 @@ struct Context {
   Cell state;         ///< All of the following.
   Cell output_state;  ///< What clears, copies and pictures depend on as well as draws.
   Cell bindings;      ///< Of textures.
-  Cell lighting;      ///< What GL_LIGHTING_BIT saves, but for the materials.
   Cell active_unit;
   Cell matrix_mode;
   Cell current_program;
@@ -101,10 +96,12 @@ struct Context {
   Cell current_values;   ///< Nor are these: the normal, the coordinates, the next two, and so on.
   Cell colour;
   Cell materials;
-  Cell batch;         ///< See join_batch().
   Cell accumulation;  ///< The accumulation buffer. Only clears of it have a rule.
 
-  Episode episode;
+  /// Every call changes it, from a frame's first call of immediate mode on. See plan/immediate_mode.hpp.
+  Cell frame_calls;
+  std::optional<std::set<Cell>> values_of_frame;  ///< The current values that were set since that call.
+
   Attributes attributes;
   std::vector<SavedAttributes> attribute_stack;
   std::vector<SavedClientAttributes> client_stack;
@@ -113,8 +110,6 @@ struct Context {
   bool may_drop_fragments = false;
   bool may_test_depth_bounds = false;  ///< Sticky too. That test reads depth even where the depth test is off.
   bool scissor_was_set = false;
-  std::optional<Cell> last_colour;  ///< The part of the current colour that holds it, where that is known.
-  bool is_batching = false;
   bool is_selecting = false;
   std::uint32_t client_unit = 0;
   std::uint32_t highest_unit = 0;
@@ -141,4 +136,4 @@ struct Context {
   std::optional<Compilation> compilation;
 };
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

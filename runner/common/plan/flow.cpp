@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 // Together they hold the record to about 170 MB. Five million calls of a game take a third of the entries.
@@ -95,4 +95,4 @@ bool Flow::is_full() const {
   return entries_.size() > kMostEntries || wholes_.size() > kMostCells || position_ + calls_in_unit_ > kMostCalls;
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

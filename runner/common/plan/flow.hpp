@@ -9,7 +9,7 @@
 
 #include "plan/plan.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// Something that holds a value: an image, a uniform, a switch. Cells form a tree, and what is done to a cell is done
 /// to all below it.
@@ -142,4 +142,4 @@ class Flow {
   Position position_ = 0;
 };
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

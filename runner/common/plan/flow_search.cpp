@@ -3,7 +3,7 @@
 
 #include "plan/flow.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// Walks the record backwards and keeps the set of live cells. A cell is live if it, or a cell above or below it, was
 /// read more recently on this walk than it was replaced; times make that cheap however many cells a read covers.
@@ -146,4 +146,4 @@ Flow::Solution Flow::solve(std::span<const Root> roots, Position explain_before)
   return roots.empty() ? Solution{} : Search(*this, explain_before).run(roots);
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

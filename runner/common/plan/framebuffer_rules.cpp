@@ -3,29 +3,27 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 void bind_framebuffer(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   const Ref<Framebuffer> named = call[1] != 0 ? tracker.framebuffer(call[1]) : nullptr;
-  tracker.binds();
-  if (call[0] != GL_READ_FRAMEBUFFER && context.draw_framebuffer != (named ? named : context.window_to_draw))
-    context.is_batching = false;
+  tracker.must_succeed();
   if (call[0] != GL_READ_FRAMEBUFFER) context.draw_framebuffer = named ? named : context.window_to_draw;
   if (call[0] != GL_DRAW_FRAMEBUFFER) context.read_framebuffer = named ? named : context.window_to_read;
 }
 
 void bind_renderbuffer(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().renderbuffer = tracker.renderbuffer(call[1]);
 }
 
 void define_renderbuffer(Tracker& tracker, const GlCall& call) {
   const Ref<Texture> renderbuffer =
       call.has("renderbuffer") ? tracker.renderbuffer(call[0]) : tracker.context().renderbuffer;
-  if (!renderbuffer) throw Lost{"it names no renderbuffer"};
-  tracker.binds();
+  if (!renderbuffer) throw Untrackable{"it names no renderbuffer"};
+  tracker.must_succeed();
   renderbuffer->shape_of[{0, 0}] = {{call.get_int("width"), call.get_int("height")}, call.get("internalformat")};
 }
 
@@ -33,15 +31,17 @@ int point_of(const Framebuffer& framebuffer, std::int64_t buffer) {
   if (buffer == GL_NONE) return kNoPoint;
   if (framebuffer.is_window) return buffer == GL_BACK || buffer == GL_BACK_LEFT ? 0 : kEitherPoint;
   const std::int64_t index = buffer - GL_COLOR_ATTACHMENT0;
-  if (index < 0 || index >= static_cast<std::int64_t>(kColourPoints)) throw Lost{"it names no colour attachment"};
+  if (index < 0 || index >= static_cast<std::int64_t>(kColourPoints))
+    throw Untrackable{"it names no colour attachment"};
   return static_cast<int>(index);
 }
 
 void attach(Tracker& tracker, const GlCall& call) {
   Framebuffer& framebuffer = framebuffer_of(tracker, call, "framebuffer", call.get("target"));
   const std::int64_t attachment = call.get("attachment");
-  if (framebuffer.is_window || attachment == GL_NONE) throw Lost{"it names no attachment of a framebuffer object"};
-  tracker.binds();
+  if (framebuffer.is_window || attachment == GL_NONE)
+    throw Untrackable{"it names no attachment of a framebuffer object"};
+  tracker.must_succeed();
   Surface surface{
       call.has("texture") ? tracker.texture(call.get("texture")) : tracker.renderbuffer(call.get("renderbuffer")),
       call.get_int("level"), face_of(call.get("textarget"))};
@@ -58,15 +58,15 @@ void choose_draw_buffers(Tracker& tracker, const GlCall& call) {
   const Value& last = call.call[call.meaning.function->parameters.size() - 1];
   auto buffers = call.has("n") ? last.items() : std::span(&last, 1);
   buffers = buffers.first(std::min<std::size_t>(buffers.size(), call.get("n", 1)));
-  if (buffers.size() > kColourPoints) throw Lost{"it names too many buffers"};
-  tracker.binds();
+  if (buffers.size() > kColourPoints) throw Untrackable{"it names too many buffers"};
+  tracker.must_succeed();
   framebuffer.draw_points.clear();
   for (const Value& buffer : buffers) framebuffer.draw_points.push_back(point_of(framebuffer, buffer.integer()));
 }
 
 void choose_read_buffer(Tracker& tracker, const GlCall& call) {
   Framebuffer& framebuffer = framebuffer_of(tracker, call, "framebuffer", GL_READ_FRAMEBUFFER);
-  tracker.binds();
+  tracker.must_succeed();
   framebuffer.read_point = point_of(framebuffer, call[call.meaning.function->parameters.size() - 1]);
 }
 
@@ -98,12 +98,10 @@ void overwrite(Tracker& tracker, const Framebuffer& framebuffer, std::size_t poi
 void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32_t mask,
                    std::optional<std::size_t> only_slot = {}) {
   const Attributes& attributes = tracker.context().attributes;
-  tracker.context().is_batching = false;
-  tracker.context().episode.deliver_vertices();
   tracker.flow.is_render();
   need_shapes(tracker.flow, framebuffer);
   tracker.flow.end_step();
-  // A desktop context's pbuffer has no back buffer in Mesa, where glClear then takes the front and glClearBuffer none.
+  // A desktop context's pbuffer may lack a back buffer. glClear then takes the front one, and glClearBuffer none.
   const bool may_be_ignored = only_slot && framebuffer.is_window && !tracker.context().is_es;
   for (std::size_t slot = 0; slot < framebuffer.draw_points.size() && (mask & GL_COLOR_BUFFER_BIT) != 0; ++slot) {
     if (only_slot.value_or(slot) != slot) continue;
@@ -187,12 +185,12 @@ constexpr Rule kFramebufferRules[] = {
      "NamedFramebufferTextureLayer NamedFramebufferRenderbuffer FramebufferTexture2DMultisampleEXT",
      attach},
     {"DrawBuffer DrawBuffers NamedFramebufferDrawBuffer NamedFramebufferDrawBuffers", choose_draw_buffers,
-     Listing::unsure},
-    {"ReadBuffer NamedFramebufferReadBuffer", choose_read_buffer, Listing::unsure},
-    {"Clear", clear, Listing::compiled},
-    {"ClearBuffer*v ClearBufferfi ClearNamedFramebuffer*", clear_buffer, Listing::unsure},
-    {"Invalidate*Framebuffer InvalidateNamedFramebuffer*Data DiscardFramebufferEXT", invalidate, Listing::unsure},
-    {"BlitFramebuffer BlitNamedFramebuffer", blit, Listing::unsure},
+     ListMode::unsure},
+    {"ReadBuffer NamedFramebufferReadBuffer", choose_read_buffer, ListMode::unsure},
+    {"Clear", clear, ListMode::compiled},
+    {"ClearBuffer*v ClearBufferfi ClearNamedFramebuffer*", clear_buffer, ListMode::unsure},
+    {"Invalidate*Framebuffer InvalidateNamedFramebuffer*Data DiscardFramebufferEXT", invalidate, ListMode::unsure},
+    {"BlitFramebuffer BlitNamedFramebuffer", blit, ListMode::unsure},
     {"FramebufferParameteri NamedFramebufferParameteri", always_run},
     {"CheckFramebufferStatus CheckNamedFramebufferStatus*", has_no_effect},
 };
@@ -201,4 +199,4 @@ constexpr Rule kFramebufferRules[] = {
 
 std::span<const Rule> framebuffer_rules() { return kFramebufferRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -4,14 +4,14 @@
 
 #include "plan/context.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
-struct SwitchFacts {
+struct CapabilityFacts {
   std::int64_t capability;
   std::uint32_t bit;
   std::uint32_t group;  ///< The bit of glPushAttrib that saves it, as GL_ENABLE_BIT then does too.
 };
-inline constexpr SwitchFacts kSwitches[] = {
+inline constexpr CapabilityFacts kCapabilities[] = {
     {GL_SCISSOR_TEST, kScissorTest, GL_SCISSOR_BIT},
     {GL_DEPTH_TEST, kDepthTest, GL_DEPTH_BUFFER_BIT},
     {GL_STENCIL_TEST, kStencilTest, GL_STENCIL_BUFFER_BIT},
@@ -56,4 +56,4 @@ inline Content content_of(std::int64_t internal_format) {
   }
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -4,7 +4,7 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 constexpr int kDeepestList = 32;
@@ -12,7 +12,7 @@ constexpr int kDeepestList = 32;
 void begin_list(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   if (context.compilation || call[0] == 0 || (call[1] != GL_COMPILE && call[1] != GL_COMPILE_AND_EXECUTE))
-    throw Lost{"it begins no list"};
+    throw Untrackable{"it begins no list"};
   const auto list = std::make_shared<DisplayList>();
   list->definition = tracker.flow.add_cell();
   context.compilation = {static_cast<std::uint64_t>(call[0]), list, call[1] == GL_COMPILE_AND_EXECUTE};
@@ -22,7 +22,7 @@ void begin_list(Tracker& tracker, const GlCall& call) {
 
 void end_list(Tracker& tracker, const GlCall&) {
   Context& context = tracker.context();
-  if (!context.compilation) throw Lost{"it ends no list"};
+  if (!context.compilation) throw Untrackable{"it ends no list"};
   const Compilation compilation = *std::exchange(context.compilation, std::nullopt);
   tracker.flow.changes(compilation.list->definition).rely();
   if (compilation.executes) tracker.flow.must_run();
@@ -32,7 +32,7 @@ void end_list(Tracker& tracker, const GlCall&) {
 
 void delete_lists(Tracker& tracker, const GlCall& call) {
   auto& lists = tracker.shared().lists;
-  tracker.binds();
+  tracker.must_succeed();
   const auto first = static_cast<std::uint64_t>(call[0]);
   const std::uint64_t count = std::max<std::int64_t>(call.get_int("range"), 0);
   for (auto list = lists.lower_bound(first); list != lists.end() && list->first - first < count;
@@ -44,7 +44,7 @@ void follow_list(Tracker& tracker, std::uint32_t name) {
   Context& context = tracker.context();
   const auto found = tracker.shared().lists.find(name);
   if (found == tracker.shared().lists.end()) return;
-  if (tracker.list_depth == kDeepestList) throw Lost{"the display lists are nested too deeply"};
+  if (tracker.list_depth == kDeepestList) throw Untrackable{"the display lists are nested too deeply"};
   const auto matrix_depths = context.matrix_depths;
   ++tracker.list_depth;
   tracker.flow.needs(found->second->definition).end_step();
@@ -62,7 +62,7 @@ void call_list(Tracker& tracker, const GlCall& call) { follow_list(tracker, call
 std::int64_t list_offset(const Value& names, std::int64_t type, std::size_t index) {
   if (index < names.items().size()) return names.items()[index].integer();
   const auto element = [&]<class Number>(Number number) -> std::int64_t {
-    if ((index + 1) * sizeof number > names.bytes().size()) throw Lost{"it lacks some of its names"};
+    if ((index + 1) * sizeof number > names.bytes().size()) throw Untrackable{"it lacks some of its names"};
     std::memcpy(&number, names.bytes().data() + index * sizeof number, sizeof number);
     return number;
   };
@@ -79,7 +79,7 @@ std::int64_t list_offset(const Value& names, std::int64_t type, std::size_t inde
     case GL_UNSIGNED_INT:
       return element(std::uint32_t{});
     default:
-      throw Lost{"the analysis does not follow names of this type"};
+      throw Untrackable{"the analysis does not follow names of this type"};
   }
 }
 
@@ -89,8 +89,8 @@ void call_lists(Tracker& tracker, const GlCall& call) {
 }
 
 void set_list_base(Tracker& tracker, const GlCall& call) {
-  if (tracker.list_depth > 0) throw Lost{"a display list moves the list base"};
-  tracker.binds();
+  if (tracker.list_depth > 0) throw Untrackable{"a display list moves the list base"};
+  tracker.must_succeed();
   tracker.context().attributes.list_base = static_cast<std::uint32_t>(call[0]);
 }
 
@@ -98,13 +98,13 @@ constexpr Rule kListRules[] = {
     {"NewList", begin_list},
     {"EndList", end_list},
     {"DeleteLists", delete_lists},
-    {"CallList", call_list, Listing::nested},
-    {"CallLists", call_lists, Listing::nested},
-    {"ListBase", set_list_base, Listing::compiled},
+    {"CallList", call_list, ListMode::nested},
+    {"CallLists", call_lists, ListMode::nested},
+    {"ListBase", set_list_base, ListMode::compiled},
 };
 
 }  // namespace
 
 std::span<const Rule> list_rules() { return kListRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -1,7 +1,7 @@
 // The making and the deleting of objects. These calls always run, so that names mean the same as in a full replay.
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 /// Calls `visit` with the class and the value of each name in the call's last argument.
@@ -31,7 +31,7 @@ void delete_texture(Tracker& tracker, const Ref<Texture>& texture) {
   for (auto& [place, binding] : context.attributes.textures)
     if (binding.texture == texture) binding.texture = tracker.default_texture(place.second);
   std::erase_if(context.images, [&](const auto& image) { return image.second.texture == texture; });
-  if (!context.attribute_stack.empty()) throw Lost{"glPopAttrib may bind the deleted texture again"};
+  if (!context.attribute_stack.empty()) throw Untrackable{"glPopAttrib may bind the deleted texture again"};
 }
 
 /// Vertex arrays and indexed bindings keep it here, which only makes them seem to read more than they do.
@@ -41,7 +41,7 @@ void delete_buffer(Tracker& tracker, const Ref<Buffer>& buffer) {
   buffer->known_bytes.clear();
   std::erase_if(context.buffers, [&](const auto& binding) { return binding.second == buffer; });
   if (context.vertex_array->elements == buffer) context.vertex_array->elements = nullptr;
-  if (!context.client_stack.empty()) throw Lost{"glPopClientAttrib may bind the deleted buffer again"};
+  if (!context.client_stack.empty()) throw Untrackable{"glPopClientAttrib may bind the deleted buffer again"};
 }
 
 void delete_object(Tracker& tracker, ObjectClass object_class, std::uint64_t name) {
@@ -60,7 +60,7 @@ void delete_object(Tracker& tracker, ObjectClass object_class, std::uint64_t nam
     if (context.read_framebuffer == framebuffer) context.read_framebuffer = context.window_to_read;
   } else if (object_class == ObjectClass::vertex_array) {
     if (release(context.vertex_arrays, name) == context.vertex_array) context.vertex_array = tracker.vertex_array(0);
-    if (!context.client_stack.empty()) throw Lost{"glPopClientAttrib may bind the deleted vertex array again"};
+    if (!context.client_stack.empty()) throw Untrackable{"glPopClientAttrib may bind the deleted vertex array again"};
   } else if (object_class == ObjectClass::transform_feedback) {
     if (release(context.feedbacks, name) == context.feedback) context.feedback = tracker.feedback(0);
   } else if (object_class == ObjectClass::pipeline) {
@@ -71,13 +71,13 @@ void delete_object(Tracker& tracker, ObjectClass object_class, std::uint64_t nam
 }
 
 void delete_objects(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   for_each_name(call,
                 [&](ObjectClass object_class, std::uint64_t name) { delete_object(tracker, object_class, name); });
 }
 
 void make_objects(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   for_each_name(call, [&](ObjectClass object_class, std::uint64_t name) {
     Context& context = tracker.context();
     const ShareGroup& shared = tracker.shared();
@@ -86,7 +86,7 @@ void make_objects(Tracker& tracker, const GlCall& call) {
                           (object_class == ObjectClass::renderbuffer && shared.renderbuffers.contains(name)) ||
                           (object_class == ObjectClass::vertex_array && context.vertex_arrays.contains(name)) ||
                           (object_class == ObjectClass::framebuffer && context.framebuffers.contains(name));
-    if (is_taken) throw Lost{"it hands out a name that is in use"};
+    if (is_taken) throw Untrackable{"it hands out a name that is in use"};
     if (object_class == ObjectClass::texture) tracker.texture(name)->target = call.get("target");
     if (object_class == ObjectClass::framebuffer) context.framebuffers[name] = std::make_shared<Framebuffer>();
   });
@@ -109,4 +109,4 @@ constexpr Rule kNameRules[] = {
 
 std::span<const Rule> name_rules() { return kNameRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

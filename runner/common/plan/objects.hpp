@@ -15,7 +15,7 @@
 // The analysis' picture of GL's objects: their cells, and just enough of their state to tell which cells a call
 // touches. As in GL, an object lives on after its deletion for as long as something is bound or attached to it.
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 template <class Object>
 using Ref = std::shared_ptr<Object>;
@@ -108,7 +108,7 @@ struct Shader {
   Cell source;
   Cell binary;
   std::uint32_t stage = 0;
-  ShaderFacts written = {Reach::anything()};
+  ShaderFacts written = {ShaderAccess::anything()};
   ShaderFacts compiled;
 };
 
@@ -118,7 +118,7 @@ struct Program {
   Cell uniforms;
   std::vector<Ref<Shader>> shaders;
   std::map<std::string, int> attribute_locations;
-  Reach reach;
+  ShaderAccess reach;
   int links = 0;
   bool is_known_to_link = false;  ///< The recording shows that its last link worked.
   bool has_both_stages = false;
@@ -169,7 +169,7 @@ struct DisplayList {
 struct ShareGroup {
   Names<Buffer> buffers;
   Names<Texture> textures;
-  Names<Texture> default_textures;  ///< By target. Mesa shares them too.
+  Names<Texture> default_textures;  ///< By target. Drivers may share them too.
   Names<Texture> renderbuffers;
   Names<Shader> shaders;
   Names<Program> programs;
@@ -177,4 +177,4 @@ struct ShareGroup {
   int contexts = 0;
 };
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -5,7 +5,7 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 struct Corner {
@@ -107,4 +107,4 @@ bool overdraws_everything(const Context& context, const GlCall& call) {
   return holds_the_screen(first) || are_halves_of_the_screen(first, second);
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

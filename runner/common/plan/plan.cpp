@@ -11,8 +11,8 @@
 namespace retrace {
 namespace {
 
-using analysis::Flow;
-using analysis::Position;
+using plan::Flow;
+using plan::Position;
 
 /// Follows a trace up to its last target, and then searches the record for what the pictures need.
 class Planner {
@@ -67,8 +67,8 @@ class Planner {
         return keep_everything(fmt::format("Call {} is within a primitive or a display list.", call.number));
       }
       take_picture();
-    } catch (const analysis::Lost& lost) {
-      keep_everything(fmt::format("Every call from {} ({}) runs: {}.", call.number, call.name(), lost.reason));
+    } catch (const plan::Untrackable& untrackable) {
+      keep_everything(fmt::format("Every call from {} ({}) runs: {}.", call.number, call.name(), untrackable.reason));
     }
   }
 
@@ -78,7 +78,7 @@ class Planner {
   }
 
   void keep_everything(std::string why) {
-    flow().reads(analysis::Cell::everything);
+    flow().reads(plan::Cell::everything);
     everything_ = flow().take_root();
     why_everything_ = std::move(why);
     if (pictures_.empty()) frame_start_of_picture_ = frame_start_;
@@ -107,7 +107,7 @@ class Planner {
     if (keeps_everything && (to_the_end || everything_->mark.entry == 0)) roots.clear();
     if (keeps_everything) roots.push_back(*everything_);
     if (request_.whole_frame && roots.front().mark.entry > frame_start_of_picture_.entry) {
-      flow().reads(analysis::Cell::everything);
+      flow().reads(plan::Cell::everything);
       roots = {flow().take_root()};
       roots[0].mark = frame_start_of_picture_;
     }
@@ -138,7 +138,7 @@ class Planner {
     constexpr std::size_t kMostLines = 20;
     std::ranges::stable_sort(reasons, std::greater(), &Flow::Reason::renders);
     for (const Flow::Reason& reason : std::span(reasons).first(std::min(reasons.size(), kMostLines))) {
-      const analysis::Label& label = reason.object;
+      const plan::Label& label = reason.object;
       const std::string_view kind =
           label.kind != nullptr ? label.kind : "the state of a vertex array or a display list";
       const std::string renders = reason.renders == 1
@@ -155,7 +155,7 @@ class Planner {
   }
 
   const PlanRequest& request_;
-  analysis::Tracker tracker_;
+  plan::Tracker tracker_;
   FrameEnds frame_ends_;
   std::set<CallNumber> targets_;  ///< Those still to come.
   std::set<CallNumber> stops_;

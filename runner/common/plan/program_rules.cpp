@@ -3,13 +3,13 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 template <class Object>
 const Ref<Object>& named(const Names<Object>& names, std::uint64_t name) {
   const auto found = names.find(name);
-  if (found == names.end()) throw Lost{"it names a shader or a program that does not exist"};
+  if (found == names.end()) throw Untrackable{"it names a shader or a program that does not exist"};
   return found->second;
 }
 
@@ -22,12 +22,12 @@ ShaderFacts examine_strings(std::span<const Value> strings, std::span<const Valu
     const std::string_view text = strings[i].bytes();
     source += i < lengths.size() && lengths[i].integer() >= 0 ? text.substr(0, lengths[i].integer()) : text;
   }
-  if (strings.empty() || contains(source, std::string_view("\0", 1))) return {Reach::anything()};
+  if (strings.empty() || contains(source, std::string_view("\0", 1))) return {ShaderAccess::anything()};
   return examine_shader(source);
 }
 
 void create_shader(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.shared().programs.erase(call.call.result.integer());
   tracker.shared().shaders[call.call.result.integer()] = std::make_shared<Shader>(
       Shader{tracker.flow.add_cell(), tracker.flow.add_cell(), static_cast<std::uint32_t>(call[0])});
@@ -42,7 +42,7 @@ void create_program(Tracker& tracker, const GlCall& call) {
     program->reach = examine_strings(call.value("strings").items(), {}).reach;
     program->links = 1;
   }
-  tracker.binds();
+  tracker.must_succeed();
   tracker.shared().programs[name] = program;
 }
 
@@ -72,14 +72,14 @@ void load_shader_binaries(Tracker& tracker, const GlCall& call) {
   tracker.flow.must_run();
   for (const Value& name : call.call[1].items()) {
     Shader& shader = *named(tracker.shared().shaders, name.integer());
-    shader.written = shader.compiled = {Reach::anything()};
+    shader.written = shader.compiled = {ShaderAccess::anything()};
   }
 }
 
 void attach_shader(Tracker& tracker, const GlCall& call) {
   Program& program = program_in(tracker, call);
   const Ref<Shader>& shader = named(tracker.shared().shaders, call[1]);
-  tracker.binds();
+  tracker.must_succeed();
   std::erase(program.shaders, shader);
   if (call.name() == "AttachShader") program.shaders.push_back(shader);
 }
@@ -101,7 +101,7 @@ void link_program(Tracker& tracker, const GlCall& call) {
     return std::ranges::any_of(program.shaders, [&](const auto& shader) { return shader->stage == stage; });
   };
   const bool is_binary = call.name() == "ProgramBinary";
-  if (is_binary) program.reach = Reach::anything();
+  if (is_binary) program.reach = ShaderAccess::anything();
   for (const auto& shader : program.shaders) {
     program.reach |= shader->compiled.reach;
     tracker.flow.reads(shader->binary);
@@ -147,7 +147,7 @@ void use_program(Tracker& tracker, const GlCall& call) {
 Ref<Pipeline> pipeline_in(Tracker& tracker, const GlCall& call) {
   Ref<Pipeline>& pipeline = tracker.context().pipelines[call[0]];
   if (!pipeline) pipeline = std::make_shared<Pipeline>();
-  tracker.binds();
+  tracker.must_succeed();
   return pipeline;
 }
 
@@ -218,18 +218,18 @@ constexpr Rule kProgramRules[] = {
      "GetAttribLocation GetUniformBlockIndex GetActiveUniformBlockName GetProgramResourceIndex "
      "GetProgramResourceLocation GetProgramResourceName GetProgramResourceiv GetSubroutine* GetActiveSubroutineName",
      adjust_program},
-    {"UniformBlockBinding ShaderStorageBlockBinding", adjust_program, Listing::unsure},
-    {"UseProgram", use_program, Listing::unsure},
-    {"BindProgramPipeline", bind_pipeline, Listing::unsure},
-    {"UseProgramStages ActiveShaderProgram", fill_pipeline, Listing::unsure},
-    {"Uniform[1-4]* UniformMatrix*", set_uniform, Listing::compiled},
-    {"ProgramUniform[1-4]* ProgramUniformMatrix*", set_named_uniform, Listing::unsure},
-    {"UniformSubroutinesuiv", choose_subroutines, Listing::unsure},
-    {"BindProgramARB ProgramStringARB ProgramEnvParameter* ProgramLocalParameter*", always_run, Listing::compiled},
+    {"UniformBlockBinding ShaderStorageBlockBinding", adjust_program, ListMode::unsure},
+    {"UseProgram", use_program, ListMode::unsure},
+    {"BindProgramPipeline", bind_pipeline, ListMode::unsure},
+    {"UseProgramStages ActiveShaderProgram", fill_pipeline, ListMode::unsure},
+    {"Uniform[1-4]* UniformMatrix*", set_uniform, ListMode::compiled},
+    {"ProgramUniform[1-4]* ProgramUniformMatrix*", set_named_uniform, ListMode::unsure},
+    {"UniformSubroutinesuiv", choose_subroutines, ListMode::unsure},
+    {"BindProgramARB ProgramStringARB ProgramEnvParameter* ProgramLocalParameter*", always_run, ListMode::compiled},
 };
 
 }  // namespace
 
 std::span<const Rule> program_rules() { return kProgramRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

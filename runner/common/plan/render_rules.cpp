@@ -1,13 +1,14 @@
 // Draws and dispatches: all that they can read and write through the bound programs.
 #include "plan/access.hpp"
+#include "plan/immediate_mode.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 /// Notes the programs in use, and returns what they reach together. `bound_units` then has all that they may sample.
-Reach use_programs(Tracker& tracker, bool is_draw) {
+ShaderAccess use_programs(Tracker& tracker, bool is_draw) {
   const Context& context = tracker.context();
-  Reach reach;
+  ShaderAccess reach;
   const auto use = [&](const Program& program) {
     tracker.flow.needs(program.all);
     reach |= program.reach;
@@ -28,11 +29,11 @@ Reach use_programs(Tracker& tracker, bool is_draw) {
   return reach;
 }
 
-void touch_resources(Tracker& tracker, const Reach& reach) {
+void touch_resources(Tracker& tracker, const ShaderAccess& reach) {
   const Context& context = tracker.context();
   Flow& flow = tracker.flow.reads(context.state).reads(context.current_values);
   flow.is_render();
-  if (context.is_batching) flow.reads(context.batch);
+  if (context.values_of_frame) flow.reads(context.frame_calls);
   if (context.condition) flow.reads(context.condition->result);
   for (const auto& [place, query] : context.active_queries) flow.changes(query->result);
   if (reach.samples) {
@@ -85,7 +86,7 @@ void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool 
 }
 
 void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) {
-  const Reach reach = use_programs(tracker, true);
+  const ShaderAccess reach = use_programs(tracker, true);
   touch_resources(tracker, reach);
   touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
   const Context& context = tracker.context();
@@ -100,30 +101,23 @@ void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) 
 void draw_arrays(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   Flow& flow = tracker.flow;
-  context.episode.deliver_values();
   if (tracker.is_in_list()) {
-    // Mesa merges it with the primitives before it, and then leaves none of their values behind.
-    context.episode.doubt_values_of_lists();
     // It leaves its last vertex behind, for whichever arrays were on when it was compiled.
     flow.must_run();
     return draw(tracker);
   }
-  flow.reads(context.vertex_array->state);
-  for (const auto& [index, attribute] : context.vertex_array->attributes) read_buffer(flow, attribute.buffer.get());
-  read_buffer(flow, context.vertex_array->elements.get());
+  // Even a draw that only runs for the sake of its frame must not read past the ends of stale arrays.
+  need_vertex_arrays(tracker);
   if (call.has("indirect")) {
-    read_buffer(flow, tracker.bound_buffer(GL_DRAW_INDIRECT_BUFFER));
-    read_buffer(flow, tracker.bound_buffer(GL_PARAMETER_BUFFER));
+    need_buffer(flow, tracker.bound_buffer(GL_DRAW_INDIRECT_BUFFER));
+    need_buffer(flow, tracker.bound_buffer(GL_PARAMETER_BUFFER));
   }
-  if (call.has("id")) flow.reads(tracker.feedback(call.get("id"))->count);
-  context.episode.join();  // On stale arrays, it could read past their ends.
+  if (call.has("id")) flow.needs(tracker.feedback(call.get("id"))->count);
   draw(tracker, false, overdraws_everything(context, call));
-  context.is_batching = false;
 }
 
 void draw_shape(Tracker& tracker, const GlCall&) {
-  join_batch(tracker);
-  tracker.context().episode.begin_primitive(tracker.is_in_list());
+  immediate_mode::enter(tracker);
   draw(tracker);
 }
 
@@ -132,13 +126,8 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   const bool is_bitmap = call.name().starts_with("Bitmap");
   if (is_bitmap) flow.changes(context.raster_position).end_step();
-  // At an invalid raster position, Mesa may lose a colour that it holds. The replayer counts that as a refusal.
-  if (!is_bitmap) flow.rely();
-  if (!is_bitmap && context.episode.may_hold(context.colour)) {
-    context.episode.doubt_that_it_was_set(tracker.in_scope(context.colour));
-    flow.reads(context.raster_position).changes(tracker.in_scope(context.colour)).end_step();
-  }
   flow.reads(context.raster_position);
+  if (!is_bitmap) flow.needs(context.raster_position);  // Where that is invalid, the call does nothing.
   read_buffer(flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
   const bool is_copy = call.name() == "CopyPixels";
   const std::int64_t format = call.get(is_copy ? "type" : "format");
@@ -149,7 +138,6 @@ void draw_pixels(Tracker& tracker, const GlCall& call) {
 void set_raster_position(Tracker& tracker, const GlCall&) {
   touch_resources(tracker, use_programs(tracker, true));
   tracker.sets(tracker.context().raster_position).rely();
-  tracker.context().episode.deliver_values();
 }
 
 void dispatch(Tracker& tracker, const GlCall& call) {
@@ -158,15 +146,15 @@ void dispatch(Tracker& tracker, const GlCall& call) {
 }
 
 constexpr Rule kRenderRules[] = {
-    {"DrawArrays DrawElements DrawRangeElements", draw_arrays, Listing::compiled},
+    {"DrawArrays DrawElements DrawRangeElements", draw_arrays, ListMode::compiled},
     {"DrawArraysInstanced* DrawArraysIndirect DrawElementsInstanced* DrawElementsIndirect DrawElementsBaseVertex "
      "DrawRangeElementsBaseVertex MultiDrawArrays MultiDrawElements MultiDrawElementsBaseVertex MultiDraw*sIndirect "
      "MultiDraw*sIndirectCount DrawTransformFeedback*",
-     draw_arrays, Listing::unsure},
-    {"Rect[dfis] Rect[dfis]v EvalMesh? DrawTex[fisx]*OES", draw_shape, Listing::compiled},
-    {"Bitmap DrawPixels CopyPixels", draw_pixels, Listing::compiled},
-    {"RasterPos* WindowPos*", set_raster_position, Listing::compiled},
-    {"DispatchCompute*", dispatch, Listing::unsure},
+     draw_arrays, ListMode::unsure},
+    {"Rect[dfis] Rect[dfis]v EvalMesh? DrawTex[fisx]*OES", draw_shape, ListMode::compiled},
+    {"Bitmap DrawPixels CopyPixels", draw_pixels, ListMode::compiled},
+    {"RasterPos* WindowPos*", set_raster_position, ListMode::compiled},
+    {"DispatchCompute*", dispatch, ListMode::unsure},
 };
 
 }  // namespace
@@ -175,4 +163,4 @@ void draw_immediate(Tracker& tracker) { draw(tracker); }
 
 std::span<const Rule> render_rules() { return kRenderRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -6,7 +6,7 @@
 
 #include "plan/tracker.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 bool matches_any(const char* name, std::string_view patterns) {
@@ -24,7 +24,7 @@ const Rule* rule_for(const Function& function) {
   static constexpr Rule kSkipped = {"", has_no_effect};
   if (function.treatment == Treatment::unsupported) return nullptr;
   for (const auto rules : {program_rules, name_rules, list_rules, vertex_rules, render_rules, stack_rules, buffer_rules,
-                           framebuffer_rules, texture_rules, lighting_rules, state_rules})
+                           framebuffer_rules, texture_rules, state_rules})
     for (const Rule& rule : rules())
       if (matches_any(function.canonical().name + 2, rule.functions)) return &rule;
   return function.treatment == Treatment::skip ? &kSkipped : nullptr;
@@ -32,7 +32,7 @@ const Rule* rule_for(const Function& function) {
 
 }  // namespace
 
-Meaning meaning_of(std::string_view function) {
+FunctionRule rule_of(std::string_view function) {
   const Function* const found = find_function(function);
   const Rule* const rule = found != nullptr ? rule_for(*found) : nullptr;
   if (rule == nullptr) return {};
@@ -42,4 +42,4 @@ Meaning meaning_of(std::string_view function) {
 void always_run(Tracker& tracker, const GlCall&) { tracker.flow.must_run(); }
 void has_no_effect(Tracker&, const GlCall&) {}
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -6,13 +6,13 @@
 #include "model/function.hpp"
 #include "plan/flow.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 class Tracker;
 struct GlCall;
 
 /// What becomes of a call between glNewList and glEndList.
-enum class Listing : std::uint8_t {
+enum class ListMode : std::uint8_t {
   immediate,
   compiled,
   vertex,  ///< Compiled, and allowed between glBegin and glEnd. A repeat with the same key adds nothing to the record.
@@ -25,7 +25,7 @@ struct Rule {
   /// Names without "gl", separated by spaces, as shell patterns. An alias follows the function that it stands for.
   std::string_view functions;
   void (*follow)(Tracker&, const GlCall&);
-  Listing listing = Listing::immediate;
+  ListMode list_mode = ListMode::immediate;
   /// How many leading arguments tell which piece of state the call sets.
   std::uint8_t key_arguments = 0;
   /// Not 0: all of the functions, and of other rules with this number, set the same state.
@@ -33,13 +33,13 @@ struct Rule {
 };
 
 /// A function of a trace with its rule.
-struct Meaning {
+struct FunctionRule {
   const Rule* rule = nullptr;  ///< Null where there is none.
   const Function* function = nullptr;
   std::uint32_t kind = 0;  ///< For keys: the same for functions that set the same state.
 };
 
-Meaning meaning_of(std::string_view function);
+FunctionRule rule_of(std::string_view function);
 
 /// The kinds of keys that are not the `kind` of a function.
 enum KeyKind : std::uint32_t {
@@ -60,14 +60,13 @@ enum KeyKind : std::uint32_t {
   kScopeKey,
   kSwapKey,
   kFollowingMaterialKey,
-  kFailedPopKey,
   kFirstFunctionKey,
 };
 
 /// A call with its meaning. It lives while a rule follows it.
 struct GlCall {
   const Call& call;
-  const Meaning& meaning;
+  const FunctionRule& meaning;
 
   std::int64_t operator[](std::size_t index) const { return call[index].integer(); }
   /// These find a parameter by its name in gl.xml, so one rule serves the bound and the named form of a function.
@@ -94,7 +93,6 @@ struct GlCall {
 /// Each is in the file of its name. Earlier rules win.
 std::span<const Rule> buffer_rules();
 std::span<const Rule> framebuffer_rules();
-std::span<const Rule> lighting_rules();
 std::span<const Rule> list_rules();
 std::span<const Rule> name_rules();
 std::span<const Rule> program_rules();
@@ -108,4 +106,4 @@ std::span<const Rule> vertex_rules();
 void always_run(Tracker& tracker, const GlCall& call);
 void has_no_effect(Tracker& tracker, const GlCall& call);
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -114,8 +114,8 @@ Units bound_units(const Source& source) {
   return units;
 }
 
-Reach reach_of(const Words& words, const Source& source) {
-  Reach reach{.bound_units = bound_units(source)};
+ShaderAccess reach_of(const Words& words, const Source& source) {
+  ShaderAccess reach{.bound_units = bound_units(source)};
   for (const std::string_view word : words) {
     reach.samples |= contains(word, "sampler");
     reach.fetches |= contains(word, "framebuffer_fetch") || word.starts_with("gl_LastFrag");
@@ -196,13 +196,13 @@ bool colours_every_fragment(const Source& source) {
 
 }  // namespace
 
-Reach Reach::anything() {
-  Reach reach{.samples = true, .reads_memory = true, .writes_memory = true, .fetches = true};
+ShaderAccess ShaderAccess::anything() {
+  ShaderAccess reach{.samples = true, .reads_memory = true, .writes_memory = true, .fetches = true};
   reach.bound_units.add_all();
   return reach;
 }
 
-void Reach::operator|=(const Reach& other) {
+void ShaderAccess::operator|=(const ShaderAccess& other) {
   samples |= other.samples;
   bound_units |= other.bound_units;
   reads_memory |= other.reads_memory;
@@ -225,7 +225,7 @@ ShaderFacts examine_shader(std::string_view source) {
   ShaderFacts facts;
   for (const std::string_view text : {source, std::string_view(joined)}) {
     const Words words = words_of(text);
-    if (has(words, "##") || has(words, "include")) return {Reach::anything()};
+    if (has(words, "##") || has(words, "include")) return {ShaderAccess::anything()};
     const Source sorted(words);
     facts.reach |= reach_of(words, sorted);
     if (joined.size() != source.size()) continue;
@@ -235,4 +235,4 @@ ShaderFacts examine_shader(std::string_view source) {
   return facts;
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// A set of texture units. The last one stands for all from there on.
 class Units {
@@ -22,15 +22,15 @@ class Units {
 };
 
 /// What a shader may do, judged by the words in its source. Doubt counts as "may".
-struct Reach {
+struct ShaderAccess {
   bool samples = false;
   Units bound_units;          ///< By layout(binding = N).
   bool reads_memory = false;  ///< Images, storage buffers and atomic counters.
   bool writes_memory = false;
   bool fetches = false;  ///< From the framebuffer.
 
-  static Reach anything();
-  void operator|=(const Reach& other);
+  static ShaderAccess anything();
+  void operator|=(const ShaderAccess& other);
 };
 
 /// A vertex shader whose position is one of its attributes, as it is.
@@ -41,7 +41,7 @@ struct PlainPosition {
 };
 
 struct ShaderFacts {
-  Reach reach;
+  ShaderAccess reach;
   std::optional<PlainPosition> position;
   /// As a fragment shader: it gives each of its fragments a first colour that does not depend on the old one.
   bool colours_every_fragment = false;
@@ -49,4 +49,4 @@ struct ShaderFacts {
 
 ShaderFacts examine_shader(std::string_view source);
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

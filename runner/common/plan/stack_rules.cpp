@@ -1,7 +1,7 @@
 // The stacks of the fixed function: matrices, attributes and client attributes.
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 constexpr std::size_t kDeepestAttributeStack = 16;
@@ -23,22 +23,16 @@ void choose_matrix(Tracker& tracker, const GlCall& call) {
   tracker.sets(tracker.context().matrix_mode).rely();
 }
 
-void load_matrix(Tracker& tracker, const GlCall& call) {
-  if (call.name() == "LoadIdentity") tracker.context().episode.deliver_vertices();
-  tracker.flow.replaces(current_matrix(tracker)).rely();
-}
+void load_matrix(Tracker& tracker, const GlCall&) { tracker.flow.replaces(current_matrix(tracker)).rely(); }
 
-void multiply_matrix(Tracker& tracker, const GlCall& call) {
-  if (!call.name().starts_with("Mult")) tracker.context().episode.deliver_vertices();
-  tracker.flow.changes(current_matrix(tracker));
-}
+void multiply_matrix(Tracker& tracker, const GlCall&) { tracker.flow.changes(current_matrix(tracker)); }
 
 /// Within a display list, pushes and pops that come in pairs do not make it run.
 void move_matrix_stack(Tracker& tracker, int step) {
   Context& context = tracker.context();
   const std::uint64_t stack = stack_of(context, context.attributes.matrix_mode);
   const int depth = context.matrix_depths[stack] += step;
-  if (depth < 0) throw Lost{"it pops an empty stack"};
+  if (depth < 0) throw Untrackable{"it pops an empty stack"};
   if (depth == 0) context.matrix_depths.erase(stack);
   const int sure_depth = context.attributes.matrix_mode == GL_MODELVIEW ? 16 : 2;
   tracker.flow.rely();
@@ -60,22 +54,19 @@ void push_attributes(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   auto& stack = context.attribute_stack;
   const auto mask = static_cast<std::uint32_t>(call[0]);
-  if (stack.size() == kDeepestAttributeStack) throw Lost{"the attribute stack may be full"};
+  if (stack.size() == kDeepestAttributeStack) throw Untrackable{"the attribute stack may be full"};
   settle_colour_material(tracker);
-  tracker.binds();
+  tracker.must_succeed();
   // It saves the parameters of the bound textures.
   if ((mask & GL_TEXTURE_BIT) != 0) tracker.flow.needs(context.bindings);
-  if (!stack.empty()) stack.back().has_inner_push = true;
   stack.push_back({mask, context.attributes, context.draw_framebuffer->draw_points,
                    context.read_framebuffer->read_point,
                    tracker.flow.part(stack.empty() ? context.state : stack.back().scope, {kScopeKey, 0, mask})});
-  if (saves_following_material(stack.back())) tracker.flow.needs(context.lighting).needs(context.materials);
-  context.episode.set_is_pushed(true);
 }
 
 void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   const auto has = [&](std::uint32_t bit) { return (mask & bit) != 0; };
-  for (const auto& [capability, bit, group] : kSwitches)
+  for (const auto& [capability, bit, group] : kCapabilities)
     if (has(GL_ENABLE_BIT | group) && group != 0) now.switches = (now.switches & ~bit) | (saved.switches & bit);
   now.switches |= saved.switches & kDiscard;  // Drivers differ on whether it comes back.
   if (has(GL_COLOR_BUFFER_BIT)) now.masked_colours = saved.masked_colours;
@@ -91,72 +82,31 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   if (has(GL_LIST_BIT)) now.list_base = saved.list_base;
 }
 
-/// Mesa takes a value back only if it has noticed it under that very push: not one that it still holds, nor always one
-/// that it took under an inner push.
-void take_values_back(Tracker& tracker, const SavedAttributes& popped) {
-  Context& context = tracker.context();
-  auto& stack = context.attribute_stack;
-  for (const auto& [value, group] : popped.values) {
-    const Cell attribute = group == GL_CURRENT_BIT ? value : context.materials;
-    const bool may_fail = popped.has_inner_push || context.episode.may_hold(attribute);
-    const bool is_saved = (popped.mask & group) != 0;
-    if (!stack.empty() && (may_fail || !is_saved)) stack.back().values[value] = group;
-    if (is_saved && popped.has_inner_push)
-      context.episode.doubt_since_push(tracker.in_scope(value));
-    else if (is_saved && may_fail)
-      context.episode.doubt_that_it_was_taken_back(tracker.in_scope(value));
-    if (!is_saved || group != GL_CURRENT_BIT) continue;
-    // Without its draw, the value must go too.
-    const Cell cell = tracker.in_scope(value, popped);
-    context.episode.forget(cell);
-    tracker.flow.replaces(cell).end_step();
-  }
-}
-
-/// Mesa forgets what changed under an inner push. An outer pop then takes that back only if other state of its group
-/// has changed as well.
-void take_settings_back(Tracker& tracker, const SavedAttributes& inner) {
-  Context& context = tracker.context();
-  for (const Cell setting : inner.inner_settings) context.episode.doubt_since_push(tracker.in_scope(setting));
-  if (context.attribute_stack.empty()) return;
-  std::set<Cell>& left = context.attribute_stack.back().inner_settings;
-  left.insert(inner.inner_settings.begin(), inner.inner_settings.end());
-  std::uint32_t outer_mask = 0;
-  for (const SavedAttributes& outer : context.attribute_stack) outer_mask |= outer.mask;
-  if ((outer_mask & ~inner.mask) == 0) return;
-  left.insert(inner.settings.begin(), inner.settings.end());
-  // The analysis itself must know these.
-  Attributes undone = context.attributes;
-  restore(undone, inner.attributes, outer_mask);
-  if (undone != context.attributes) throw Lost{"it leaves a change that an outer glPopAttrib may fail to take back"};
-}
-
 void pop_attributes(Tracker& tracker, const GlCall&) {
   Context& context = tracker.context();
-  if (context.attribute_stack.empty()) throw Lost{"it pops an empty stack"};
+  if (context.attribute_stack.empty()) throw Untrackable{"it pops an empty stack"};
   const SavedAttributes& saved = context.attribute_stack.back();
   if (((saved.mask & GL_COLOR_BUFFER_BIT) != 0 && saved.draw_points != context.draw_framebuffer->draw_points) ||
       ((saved.mask & GL_PIXEL_MODE_BIT) != 0 && saved.read_point != context.read_framebuffer->read_point))
-    throw Lost{"it changes the draw or the read buffer"};
+    throw Untrackable{"it changes the draw or the read buffer"};
   // Drivers restore the units of the fixed function, and differ on the rest.
-  if ((saved.mask & GL_TEXTURE_BIT) != 0 && context.highest_unit >= 8) throw Lost{"it may restore high texture units"};
+  if ((saved.mask & GL_TEXTURE_BIT) != 0 && context.highest_unit >= 8)
+    throw Untrackable{"it may restore high texture units"};
   settle_colour_material(tracker);
-  tracker.binds();
+  tracker.must_succeed();
   restore(context.attributes, saved.attributes, saved.mask);
-  const SavedAttributes inner = std::move(context.attribute_stack.back());
+  // Drivers differ on whether an outer pop takes back what an inner one leaves, and the analysis itself must know.
+  Attributes undone = context.attributes;
+  for (const SavedAttributes& outer : context.attribute_stack) restore(undone, saved.attributes, outer.mask);
+  if (undone != context.attributes) throw Untrackable{"it leaves a change to an outer glPopAttrib"};
   context.attribute_stack.pop_back();
-  take_values_back(tracker, inner);
-  take_settings_back(tracker, inner);
-  context.episode.set_is_pushed(!context.attribute_stack.empty());
-  context.episode.deliver_vertices();
-  context.last_colour.reset();
   settle_colour_material(tracker);
 }
 
 void push_client_attributes(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
-  if (context.client_stack.size() == kDeepestAttributeStack) throw Lost{"the attribute stack may be full"};
-  tracker.binds();
+  if (context.client_stack.size() == kDeepestAttributeStack) throw Untrackable{"the attribute stack may be full"};
+  tracker.must_succeed();
   tracker.flow.needs(context.vertex_array->state);
   context.client_stack.push_back({static_cast<std::uint32_t>(call[0]), context.vertex_array, *context.vertex_array,
                                   context.buffers, context.client_unit});
@@ -164,9 +114,9 @@ void push_client_attributes(Tracker& tracker, const GlCall& call) {
 
 void pop_client_attributes(Tracker& tracker, const GlCall&) {
   Context& context = tracker.context();
-  if (context.client_stack.empty()) throw Lost{"it pops an empty stack"};
+  if (context.client_stack.empty()) throw Untrackable{"it pops an empty stack"};
   SavedClientAttributes& saved = context.client_stack.back();
-  tracker.binds();
+  tracker.must_succeed();
   if ((saved.mask & GL_CLIENT_PIXEL_STORE_BIT) != 0)
     for (const GLenum target : {GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER})
       context.buffers[target] = saved.buffers[target];
@@ -180,14 +130,14 @@ void pop_client_attributes(Tracker& tracker, const GlCall&) {
 }
 
 constexpr Rule kStackRules[] = {
-    {"MatrixMode", choose_matrix, Listing::compiled},
-    {"LoadIdentity LoadMatrix[dfx] LoadTransposeMatrix[df]", load_matrix, Listing::compiled},
+    {"MatrixMode", choose_matrix, ListMode::compiled},
+    {"LoadIdentity LoadMatrix[dfx] LoadTransposeMatrix[df]", load_matrix, ListMode::compiled},
     {"MultMatrix[dfx] MultTransposeMatrix[df] Rotate[dfx] Translate[dfx] Scale[dfx] Ortho* Frustum*", multiply_matrix,
-     Listing::compiled},
-    {"PushMatrix", push_matrix, Listing::compiled},
-    {"PopMatrix", pop_matrix, Listing::compiled},
-    {"PushAttrib", push_attributes, Listing::compiled},
-    {"PopAttrib", pop_attributes, Listing::compiled},
+     ListMode::compiled},
+    {"PushMatrix", push_matrix, ListMode::compiled},
+    {"PopMatrix", pop_matrix, ListMode::compiled},
+    {"PushAttrib", push_attributes, ListMode::compiled},
+    {"PopAttrib", pop_attributes, ListMode::compiled},
     {"PushClientAttrib", push_client_attributes},
     {"PopClientAttrib", pop_client_attributes},
 };
@@ -204,4 +154,4 @@ Cell matrix_cell(Tracker& tracker, std::uint32_t mode) {
 
 std::span<const Rule> stack_rules() { return kStackRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

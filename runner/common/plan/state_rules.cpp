@@ -5,7 +5,7 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 void set_state(Tracker& tracker, const GlCall& call) {
@@ -41,16 +41,12 @@ bool belongs_to_unit(std::int64_t capability) {
                                GL_TEXTURE_GEN_Q, GL_TEXTURE_GEN_STR_OES});
 }
 
-bool belongs_to_lighting(std::int64_t capability) {
-  return capability == GL_LIGHTING || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7);
-}
-
 /// Whether a triangle colours the same pixels with this switch on.
 bool keeps_fragments(std::int64_t capability) {
-  return belongs_to_unit(capability) || belongs_to_lighting(capability) ||
+  return belongs_to_unit(capability) || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7) ||
          is_among(capability,
-                  {GL_DITHER, GL_MULTISAMPLE, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS, GL_FOG, GL_NORMALIZE,
-                   GL_POLYGON_OFFSET_FILL, GL_PROGRAM_POINT_SIZE, GL_LINE_SMOOTH, GL_DEPTH_CLAMP,
+                  {GL_LIGHTING, GL_DITHER, GL_MULTISAMPLE, GL_DEBUG_OUTPUT, GL_DEBUG_OUTPUT_SYNCHRONOUS, GL_FOG,
+                   GL_NORMALIZE, GL_POLYGON_OFFSET_FILL, GL_PROGRAM_POINT_SIZE, GL_LINE_SMOOTH, GL_DEPTH_CLAMP,
                    GL_TEXTURE_CUBE_MAP_SEAMLESS, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART_FIXED_INDEX});
 }
 
@@ -66,8 +62,8 @@ void set_switch(Tracker& tracker, const GlCall& call) {
     key.second = std::uint64_t{context.attributes.active_unit} << 32;
     tracker.flow.needs(context.active_unit);
   }
-  const auto* const known = std::ranges::find(kSwitches, capability, &SwitchFacts::capability);
-  if (known == std::end(kSwitches)) {
+  const auto* const known = std::ranges::find(kCapabilities, capability, &CapabilityFacts::capability);
+  if (known == std::end(kCapabilities)) {
     context.may_drop_fragments |= is_on && !keeps_fragments(capability);
     context.may_test_depth_bounds |= capability == GL_DEPTH_BOUNDS_TEST_EXT;
     // Some drivers switch arrays this way, and vendors have switches of a texture unit of their own.
@@ -75,19 +71,15 @@ void set_switch(Tracker& tracker, const GlCall& call) {
         !is_among(capability, {GL_POINT_SPRITE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_PRIMITIVE_RESTART}))
       tracker.flow.needs(context.active_unit).must_run();
   } else {
-    const bool was_on = (context.attributes.switches & known->bit) != 0;
-    if (known->bit == kColourMaterial && is_indexed) throw Lost{"this switch has no index"};
+    if (known->bit == kColourMaterial && is_indexed) throw Untrackable{"this switch has no index"};
     if (known->bit == kColourMaterial && !is_on) settle_colour_material(tracker);
     if (is_on)
       context.attributes.switches |= known->bit;
     else if (!is_indexed)
       context.attributes.switches &= ~known->bit;
-    if (known->bit == kColourMaterial && is_on) settle_colour_material(tracker, !was_on);
+    if (known->bit == kColourMaterial && is_on) settle_colour_material(tracker);
   }
-  if (belongs_to_lighting(capability))
-    set_lighting(tracker, key);
-  else
-    tracker.sets(tracker.flow.part(context.output_state, key));
+  tracker.sets(tracker.flow.part(context.output_state, key));
 }
 
 void set_colour_mask(Tracker& tracker, const GlCall& call) {
@@ -158,53 +150,54 @@ void set_polygon_state(Tracker& tracker, const GlCall& call) {
 }
 
 void set_render_mode(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().is_selecting = call[0] != GL_RENDER;
 }
 
 /// These may take their values from a buffer.
 void unpack_state(Tracker& tracker, const GlCall&) {
   tracker.flow.must_run();
-  if (const Buffer* buffer = tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER))
-    tracker.flow.needs(buffer->storage).needs(buffer->bytes);
+  need_buffer(tracker.flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
 }
 
 constexpr Rule kStateRules[] = {
-    {"Enable Disable", set_switch, Listing::compiled, 1, kSwitchFamily},
-    {"Enablei Disablei", set_switch, Listing::unsure, 2, kSwitchFamily},
-    {"ColorMask", set_colour_mask, Listing::compiled},
-    {"ColorMaski", set_colour_mask, Listing::unsure, 1},
-    {"DepthMask", set_depth_mask, Listing::compiled},
-    {"StencilMask", set_stencil_mask, Listing::compiled},
-    {"StencilMaskSeparate", set_stencil_mask, Listing::compiled, 1},
-    {"Scissor ScissorIndexed* ScissorArrayv", set_scissor, Listing::unsure},
-    {"Viewport", set_viewport, Listing::unsure},
-    {"ViewportIndexed* ViewportArrayv", set_viewports, Listing::unsure},
-    {"CullFace FrontFace ClipControl", set_polygon_state, Listing::compiled},
-    {"PolygonMode", set_polygon_state, Listing::compiled, 1},
+    {"Enable Disable", set_switch, ListMode::compiled, 1, kSwitchFamily},
+    {"Enablei Disablei", set_switch, ListMode::unsure, 2, kSwitchFamily},
+    {"ColorMask", set_colour_mask, ListMode::compiled},
+    {"ColorMaski", set_colour_mask, ListMode::unsure, 1},
+    {"DepthMask", set_depth_mask, ListMode::compiled},
+    {"StencilMask", set_stencil_mask, ListMode::compiled},
+    {"StencilMaskSeparate", set_stencil_mask, ListMode::compiled, 1},
+    {"Scissor ScissorIndexed* ScissorArrayv", set_scissor, ListMode::unsure},
+    {"Viewport", set_viewport, ListMode::unsure},
+    {"ViewportIndexed* ViewportArrayv", set_viewports, ListMode::unsure},
+    {"CullFace FrontFace ClipControl", set_polygon_state, ListMode::compiled},
+    {"PolygonMode", set_polygon_state, ListMode::compiled, 1},
     {"RenderMode", set_render_mode},
     {"ClearColor ClearColorx ClearDepth* ClearStencil ClearAccum ClearIndex IndexMask PixelZoom", set_state,
-     Listing::compiled},
+     ListMode::compiled},
     {"BlendFunc BlendFuncSeparate BlendEquation BlendEquationSeparate BlendColor DepthFunc DepthRange DepthRange[fx] "
      "StencilFunc StencilOp AlphaFunc AlphaFuncx LogicOp LineWidth* LineStipple PointSize PointSizex PolygonOffset* "
-     "SampleCoverage* MinSampleShading DepthBoundsEXT",
-     set_draw_state, Listing::compiled},
+     "SampleCoverage* MinSampleShading DepthBoundsEXT ShadeModel ProvokingVertex",
+     set_draw_state, ListMode::compiled},
     {"StencilFuncSeparate StencilOpSeparate Fog[fix] Fog[fix]v PointParameter[fix] PointParameter[fix]v",
-     set_draw_state, Listing::compiled, 1},
+     set_draw_state, ListMode::compiled, 1},
     {"BlendFunci BlendFuncSeparatei BlendEquationi BlendEquationSeparatei SampleMaski PatchParameter* "
      "DepthRangeIndexed",
-     set_draw_state, Listing::unsure, 1},
-    {"ClipPlane*", set_in_eye_space, Listing::compiled, 1},
-    {"TexEnv* TexGen*", set_unit_state, Listing::compiled, 2},
-    {"PolygonStipple PixelMap*", unpack_state, Listing::compiled},
+     set_draw_state, ListMode::unsure, 1},
+    {"LightModel[fix] LightModel[fix]v", set_draw_state, ListMode::compiled, 1},
+    {"Light[fix] Light[fix]v", set_in_eye_space, ListMode::compiled, 2},
+    {"ClipPlane*", set_in_eye_space, ListMode::compiled, 1},
+    {"TexEnv* TexGen*", set_unit_state, ListMode::compiled, 2},
+    {"PolygonStipple PixelMap*", unpack_state, ListMode::compiled},
     {"Hint PixelTransfer[fi] Map[12][df] MapGrid[12][df] InitNames LoadName PushName PopName PassThrough", always_run,
-     Listing::compiled},
+     ListMode::compiled},
     {"PixelStore[fi] Flush Finish SelectBuffer FeedbackBuffer FenceSync DeleteSync ClientWaitSync GetSynciv "
      "FrameTerminatorGREMEDY",
      always_run},
     {"PrimitiveRestartIndex ClampColor WaitSync MemoryBarrier* TextureBarrier* BlendBarrier FramebufferFetchBarrier* "
      "DepthRangeArrayv PrimitiveBoundingBox* SetFence* FinishFence* TestFence* GetFenceivNV",
-     always_run, Listing::unsure},
+     always_run, ListMode::unsure},
     {"PushDebugGroup PopDebugGroup PushGroupMarkerEXT PopGroupMarkerEXT InsertEventMarkerEXT StringMarkerGREMEDY "
      "ObjectLabel ObjectPtrLabel LabelObjectEXT",
      always_run},
@@ -214,4 +207,4 @@ constexpr Rule kStateRules[] = {
 
 std::span<const Rule> state_rules() { return kStateRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

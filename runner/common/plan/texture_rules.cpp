@@ -3,7 +3,7 @@
 
 #include "plan/access.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 constexpr std::int64_t kMostLevels = 20;
@@ -28,7 +28,7 @@ bool is_proxy(std::int64_t target) {
 Ref<Texture> texture_of(Tracker& tracker, const GlCall& call) {
   if (call.has("texture")) {
     Ref<Texture> texture = tracker.texture(call.get("texture"));
-    if (!texture || texture->target == 0) throw Lost{"it names no texture that was bound or created"};
+    if (!texture || texture->target == 0) throw Untrackable{"it names no texture that was bound or created"};
     return texture;
   }
   const Context& context = tracker.context();
@@ -60,13 +60,13 @@ void bind_texture(Tracker& tracker, const GlCall& call) {
     texture->target = call[0];
     tracker.flow.must_run();
   }
-  if (texture && texture->target != call[0]) throw Lost{"the texture has another target"};
+  if (texture && texture->target != call[0]) throw Untrackable{"the texture has another target"};
   tracker.flow.needs(tracker.context().active_unit);
   bind_in_unit(tracker, tracker.context().attributes.active_unit, call[0], texture);
 }
 
 void bind_by_name(Tracker& tracker, std::uint32_t unit, std::uint64_t name) {
-  tracker.binds();
+  tracker.must_succeed();
   if (const Ref<Texture> texture = tracker.texture(name)) return bind_in_unit(tracker, unit, texture->target, texture);
   for (const auto& [place, binding] : tracker.context().attributes.textures)
     if (place.first == unit) bind_in_unit(tracker, unit, place.second, nullptr);
@@ -81,12 +81,12 @@ void bind_textures(Tracker& tracker, const GlCall& call) {
 }
 
 void bind_image(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().images[call[0]] = {tracker.texture(call[1]), call.get("access") != GL_READ_ONLY};
 }
 
 void bind_images(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   const auto names = call.call[2].items();
   for (std::size_t i = 0; i < count_of_bindings(call); ++i) {
     const Ref<Texture> texture = i < names.size() ? tracker.texture(names[i].integer()) : nullptr;
@@ -101,7 +101,7 @@ void set_parameter(Tracker& tracker, const GlCall& call) {
   const std::int64_t name = call.get("pname");
   const double value = given.items().empty() ? given.number() : given.items()[0].number();
   tracker.flow.must_run();
-  if (name == GL_TEXTURE_SPARSE_ARB) throw Lost{"the analysis does not follow sparse textures"};
+  if (name == GL_TEXTURE_SPARSE_ARB) throw Untrackable{"the analysis does not follow sparse textures"};
   if (name == GL_GENERATE_MIPMAP && value != 0) texture.makes_own_mipmaps = true;
   if (name != GL_TEXTURE_BASE_LEVEL && name != GL_TEXTURE_MAX_LEVEL) return;
   const auto level = static_cast<std::int64_t>(value >= 0 && value < kMostLevels ? value : kMostLevels);
@@ -131,7 +131,7 @@ void shape_levels(Texture& texture, std::int64_t first, std::int64_t last, Shape
 void define_storage(Tracker& tracker, const GlCall& call) {
   if (is_proxy(call.get("target"))) return;
   Texture& texture = *texture_of(tracker, call);
-  tracker.binds();
+  tracker.must_succeed();
   texture.is_immutable = contains(call.name(), "Storage");
   texture.shape_of.clear();
   shape_levels(texture, 0, std::min(call.get_int("levels", 1), kMostLevels) - 1,
@@ -141,15 +141,15 @@ void define_storage(Tracker& tracker, const GlCall& call) {
 void define_view(Tracker& tracker, const GlCall& call) {
   const Ref<Texture> view = tracker.texture(call[0]);
   const Ref<Texture> origin = tracker.texture(call[2]);
-  if (!view || !origin || view == origin) throw Lost{"it names no two textures"};
-  tracker.binds();
+  if (!view || !origin || view == origin) throw Untrackable{"it names no two textures"};
+  tracker.must_succeed();
   view->target = call[1];
   view->origin = origin->origin ? origin->origin : origin;
 }
 
 void attach_buffer(Tracker& tracker, const GlCall& call) {
   const Ref<Buffer> buffer = texture_of(tracker, call)->buffer = tracker.buffer(call.get("buffer"));
-  tracker.binds();
+  tracker.must_succeed();
   if (buffer) tracker.flow.needs(buffer->storage);
 }
 
@@ -180,7 +180,7 @@ void define_image(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   const Surface surface{texture_of(tracker, call), call.get_int("level"), face_of(call.get("target"))};
   Texture& texture = *surface.texture;
-  if (texture.is_immutable || texture.origin) throw Lost{"the texture is immutable"};
+  if (texture.is_immutable || texture.origin) throw Untrackable{"the texture is immutable"};
   const Shape shape{call.get("border") == 0 ? extent_in(call) : Extent{}, call.get("internalformat")};
   const Cell texels = level_cell(flow, texture.texels, surface.level, surface.layer);
   flow.rely();
@@ -231,7 +231,7 @@ void copy_image(Tracker& tracker, const GlCall& call) {
     Surface surface{
         call[first + 1] == GL_RENDERBUFFER ? tracker.renderbuffer(call[first]) : tracker.texture(call[first]),
         call[first + 2]};
-    if (!surface.texture) throw Lost{"it names no image"};
+    if (!surface.texture) throw Untrackable{"it names no image"};
     if (call[14] == 1 && has_layers(surface.texture->target)) surface.layer = call[first + 5];
     tracker.flow.needs(surface.texture->shapes);
     return surface;
@@ -286,34 +286,34 @@ void pack_texels(Tracker& tracker, const GlCall& call) {
 }
 
 constexpr Rule kTextureRules[] = {
-    {"ActiveTexture", choose_unit, Listing::compiled},
-    {"BindTexture", bind_texture, Listing::compiled},
-    {"BindTextureUnit", bind_texture_unit, Listing::unsure},
-    {"BindTextures", bind_textures, Listing::unsure},
-    {"BindImageTexture", bind_image, Listing::unsure},
-    {"BindImageTextures", bind_images, Listing::unsure},
-    {"TexParameter*", set_parameter, Listing::compiled},
-    {"TextureParameter[fi] TextureParameter*v TextureParameter*EXT", set_parameter, Listing::unsure},
+    {"ActiveTexture", choose_unit, ListMode::compiled},
+    {"BindTexture", bind_texture, ListMode::compiled},
+    {"BindTextureUnit", bind_texture_unit, ListMode::unsure},
+    {"BindTextures", bind_textures, ListMode::unsure},
+    {"BindImageTexture", bind_image, ListMode::unsure},
+    {"BindImageTextures", bind_images, ListMode::unsure},
+    {"TexParameter*", set_parameter, ListMode::compiled},
+    {"TextureParameter[fi] TextureParameter*v TextureParameter*EXT", set_parameter, ListMode::unsure},
     {"TexStorage?D TextureStorage?D TextureStorage?DEXT TexStorage?DMultisample TextureStorage?DMultisample "
      "TexImage?DMultisample",
-     define_storage, Listing::unsure},
-    {"TextureView", define_view, Listing::unsure},
-    {"TexBuffer TexBufferRange TextureBuffer TextureBufferRange", attach_buffer, Listing::unsure},
-    {"TexImage?D CompressedTexImage?D CopyTexImage?D", define_image, Listing::compiled},
-    {"TexSubImage?D CompressedTexSubImage?D CopyTexSubImage?D", write_texels, Listing::compiled},
-    {"TextureImage?DEXT CompressedTextureImage?DEXT CopyTextureImage?DEXT", define_image, Listing::unsure},
+     define_storage, ListMode::unsure},
+    {"TextureView", define_view, ListMode::unsure},
+    {"TexBuffer TexBufferRange TextureBuffer TextureBufferRange", attach_buffer, ListMode::unsure},
+    {"TexImage?D CompressedTexImage?D CopyTexImage?D", define_image, ListMode::compiled},
+    {"TexSubImage?D CompressedTexSubImage?D CopyTexSubImage?D", write_texels, ListMode::compiled},
+    {"TextureImage?DEXT CompressedTextureImage?DEXT CopyTextureImage?DEXT", define_image, ListMode::unsure},
     {"TextureSubImage?D* CompressedTextureSubImage?D* CopyTextureSubImage?D* ClearTexImage ClearTexSubImage",
-     write_texels, Listing::unsure},
-    {"InvalidateTexImage InvalidateTexSubImage", invalidate_texels, Listing::unsure},
-    {"CopyImageSubData", copy_image, Listing::unsure},
+     write_texels, ListMode::unsure},
+    {"InvalidateTexImage InvalidateTexSubImage", invalidate_texels, ListMode::unsure},
+    {"CopyImageSubData", copy_image, ListMode::unsure},
     {"GenerateMipmap GenerateTextureMipmap GenerateTextureMipmapEXT", generate_mipmap},
     {"GetTexImage GetnTexImage* GetTextureImage* GetTextureSubImage GetCompressedTex*Image* GetnCompressedTexImage*",
      pack_texels},
-    {"BindSampler BindSamplers SamplerParameter* PrioritizeTextures", always_run, Listing::unsure},
+    {"BindSampler BindSamplers SamplerParameter* PrioritizeTextures", always_run, ListMode::unsure},
 };
 
 }  // namespace
 
 std::span<const Rule> texture_rules() { return kTextureRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

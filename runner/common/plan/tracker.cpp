@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "plan/access.hpp"
+#include "plan/immediate_mode.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 constexpr std::size_t kMostListedCalls = 300'000;
@@ -36,7 +37,7 @@ const Tracker::Known& Tracker::known(const Call& call) {
   Known& entry = known_[index];
   if (entry.origin != Origin::unseen) [[likely]]
     return entry;
-  entry.meaning = meaning_of(call.name());
+  entry.meaning = rule_of(call.name());
   entry.origin = entry.meaning.rule != nullptr            ? Origin::gl
                  : is_window_system_function(call.name()) ? Origin::window_system
                  : call.name() == "memcpy"                ? Origin::memory
@@ -48,7 +49,7 @@ void Tracker::follow(const Call& call) {
   is_counted_ = false;
   try {
     dispatch(call);
-  } catch (const Lost&) {
+  } catch (const Untrackable&) {
     flow.count_call();
     abandon();
     throw;
@@ -69,52 +70,42 @@ void Tracker::abandon() {
 
 void Tracker::dispatch(const Call& call) {
   if (call.thread != thread_) [[unlikely]] {
-    if (primitive) throw Lost{"another thread is between glBegin and glEnd"};
+    if (primitive) throw Untrackable{"another thread is between glBegin and glEnd"};
     thread_ = call.thread;
     context_ = current_[thread_].get();
   }
-  if (call.number % 256 == 0 && flow.is_full()) throw Lost{"the trace is too long to follow further"};
+  if (call.number % 256 == 0 && flow.is_full()) throw Untrackable{"the trace is too long to follow further"};
   const Known& function = known(call);
-  if (function.origin == Origin::other) throw Lost{"the analysis has no rule for this function"};
+  if (function.origin == Origin::other) throw Untrackable{"the analysis has no rule for this function"};
   if (function.origin != Origin::gl) {
-    if (primitive) throw Lost{"it stands between glBegin and glEnd"};
+    if (primitive) throw Untrackable{"it stands between glBegin and glEnd"};
     return function.origin == Origin::memory ? write_mapped_memory(call) : follow_window_system(call);
   }
   if (context_ == nullptr) return flow.must_run();
-  const bool is_listed = context_->compilation && function.meaning.rule->listing != Listing::immediate;
-  const bool was_compiling = context_->compilation.has_value();
+  const bool is_listed = context_->compilation && function.meaning.rule->list_mode != ListMode::immediate;
   if (!is_listed || compile({call, function.meaning})) execute(call);
-  // A list's definition runs as a whole or not at all, and ends with the driver holding nothing.
-  if (!primitive && !was_compiling && !context_->compilation) context_->episode.end_call();
-  // Only calls that a list may hold are sure to do no harm when they run on stale inputs.
-  const Listing listing = function.meaning.rule->listing;
-  if (context_->is_batching && !primitive && !context_->compilation && listing != Listing::immediate &&
-      listing != Listing::unsure) {
-    flow.end_step();
-    flow.changes(context_->batch);
-  }
+  if (!primitive && !is_counted_) immediate_mode::end_call(*this);
 }
 
 void Tracker::execute(const Call& call) {
   const GlCall gl{call, known(call).meaning};
   const Rule& rule = *gl.meaning.rule;
   if (primitive) {
-    if (rule.listing == Listing::vertex && repeats(primitive->row, gl)) return;
-    if (rule.listing != Listing::vertex && rule.listing != Listing::nested && rule.follow != has_no_effect)
-      throw Lost{fmt::format("{} stands between glBegin and glEnd", call.name())};
+    if (rule.list_mode == ListMode::vertex && repeats(primitive->row, gl)) return;
+    if (rule.list_mode != ListMode::vertex && rule.list_mode != ListMode::nested && rule.follow != has_no_effect)
+      throw Untrackable{fmt::format("{} stands between glBegin and glEnd", call.name())};
   }
   if (list_depth > 0 && (++executed_ > kMostExecutedCalls || flow.is_full()))
-    throw Lost{"the display lists are too long to follow further"};
-  context_->episode.note(gl);
+    throw Untrackable{"the display lists are too long to follow further"};
   rule.follow(*this, gl);
 }
 
 bool Tracker::compile(const GlCall& call) {
   Compilation& compilation = *context_->compilation;
-  const Listing listing = call.meaning.rule->listing;
-  if (listing == Listing::unsure) throw Lost{"the analysis does not follow this function in a display list"};
-  if (listing != Listing::vertex) compilation.row.clear();
-  const bool is_repeat = listing == Listing::vertex && repeats(compilation.row, call);
+  const ListMode list_mode = call.meaning.rule->list_mode;
+  if (list_mode == ListMode::unsure) throw Untrackable{"the analysis does not follow this function in a display list"};
+  if (list_mode != ListMode::vertex) compilation.row.clear();
+  const bool is_repeat = list_mode == ListMode::vertex && repeats(compilation.row, call);
   if (is_repeat && !compilation.executes && compilation.row_end == flow.mark().position) {
     flow.extend_last_unit();
     ++compilation.row_end;
@@ -125,10 +116,10 @@ bool Tracker::compile(const GlCall& call) {
     std::size_t weight = 1;
     for (const Value& argument : call.call.arguments) weight += argument.bytes().size() / kBytesOfListedCall;
     compilation.list->weight += weight;
-    if ((list_weight += weight) > kMostListedCalls) throw Lost{"the display lists are too large to follow"};
+    if ((list_weight += weight) > kMostListedCalls) throw Untrackable{"the display lists are too large to follow"};
     compilation.list->calls.add(call.call);
   }
-  if (listing != Listing::vertex || call.name() == "ArrayElement") need_what_lists_capture(*this);
+  if (list_mode != ListMode::vertex || call.name() == "ArrayElement") need_what_lists_capture(*this);
   flow.changes(compilation.list->definition).end_step();
   compilation.row_end = flow.mark().position + 1;
   if (compilation.executes) flow.must_run();
@@ -138,7 +129,7 @@ bool Tracker::compile(const GlCall& call) {
 void Tracker::write_mapped_memory(const Call& call) {
   const auto address = static_cast<std::uint64_t>(call[0].integer());
   const auto after = mapped.upper_bound(address);
-  if (after == mapped.begin()) throw Lost{"it writes to memory that is not mapped"};
+  if (after == mapped.begin()) throw Untrackable{"it writes to memory that is not mapped"};
   change_bytes(flow, std::prev(after)->second.get());
 }
 
@@ -150,19 +141,12 @@ Flow::Root Tracker::picture(bool of_window) {
   return flow.take_root();
 }
 
-Flow& Tracker::sets(Cell cell) {
-  if (!context_->attribute_stack.empty()) context_->attribute_stack.back().settings.insert(cell);
-  return flow.replaces(in_scope(cell));
-}
+Flow& Tracker::sets(Cell cell) { return flow.replaces(in_scope(cell)); }
 
 Cell Tracker::in_scope(Cell cell) {
   // Two calls under the same pushes are undone by the same pops, so the later one still hides the earlier.
   const auto& stack = context_->attribute_stack;
-  return stack.empty() ? cell : in_scope(cell, stack.back());
-}
-
-Cell Tracker::in_scope(Cell cell, const SavedAttributes& push) {
-  return flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(push.scope)});
+  return stack.empty() ? cell : flow.part(cell, {kScopeKey, static_cast<std::uint32_t>(stack.back().scope)});
 }
 
 Ref<Texture> Tracker::new_texture(Label label) {
@@ -187,7 +171,7 @@ Ref<Texture> Tracker::default_texture(std::uint32_t target) {
 
 Ref<Framebuffer> Tracker::framebuffer(std::uint64_t name) {
   if (!context_->framebuffers.contains(name) && shared().contexts > 1)
-    throw Lost{"the framebuffer may be one of another context"};
+    throw Untrackable{"the framebuffer may be one of another context"};
   return find_or_make(context_->framebuffers, name, [] { return Framebuffer{}; });
 }
 
@@ -219,4 +203,4 @@ Buffer* Tracker::bound_buffer(std::uint32_t target) {
   return found != context_->buffers.end() ? found->second.get() : nullptr;
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

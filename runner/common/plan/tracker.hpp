@@ -6,10 +6,10 @@
 #include "plan/context.hpp"
 #include "plan/rule.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 
 /// Thrown where the analysis cannot tell what a call does. From there on, every call runs.
-struct Lost {
+struct Untrackable {
   std::string reason;
 };
 
@@ -19,7 +19,7 @@ class Tracker {
   /// A size that is not 0 fixes that of every window.
   explicit Tracker(Extent window) : fixed_window_(window) {}
 
-  /// After Lost, the call is in the record and must run, and no further call may follow.
+  /// After Untrackable, the call is in the record and must run, and no further call may follow.
   void follow(const Call& call);
   /// Whether the last call ended a unit and is not being compiled, so that the record can be cut after it.
   bool is_between_units() const { return !primitive && !(context_ != nullptr && context_->compilation); }
@@ -37,7 +37,7 @@ class Tracker {
   /// Applies the rule of a call, also of one that a display list holds.
   void execute(const Call& call);
   /// The call must run, and the analysis takes it to have worked.
-  void binds() {
+  void must_succeed() {
     flow.must_run();
     flow.rely();
   }
@@ -45,8 +45,6 @@ class Tracker {
   Flow& sets(Cell cell);
   /// The part of a piece of state that is set under the pushes that are open.
   Cell in_scope(Cell cell);
-  /// The same, where `push` is the innermost.
-  Cell in_scope(Cell cell, const SavedAttributes& push);
 
   /// These make an object at the first use of its name. Where 0 stands for none, they give null.
   Ref<Buffer> buffer(std::uint64_t name);
@@ -82,7 +80,7 @@ class Tracker {
   enum class Origin : std::uint8_t { unseen, gl, window_system, memory, other };
   struct Known {
     Origin origin = Origin::unseen;
-    Meaning meaning;
+    FunctionRule meaning;
   };
 
   const Known& known(const Call& call);
@@ -111,4 +109,4 @@ class Tracker {
   Context* context_ = nullptr;
 };
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

@@ -1,15 +1,15 @@
-// Where vertices come from: vertex arrays, and the calls between glBegin and glEnd.
+// Where vertices come from: vertex arrays, current values, and the calls between glBegin and glEnd.
 #include <utility>
 
 #include "plan/access.hpp"
+#include "plan/immediate_mode.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 void begin_primitive(Tracker& tracker, const GlCall&) {
-  join_batch(tracker);
+  immediate_mode::enter(tracker);
   tracker.primitive = Tracker::Primitive{};
-  tracker.context().episode.begin_primitive(tracker.is_in_list());
   // A driver may refuse it, and then runs the calls that follow as if they stood alone.
   tracker.flow.rely();
 }
@@ -25,27 +25,28 @@ void end_primitive(Tracker& tracker, const GlCall& call) {
   tracker.primitive.reset();
 }
 
-/// The first digit of the name: 3 for glColor3f.
-int parts_of(const GlCall& call) {
-  const std::size_t digit = call.name().find_first_of("1234");
-  return digit != std::string_view::npos ? call.name()[digit] - '0' : 1;
-}
-
 void set_current_value(Tracker& tracker, const GlCall& call) {
-  Context& context = tracker.context();
-  const Cell attribute = tracker.flow.part(context.current_values, call.key());
-  const Cell value = tracker.in_scope(attribute);
-  if (call.meaning.kind == kColourFamily) {
-    join_batch(tracker);
-    context.last_colour = value;
-  }
-  hold_value(tracker, attribute, attribute, GL_CURRENT_BIT, parts_of(call));
-  tracker.flow.replaces(value).end_step();
+  immediate_mode::set_value(tracker, tracker.flow.part(tracker.context().current_values, call.key()));
 }
 
 void set_generic_value(Tracker& tracker, const GlCall& call) {
   if (call[0] != 0 || !tracker.primitive) return set_current_value(tracker, call);
   give_vertex(tracker, call);
+}
+
+/// What it sets depends on which of the material's colours follow the current colour.
+void set_material(Tracker& tracker, const GlCall& call) {
+  Context& context = tracker.context();
+  Key key = call.key();
+  if ((context.attributes.switches & kColourMaterial) != 0) key.second |= context.attributes.colour_material_mode << 32;
+  immediate_mode::set_value(tracker, tracker.flow.part(context.materials, key));
+}
+
+void set_colour_material(Tracker& tracker, const GlCall& call) {
+  settle_colour_material(tracker);
+  tracker.must_succeed();
+  tracker.context().attributes.colour_material_mode = colour_material_mode_of(call[0], call[1]);
+  settle_colour_material(tracker);
 }
 
 /// It leaves values behind for whichever arrays are on.
@@ -61,7 +62,7 @@ VertexArray& vertex_array_of(Tracker& tracker, const GlCall& call) {
 }
 
 void bind_vertex_array(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().vertex_array = tracker.vertex_array(call[0]);
 }
 
@@ -114,7 +115,7 @@ void switch_fixed_array(Tracker& tracker, const GlCall& call) {
 }
 
 void choose_client_unit(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   tracker.context().client_unit = call[0] - GL_TEXTURE0;
 }
 
@@ -127,7 +128,7 @@ void shape_attributes(Tracker& tracker, const GlCall& call) {
 void bind_vertex_buffers(Tracker& tracker, const GlCall& call) {
   VertexArray& vertex_array = vertex_array_of(tracker, call);
   vertex_array.is_plain = false;
-  tracker.binds();
+  tracker.must_succeed();
   if (call.has("buffer")) {
     vertex_array.attributes[call.get("bindingindex")].buffer = tracker.buffer(call.get("buffer"));
     return;
@@ -139,26 +140,28 @@ void bind_vertex_buffers(Tracker& tracker, const GlCall& call) {
 }
 
 void attach_elements(Tracker& tracker, const GlCall& call) {
-  tracker.binds();
+  tracker.must_succeed();
   vertex_array_of(tracker, call).elements = tracker.buffer(call[1]);
 }
 
 constexpr Rule kVertexRules[] = {
-    {"Begin", begin_primitive, Listing::compiled},
-    {"End", end_primitive, Listing::nested},
-    {"Vertex[234]* VertexP[234]* EvalCoord* EvalPoint?", give_vertex, Listing::vertex},
-    {"ArrayElement", give_array_element, Listing::vertex},
-    {"Color[34]* ColorP[34]*", set_current_value, Listing::vertex, 0, kColourFamily},
-    {"Normal3* NormalP3*", set_current_value, Listing::vertex, 0, kNormalFamily},
-    {"TexCoord[1-4][dfisx] TexCoord[1-4][dfisx]v TexCoordP[1-4]*", set_current_value, Listing::vertex, 0,
+    {"Begin", begin_primitive, ListMode::compiled},
+    {"End", end_primitive, ListMode::nested},
+    {"Vertex[234]* VertexP[234]* EvalCoord* EvalPoint?", give_vertex, ListMode::vertex},
+    {"ArrayElement", give_array_element, ListMode::vertex},
+    {"Color[34]* ColorP[34]*", set_current_value, ListMode::vertex, 0, kColourFamily},
+    {"Normal3* NormalP3*", set_current_value, ListMode::vertex, 0, kNormalFamily},
+    {"TexCoord[1-4][dfisx] TexCoord[1-4][dfisx]v TexCoordP[1-4]*", set_current_value, ListMode::vertex, 0,
      kTexCoordFamily},
-    {"MultiTexCoord[1-4]* MultiTexCoordP[1-4]*", set_current_value, Listing::vertex, 1, kMultiTexCoordFamily},
+    {"MultiTexCoord[1-4]* MultiTexCoordP[1-4]*", set_current_value, ListMode::vertex, 1, kMultiTexCoordFamily},
     {"SecondaryColor3* SecondaryColorP3* FogCoord[df] FogCoord[df]v EdgeFlag EdgeFlagv Index[dfis] Index[dfis]v "
      "Indexub*",
-     set_current_value, Listing::vertex},
-    {"VertexAttrib[1-4]*[bdfisv] VertexAttrib[ILP][1-4]*", set_generic_value, Listing::vertex, 1, kAttributeFamily},
+     set_current_value, ListMode::vertex},
+    {"VertexAttrib[1-4]*[bdfisv] VertexAttrib[ILP][1-4]*", set_generic_value, ListMode::vertex, 1, kAttributeFamily},
+    {"Material[fix] Material[fix]v", set_material, ListMode::vertex, 2},
+    {"ColorMaterial", set_colour_material, ListMode::compiled},
     {"BindVertexArray", bind_vertex_array},
-    {"VertexAttribPointer VertexAttrib[IL]Pointer", set_attribute_pointer, Listing::immediate, 1},
+    {"VertexAttribPointer VertexAttrib[IL]Pointer", set_attribute_pointer, ListMode::immediate, 1},
     {"VertexPointer NormalPointer ColorPointer TexCoordPointer SecondaryColorPointer FogCoordPointer EdgeFlagPointer "
      "IndexPointer PointSizePointerOES",
      set_fixed_pointer},
@@ -169,7 +172,7 @@ constexpr Rule kVertexRules[] = {
     {"ClientActiveTexture", choose_client_unit},
     {"VertexAttrib*Format VertexAttribBinding VertexAttribDivisor VertexBindingDivisor VertexArrayAttrib*Format "
      "VertexArrayAttribBinding VertexArrayBindingDivisor",
-     shape_attributes, Listing::unsure},
+     shape_attributes, ListMode::unsure},
     {"BindVertexBuffer BindVertexBuffers VertexArrayVertexBuffer VertexArrayVertexBuffers", bind_vertex_buffers},
     {"VertexArrayElementBuffer", attach_elements},
     {"LockArraysEXT UnlockArraysEXT", always_run},
@@ -177,23 +180,15 @@ constexpr Rule kVertexRules[] = {
 
 }  // namespace
 
-void join_batch(Tracker& tracker) {
-  if (std::exchange(tracker.context().is_batching, true)) return;
-  tracker.flow.end_step();
-  tracker.flow.replaces(tracker.context().batch).end_step();
-}
-
-void hold_value(Tracker& tracker, Cell attribute, Cell value, std::uint32_t group, int parts) {
+void settle_colour_material(Tracker& tracker) {
   Context& context = tracker.context();
-  if (!context.attribute_stack.empty()) context.attribute_stack.back().values[value] = group;
-  context.episode.set({.attribute = attribute,
-                       .value = tracker.in_scope(value),
-                       .parts = parts,
-                       .is_in_primitive = tracker.primitive.has_value(),
-                       .follows_vertex = tracker.primitive && tracker.primitive->has_vertex,
-                       .is_in_list = tracker.is_in_list()});
+  Flow& flow = tracker.flow;
+  if ((context.attributes.switches & kColourMaterial) == 0) return;
+  const Cell material = flow.part(context.materials, {kFollowingMaterialKey, context.attributes.colour_material_mode});
+  flow.must_run();
+  immediate_mode::set_value(tracker, material, context.colour);
 }
 
 std::span<const Rule> vertex_rules() { return kVertexRules; }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

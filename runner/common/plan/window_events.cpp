@@ -2,8 +2,9 @@
 #include <algorithm>
 
 #include "plan/access.hpp"
+#include "plan/immediate_mode.hpp"
 
-namespace retrace::analysis {
+namespace retrace::plan {
 namespace {
 
 void resize(Drawable& drawable, const Extent& extent) {
@@ -32,7 +33,7 @@ void Tracker::follow_window_system(const Call& call) {
     Context& joining = *context_of(joined->context);
     const Ref<ShareGroup> group = context_of(joined->share_with)->shared;
     if (joining.shared == group) return;
-    if (joining.vertex_array) throw Lost{"a context that was in use joins another share group"};
+    if (joining.vertex_array) throw Untrackable{"a context that was in use joins another share group"};
     joining = std::move(*new_context(group));
   } else if (const auto* chosen = std::get_if<window::MakeCurrent>(&event)) {
     make_current(*chosen, call.thread);
@@ -44,7 +45,7 @@ void Tracker::follow_window_system(const Call& call) {
   } else if (const auto* destroyed = std::get_if<window::DestroyDrawable>(&event)) {
     drawables_.erase(destroyed->drawable);
   } else if (!std::holds_alternative<window::Nothing>(event)) {
-    throw Lost{"the analysis has no rule for this function"};
+    throw Untrackable{"the analysis has no rule for this function"};
   }
 }
 
@@ -63,9 +64,7 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
 void Tracker::swap_buffers() {
   if (waits_matter) flow.must_run();
   if (context_ == nullptr || !context_->drawable) return;
-  context_->is_batching = false;
-  context_->episode.end_call();
-  flow.end_step();
+  immediate_mode::end_frame(*this);
   const Drawable& drawable = *context_->drawable;
   flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
   flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
@@ -91,11 +90,10 @@ Ref<Context> Tracker::new_context(Ref<ShareGroup> shared) {
   context->current_values = flow.add_cell(Cell::everything, {"the context's state"});
   context->colour = flow.part(context->current_values, {kColourFamily});
   context->materials = flow.add_cell(context->current_values);
-  context->episode = Episode(flow, context->state, context->current_values);
-  context->batch = flow.add_cell(Cell::everything, {"the driver's batch of immediate-mode vertices"});
+  context->frame_calls = flow.add_cell(Cell::everything, {"a current colour, normal or material"});
   context->accumulation = flow.add_cell(Cell::everything, {"the accumulation buffer"});
-  for (Cell* cell : {&context->output_state, &context->bindings, &context->lighting, &context->active_unit,
-                     &context->matrix_mode, &context->current_program})
+  for (Cell* cell : {&context->output_state, &context->bindings, &context->active_unit, &context->matrix_mode,
+                     &context->current_program})
     *cell = flow.add_cell(context->state);
   context->depth_test = flow.part(context->output_state, {kSwitchFamily, GL_DEPTH_TEST});
   context->stencil_test = flow.part(context->output_state, {kSwitchFamily, GL_STENCIL_TEST});
@@ -127,4 +125,4 @@ Ref<Drawable> Tracker::drawable_of(Handle handle) {
   return drawable;
 }
 
-}  // namespace retrace::analysis
+}  // namespace retrace::plan

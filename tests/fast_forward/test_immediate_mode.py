@@ -1,4 +1,4 @@
-"""Programs whose picture, on Mesa 22.3, depends on calls that GL says cannot matter."""
+"""Programs of immediate mode whose picture, on Mesa 22.3, depends on calls that GL says cannot matter."""
 import pytest
 
 from support.fast_forward import assert_same_picture
@@ -247,8 +247,8 @@ def test_the_picture_is_that_of_the_full_replay(name):
     assert replay_program(program[name])["fast_forwarded"]
 
 
-@pytest.mark.parametrize("x, is_valid", [(0, True), (3, False)])
-def test_pixels_at_an_invalid_position_bring_a_full_replay(x, is_valid):
+@pytest.mark.parametrize("x", [0, 3])
+def test_pixels_at_a_valid_or_invalid_position(x):
     def pixels_after_a_colour(gl):
         gl.glRasterPos2f(x, 0)
         triangle(gl)
@@ -257,20 +257,19 @@ def test_pixels_at_an_invalid_position_bring_a_full_replay(x, is_valid):
         define_list(gl, 1)
         draw_pixels(gl)
 
-    account = replay_program(pixels_after_a_colour)
-    assert account["fast_forwarded"] == is_valid
-    assert is_valid or "(glDrawPixels): the driver refused" in account["explanation"][0]
+    assert replay_program(pixels_after_a_colour)["fast_forwarded"]
 
 
-def test_the_frames_after_a_doubtful_value_are_still_left_out():
+def test_the_frames_after_one_that_leaves_a_value_are_still_left_out():
     few, many = (replay_program(a_list_with_colours_after_a_colour, frames) for frames in (3, 30))
     assert many["calls_run"] == few["calls_run"]
 
 
-def test_of_many_like_pops_only_the_first_and_the_last_run():
-    def renders_kept(count):
-        account = replay_program(lambda gl: [hold_a_colour_at_a_pop(gl, PLUM, True) for _ in range(count)])
-        return [line.split(" (")[0] for line in account["explanation"] if "may misplace" in line]
+def test_of_many_frames_that_leave_a_value_only_the_last_is_drawn():
+    def renders_kept(frames):
+        account = replay_program(lambda gl: [(hold_a_colour_at_a_pop(gl, PLUM, True), gl.swap())
+                                             for _ in range(frames)])
+        return [line.split(" (")[0] for line in account["explanation"] if line.startswith("a current colour")]
 
     assert renders_kept(20) == renders_kept(2) != []
 
