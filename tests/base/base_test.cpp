@@ -44,11 +44,12 @@ TEST(Text, SplittingKeepsEmptyParts) {
   EXPECT_EQ(join(split(",a,,", ','), ","), ",a,,");
 }
 
-TEST(Text, MalformedUtf8IsReplacedByteByByte) {
+TEST(Text, MalformedUtf8IsReplaced) {
   EXPECT_EQ(valid_utf8("a\u00e9\u20ac\U0001f600"), "a\u00e9\u20ac\U0001f600");
-  for (const std::string bytes : {"\x80", "\xc0\xaf", "\xe0\x80\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"}) {
+  for (const std::string bytes : {"\x80", "\xc0\xaf", "\xe0\x80\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
     EXPECT_EQ(valid_utf8(bytes), join(Strings(bytes.size(), "\ufffd"), ""));
   }
+  EXPECT_EQ(valid_utf8("a\xe2\x82"), "a\ufffd");
 }
 
 TEST(Text, AShellReadsAShellLineBackAsItsWords) {

@@ -128,12 +128,13 @@ TEST(ManifestEdit, StartsAManifestAndLosesNoEditOfSeveralAtOnce) {
 
 TEST(ManifestEdit, KeepsTheEncodingAndLeavesTheFileAloneOnAFault) {
   const TemporaryFolder folder;
-  TextFile file{.text = "# é\r\n", .encoding = "UTF-16LE", .byte_order_mark = "\xFF\xFE"};
+  TextFile file{.text = "# é\r\n", .encoding = "UTF-16LE", .has_byte_order_mark = true};
   write_file(folder / "m.yaml", file.bytes());
   append_named(folder / "m.yaml", "a");
   EXPECT_THROW(append_named(folder / "m.yaml", "a"), Error);
   file.text += "version: 1\r\ncases:\r\n  - name: a\r\n    trace_file: t\r\n    golden: g\r\n";
   EXPECT_EQ(read_file(folder / "m.yaml"), file.bytes());
+  EXPECT_TRUE(file.bytes().starts_with("\xFF\xFE#"));
 }
 
 }  // namespace

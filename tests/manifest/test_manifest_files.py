@@ -45,6 +45,9 @@ SAVED = {
     "Notepad": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
     "UTF-16BE": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "UTF-16BE without a mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32BE": lambda text: codecs.BOM_UTF32_BE + text.encode("utf-32-be"),
+    "UTF-32 without a mark": lambda text: text.encode("utf-32-le"),
     "UTF-32": lambda text: text.encode("utf-32"),
     "no last line end": lambda text: text.rstrip().encode(),
     "trailing blanks": lambda text: text.replace("\n", " \t\n").encode(),
@@ -67,6 +70,8 @@ def test_a_mistyped_key_has_its_line_however_the_file_was_saved(name, text, line
 
 @pytest.mark.parametrize("name, content", [
     ("tabs.json", JSON.replace("  ", "\t")),
+    ("zeros.json", JSON.replace("  ", "\t").replace("8203", "0008203")),
+    ("one line.json", json.dumps({"cases": [CASE]}, separators=(",", ":")).replace("8203", "0008203")),
     ("escapes.json", json.dumps({"cases": [CASE]})),
     ("json.yaml", JSON),
     ("flow.yaml", JSON.replace("true", "true, # a comment")),

@@ -34,7 +34,7 @@ std::string backslashed(std::string_view text, std::string_view special);
 /// The words as a line that a user can paste into a shell. For display only: programs start without a shell.
 std::string shell_line(const Strings& words);
 
-/// Replaces each byte that is not part of valid UTF-8 with U+FFFD.
+/// Replaces what is not valid UTF-8 with U+FFFD.
 std::string valid_utf8(std::string_view text);
 
 /// An environment variable; an empty one counts as unset.

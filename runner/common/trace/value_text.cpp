@@ -14,14 +14,14 @@ constexpr std::size_t kMostItems = 16;
 
 std::string enumeration_text(const Value& value, const Symbols& symbols) {
   const auto found = std::ranges::find(symbols, value.bits, &Symbol::value);
-  return found != symbols.end() ? valid_utf8(found->name) : std::to_string(value.integer());
+  return found != symbols.end() ? std::string(found->name) : std::to_string(value.integer());
 }
 
 std::string bitmask_text(std::uint64_t bits, const Symbols& flags) {
   Strings parts;
   for (const Symbol& flag : flags) {
     if (flag.value == 0 ? bits != 0 || !parts.empty() : (bits & flag.value) != flag.value) continue;
-    parts.push_back(valid_utf8(flag.name));
+    parts.emplace_back(flag.name);
     bits &= ~flag.value;
   }
   if (bits != 0 || parts.empty()) parts.push_back(fmt::format("{:#x}", bits));
@@ -36,7 +36,7 @@ std::string real_text(double real) {
 
 std::string string_text(std::string_view bytes) {
   std::string text = "\"";
-  for (const char letter : valid_utf8(bytes.substr(0, kLongestText))) {
+  for (const char letter : bytes.substr(0, kLongestText)) {
     if (letter == '\n')
       text += "\\n";
     else if (letter == '"' || letter == '\\')

@@ -58,7 +58,10 @@ Document Document::parse(TextFile source, const fs::path& path) {
     return document;
   }
   const bool named_json = to_lower(path.extension().native()) == ".json";
-  if (json_fault && named_json && !trim(text).empty()) fail_with_likely_cause(*json_fault, text);
+  // People paste a call's number from its golden's name, with leading zeros, which only YAML takes.
+  document.is_json =
+      json_fault && contains(json_fault->cause(), "unexpected number literal") && trim(text).starts_with('{');
+  if (json_fault && named_json && !document.is_json && !trim(text).empty()) fail_with_likely_cause(*json_fault, text);
   try {
     document.root = read_yaml_tree(text, *document.path);
   } catch (const Error& error) {

@@ -50,7 +50,7 @@ void DocumentBuilder::add_null(std::size_t offset, std::size_t anchor) {
 
 void DocumentBuilder::add_scalar(std::size_t offset, std::string text, bool quoted, std::size_t anchor) {
   Node node = start_node(offset, Node::Kind::scalar);
-  if (!is_utf8(text)) fail_at(node.place(), "'{}' is not UTF-8; save the file as UTF-8", valid_utf8(text));
+  if (!is_utf8(text)) fail_at(node.place(), "'{}' is not UTF-8; save the file as UTF-8", text);
   node.text = std::move(text);
   node.quoted = quoted;
   attach(std::move(node), anchor);

@@ -9,9 +9,9 @@ namespace {
 /// Hands the text to nlohmann's parser, and passes its events on with their offsets, which it does not give itself.
 class JsonEvents : public Json::json_sax_t, public std::streambuf {
  public:
-  JsonEvents(std::string_view text, const fs::path& file) : text_(text), builder_(text, file), readable_(text) {
-    blank_leading_zeros();
-    setg(readable_.data(), readable_.data(), readable_.data() + readable_.size());
+  JsonEvents(std::string_view text, const fs::path& file) : text_(text), builder_(text, file) {
+    char* const begin = const_cast<char*>(text.data());
+    setg(begin, begin, begin + text.size());
   }
 
   bool null() override {
@@ -34,7 +34,7 @@ class JsonEvents : public Json::json_sax_t, public std::streambuf {
     const std::string_view what = error.what();
     const std::size_t colon = what.find(": ");
     const std::string_view cause = what.substr(colon == std::string_view::npos ? 0 : colon + 2, 300);
-    fault_.emplace(builder_.place_at(position - 1), "not JSON: " + valid_utf8(cause));
+    fault_.emplace(builder_.place_at(position - 1), fmt::format("not JSON: {}", cause));
     return false;
   }
 
@@ -42,18 +42,6 @@ class JsonEvents : public Json::json_sax_t, public std::streambuf {
   const std::optional<Error>& fault() const { return fault_; }
 
  private:
-  /// People paste a call's number from its golden's name, zeros and all, which JSON forbids.
-  void blank_leading_zeros() {
-    const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-    for (std::size_t at = 1; at < readable_.size(); ++at) {
-      if (readable_[at] == '"') {
-        at = std::min(end_of_quoted(readable_, at), readable_.size()) - 1;
-      } else if (readable_[at] == '0' && is_digit(readable_[at + 1]) && contains(":,[ \t\n", {&readable_[at - 1], 1})) {
-        readable_[at] = ' ';
-      }
-    }
-  }
-
   /// Where the token that was just read starts.
   std::size_t next_offset() {
     const std::size_t start = text_.find_first_not_of(" \t\r\n,:", read_to_);
@@ -79,7 +67,6 @@ class JsonEvents : public Json::json_sax_t, public std::streambuf {
 
   std::string_view text_;
   DocumentBuilder builder_;
-  std::string readable_;
   std::size_t read_to_ = 0;
   std::optional<Error> fault_;
 };

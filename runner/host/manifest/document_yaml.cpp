@@ -95,7 +95,7 @@ Node read_yaml_tree(std::string_view text, const fs::path& file) {
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    fail_at({.file = file, .line = error.mark.line + 1}, "not YAML: {}", valid_utf8(error.msg));
+    fail_at({.file = file, .line = error.mark.line + 1}, "not YAML: {}", error.msg);
   }
   return events.builder().take_root();
 }

@@ -15,7 +15,7 @@ std::string excerpt_of(std::string_view text) {
   for (const char letter : text.substr(0, kLongest)) {
     excerpt += is_control(letter) ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
   }
-  return valid_utf8(excerpt) + (text.size() > kLongest ? "..." : "");
+  return excerpt + (text.size() > kLongest ? "..." : "");
 }
 
 std::string describe_node(const Node& node) {

@@ -18,9 +18,7 @@ bool can_stand_bare(const std::string& text) {
          !contains(Strings{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, to_lower(text));
 }
 
-std::string text_for(const std::string& text, bool json) {
-  return !json && can_stand_bare(text) ? text : json_quoted(text);
-}
+std::string text_for(const std::string& text, bool json) { return json ? json_quoted(text) : yaml_scalar(text); }
 
 }  // namespace
 
@@ -61,6 +59,8 @@ std::string NodeWriter::block_value(const Node& node, const std::string& indent)
   for (const Node& item : node.items) text += newline + inner + block_entry(item, inner);
   return text;
 }
+
+std::string yaml_scalar(const std::string& text) { return can_stand_bare(text) ? text : json_quoted(text); }
 
 std::string json_quoted(std::string_view text, bool ascii) {
   const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };

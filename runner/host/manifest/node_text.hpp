@@ -24,6 +24,9 @@ struct NodeWriter {
   std::string block_value(const Node& node, const std::string& indent) const;
 };
 
+/// Bare where every YAML reader takes that for the same text, and else in quotes.
+std::string yaml_scalar(const std::string& text);
+
 /// Text in JSON's double quotes, which YAML reads too. `ascii` escapes all else, as Python's json module does.
 std::string json_quoted(std::string_view text, bool ascii = false);
 

@@ -2,8 +2,6 @@
 
 #include <iconv.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 
 namespace retrace {
@@ -11,22 +9,14 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Encoding {
-  const char* name;
-  std::string_view mark;
-  std::string_view ascii;  ///< An ASCII letter in it, with "a" for the letter's byte.
-};
+constexpr std::string_view kByteOrderMark = "\uFEFF";
 
-// UTF-32LE starts as UTF-16LE does, so it comes first.
-constexpr std::array kEncodings = {
-    Encoding{"UTF-32LE", "\xFF\xFE\0\0"sv, "a\0\0\0"sv}, Encoding{"UTF-32BE", "\0\0\xFE\xFF"sv, "\0\0\0a"sv},
-    Encoding{"UTF-16LE", "\xFF\xFE"sv, "a\0"sv},         Encoding{"UTF-16BE", "\xFE\xFF"sv, "\0a"sv},
-    Encoding{"UTF-8", "\xEF\xBB\xBF"sv, "a"sv},
-};
-
-bool starts_with_ascii(std::string_view bytes, const Encoding& encoding) {
-  return std::ranges::equal(bytes.substr(0, encoding.ascii.size()), encoding.ascii,
-                            [](char byte, char wanted) { return (byte == 0) == (wanted == 0); });
+/// The table of YAML 1.2, section 5.2: a document starts with a byte order mark or with an ASCII character.
+const char* declared_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\0\0"sv)) return "UTF-32BE";
+  if (bytes.substr(0, 4).ends_with("\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0')) return "UTF-16BE";
+  return bytes.starts_with("\xFF\xFE") || bytes.substr(0, 2).ends_with('\0') ? "UTF-16LE" : "UTF-8";
 }
 
 std::string convert_text(std::string_view bytes, const std::string& from, const std::string& to, const fs::path& path) {
@@ -48,20 +38,17 @@ std::string convert_text(std::string_view bytes, const std::string& from, const 
 }  // namespace
 
 TextFile TextFile::decode(std::string_view bytes, const fs::path& path) {
-  TextFile file;
-  auto found = std::ranges::find_if(kEncodings, [&](const Encoding& one) { return bytes.starts_with(one.mark); });
-  if (found != kEncodings.end()) {
-    file.byte_order_mark = found->mark;
-  } else {
-    found = std::ranges::find_if(kEncodings, [&](const Encoding& one) { return starts_with_ascii(bytes, one); });
-  }
-  if (found != kEncodings.end()) file.encoding = found->name;
-  file.text = convert_text(bytes.substr(file.byte_order_mark.size()), file.encoding, "UTF-8", path);
+  TextFile file{.encoding = declared_encoding(bytes)};
+  file.text = convert_text(bytes, file.encoding, "UTF-8", path);
+  file.has_byte_order_mark = file.text.starts_with(kByteOrderMark);
+  if (file.has_byte_order_mark) file.text.erase(0, kByteOrderMark.size());
   if (file.text.find('\0') != std::string::npos) fail_at({.file = path}, "is not text: it holds a zero byte");
   return file;
 }
 
-std::string TextFile::bytes() const { return byte_order_mark + convert_text(text, "UTF-8", encoding, {}); }
+std::string TextFile::bytes() const {
+  return convert_text(std::string(has_byte_order_mark ? kByteOrderMark : "") + text, "UTF-8", encoding, {});
+}
 
 std::string_view TextFile::newline() const {
   const std::size_t first = text.find_first_of("\r\n");

@@ -11,7 +11,7 @@ namespace retrace {
 struct TextFile {
   std::string text;  ///< Without the byte order mark. Line ends are as in the file.
   std::string encoding = "UTF-8";
-  std::string byte_order_mark;
+  bool has_byte_order_mark = false;
 
   /// Takes UTF-8, UTF-16 and UTF-32, with or without a mark. `path` is for messages.
   static TextFile decode(std::string_view bytes, const fs::path& path);

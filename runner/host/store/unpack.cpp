@@ -17,7 +17,7 @@ std::string member_list(Strings names) {
   if (names.empty()) return "no file";
   const std::size_t count = names.size();
   names.resize(std::min(count, kShown));
-  return valid_utf8(join(names, ", ")) + (count > kShown ? fmt::format(" and {} more", count - kShown) : "");
+  return join(names, ", ") + (count > kShown ? fmt::format(" and {} more", count - kShown) : "");
 }
 
 enum class NameMatch { none, below_top_folder, exact };

@@ -1,5 +1,6 @@
 #include "compat/mesa/steps.hpp"
 #include "image/png.hpp"
+#include "manifest/node_text.hpp"
 #include "manifest/piglit_checksums.hpp"
 
 namespace retrace {
@@ -54,8 +55,8 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
 PiglitResult piglit_compare_trace(const PiglitOptions& options, const std::string& path, const std::string& checksum) {
   const ChecksumVerdict verdict = check_checksum(options, path, checksum);
   print_piglit_line(path,
-                    fmt::format(R"("image_ref": {}, "image_render": {})", python_json(checksum + ".png"),
-                                verdict.picture ? python_json(*verdict.picture) : "null"),
+                    fmt::format(R"("image_ref": {}, "image_render": {})", json_quoted(checksum + ".png", true),
+                                verdict.picture ? json_quoted(*verdict.picture, true) : "null"),
                     verdict.result);
   return verdict.result;
 }

@@ -3,23 +3,13 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/json.hpp"
 #include "image/png.hpp"
 #include "manifest/names.hpp"
+#include "manifest/node_text.hpp"
 #include "manifest/piglit_rows.hpp"
 
 namespace retrace {
 namespace {
-
-/// Plain where YAML reads it back as the same text, and else as JSON has it, which is YAML too.
-std::string yaml_scalar(const std::string& text) {
-  const bool is_plain = !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || contains("._/-", std::string(1, static_cast<char>(letter)));
-  });
-  const bool means_text = !text.starts_with('-') && !parse_number(text) &&
-                          !contains(Strings{"null", "true", "false", "yes", "no", "on", "off"}, to_lower(text));
-  return is_plain && means_text ? text : Json(valid_utf8(text)).dump();
-}
 
 std::string converted_name(const Row& row) { return row.folder.parent_path(); }
 std::string converted_golden(const Row& row) { return converted_name(row) + ".png"; }

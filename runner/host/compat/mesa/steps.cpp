@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "base/json.hpp"
+#include "manifest/node_text.hpp"
 #include "manifest/piglit_rows.hpp"
 #include "store/cache.hpp"
 #include "store/download.hpp"
@@ -99,12 +99,10 @@ PiglitResult for_each_piglit_trace(
   });
 }
 
-std::string python_json(const std::string& text) { return Json(valid_utf8(text)).dump(-1, ' ', true); }
-
 void print_piglit_line(const std::string& path, const std::string& fields, PiglitResult result) {
   constexpr const char* kNames[] = {"pass", "fail", "crash"};
-  fmt::print("PIGLIT: {{\"images\": [{{\"image_desc\": {}, {}}}], \"result\": \"{}\"}}\n", python_json(path), fields,
-             kNames[static_cast<int>(result)]);
+  fmt::print("PIGLIT: {{\"images\": [{{\"image_desc\": {}, {}}}], \"result\": \"{}\"}}\n", json_quoted(path, true),
+             fields, kNames[static_cast<int>(result)]);
 }
 
 PiglitResult piglit_download(const PiglitOptions& options, const std::string& path) {

@@ -31,9 +31,6 @@ PiglitResult for_each_piglit_trace(PiglitOptions options, const fs::path& yaml, 
                                    const std::function<PiglitResult(const PiglitOptions&, const std::string& path,
                                                                     const std::string& checksum)>& step);
 
-/// A string as Python's json module writes it.
-std::string python_json(const std::string& text);
-
 /// `fields` are the JSON members that follow "image_desc".
 void print_piglit_line(const std::string& path, const std::string& fields, PiglitResult result);
 
