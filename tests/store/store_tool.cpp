@@ -19,6 +19,8 @@ void run_action(Strings words) {
   words.resize(5);
   const std::string& action = words[0];
   if (action == "store") show(store_trace({fs::absolute(words[1]), words[2], words[3], words[4]}));
+  if (action == "shared")
+    show(store_trace({.file = fs::absolute(words[1]), .member = words[2], .shares_archive = true}));
   if (action == "named") show(store_trace_unhashed(source_for_file(words[1])));
   if (action == "plans") fmt::print("{}\n", plan_folder());
   if (action == "pack") pack_trace(words[1], words[2], words[3]);

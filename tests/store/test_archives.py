@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import CORPUS, capped, needs_corpus
-from support.store import TRACE, cache, cached_files, lfs_pointer, refusal, sha256, stored, tool
+from support.store import TRACE, at_once, cache, cached_files, lfs_pointer, refusal, sha256, stored, tool
 
 
 def archive(name, *members):
@@ -55,6 +55,46 @@ def test_the_exact_name_wins_over_one_below_a_top_folder(order):
     archive("a.tgz", *[("old/a.trace", b"old"), ("older/a.trace", b"older"), ("a.trace", TRACE)][::order])
     assert stored("a.tgz", "a.trace").read_bytes() == TRACE
     assert stored("a.tgz", "old\\a.trace").read_bytes() == b"old"
+
+
+def shared(member, **options):
+    """Stores a member of a.tgz, of which other cases use other members."""
+    done = tool("shared", "a.tgz", member, **options)
+    return done.stderr or Path(done.stdout.splitlines()[0])
+
+
+@pytest.mark.parametrize("top", ["", "top/"])
+def test_the_traces_of_a_shared_archive_are_unpacked_in_one_pass(top):
+    archive("a.tgz", *[(f"{top}{i}/a.trace", b"%d" % i) for i in range(6)], ("notes", b"x"))
+    assert shared("0/a.trace").read_bytes() == b"0"
+    assert cached_files() == ["a.trace"] * 6 + ["done"]
+    # With this limit, another pass would fail.
+    paths = at_once(6, lambda i: shared(f"./{i}/a.trace", env={"RETRACE_UNPACK_LIMIT": "1"}))
+    assert [path.read_bytes() for path in paths] == [b"%d" % i for i in range(6)]
+    paths[3].write_bytes(b"damage")
+    assert shared("3/a.trace").read_bytes() == b"3"
+
+
+def test_one_pass_gives_no_member_that_would_be_refused_alone():
+    archive("a.tgz", ("x/a.trace", b"a"), ("x/b.trace", b"1"), ("y/b.trace", b"2"), ("x/c.trace", lfs_pointer(TRACE)),
+            ("x/d/e.trace", b"below"), ("d/e.trace", b"exact"))
+    assert shared("a.trace").read_bytes() == b"a"
+    assert "ambiguous: x/b.trace, y/b.trace" in shared("b.trace", status=1)
+    assert "is a Git LFS pointer" in shared("c.trace", status=1)
+    assert shared("d/e.trace").read_bytes() == b"exact"
+
+
+def test_one_pass_fills_about_half_of_the_cache_at_most():
+    archive("a.tgz", *[(f"{i}.trace", TRACE) for i in range(9)])
+    assert shared("8.trace", env={"RETRACE_CACHE_LIMIT": "1500K"}).read_bytes() == TRACE
+    assert cached_files() == ["0.trace", "1.trace", "2.trace", "8.trace", "done"]
+
+
+def test_a_damaged_shared_archive_gives_no_trace():
+    sound = Path(archive("a.tgz", ("a.trace", b"whole"), ("b.trace", TRACE))).read_bytes()
+    Path("a.tgz").write_bytes(sound[:-1000])
+    assert "a.tgz: is damaged" in shared("a.trace", status=1)
+    assert list(cache().glob("unpacked/*/file/*")) == []
 
 
 def test_no_name_in_an_archive_becomes_a_path(tmp_path):

@@ -12,10 +12,11 @@ namespace retrace {
 
 /// Where a trace comes from.
 struct TraceSource {
-  fs::path file;             ///< An archive or a bare trace; absolute.
-  std::string member;        ///< The trace inside the archive; empty for a bare trace.
-  std::string download_url;  ///< Where `file` comes from if it is missing or a Git LFS pointer.
-  std::string sha256;        ///< Of `file`, if the manifest gives one.
+  fs::path file;                ///< An archive or a bare trace; absolute.
+  std::string member;           ///< The trace inside the archive; empty for a bare trace.
+  std::string download_url;     ///< Where `file` comes from if it is missing or a Git LFS pointer.
+  std::string sha256;           ///< Of `file`, if the manifest gives one.
+  bool shares_archive = false;  ///< Other cases use other members of the archive.
 };
 
 /// A golden that belongs to another backend of the same case.

@@ -58,6 +58,10 @@ std::vector<CacheEntry> entries_of(const std::string& section) {
   return entries;
 }
 
+fs::path entry_folder(const std::string& section, const std::string& key, const fs::path& name) {
+  return cache_folder() / section / sha256(key + '\n' + name.string()).substr(0, 32);
+}
+
 /// False once the entry was removed, even if another has taken its name since.
 bool is_still_at(const Descriptor& entry, const fs::path& path) {
   struct stat held {};
@@ -118,7 +122,7 @@ std::uint64_t cache_limit() { return size_from_environment("RETRACE_CACHE_LIMIT"
 CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
                        bool remake) {
   const std::uint64_t limit = cache_limit();
-  const fs::path folder = cache_folder() / section / sha256(key + '\n' + name.string()).substr(0, 32);
+  const fs::path folder = entry_folder(section, key, name);
   const fs::path file = folder / "file" / name;
   const fs::path record = folder / "sha256";
   const auto lease = lease_entry(folder);
@@ -132,6 +136,15 @@ CachedFile cached_file(const std::string& section, const std::string& key, const
   write_file(record, hash);
   trim_cache(limit);
   return {file, hash, lease};
+}
+
+void adopt_file(const std::string& section, const std::string& key, const fs::path& name, const CachedFile& file) {
+  const fs::path folder = entry_folder(section, key, name);
+  const auto lease = lease_entry(folder);
+  const FileLock turn(folder / "lock");
+  make_folder(folder / "file");
+  fs::rename(file.path, folder / "file" / name);
+  write_file(folder / "sha256", file.sha256);
 }
 
 fs::path plan_folder() {

@@ -34,6 +34,9 @@ using FileMaker = std::function<std::string(const fs::path&)>;
 CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
                        bool remake = false);
 
+/// Moves a file that lies below the cache folder to where cached_file() finds it. The cache is not trimmed.
+void adopt_file(const std::string& section, const std::string& key, const fs::path& name, const CachedFile& file);
+
 /// The section for fast-forward plans. The worker writes those itself, so this trims the cache if any were added.
 fs::path plan_folder();
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/lfs.hpp"
 #include "base/text.hpp"
 #include "store/archive_reader.hpp"
@@ -48,14 +50,31 @@ CachedFile local_or_downloaded(const TraceSource& source) {
   return downloaded(source, source.sha256.empty() ? pointer->sha256 : to_lower(source.sha256));
 }
 
-CachedFile unpacked(const CachedFile& archive, const std::string& member) {
-  const fs::path name = fs::path(plain_member_name(member)).filename();
-  if (name.empty() || name == "." || name == "..") fail_at({.file = archive.path}, "'{}' names no file in it", member);
-  const auto current_hash = [&] { return content_hash(archive.path); };
-  const std::string hash = archive.sha256.empty() ? current_hash() : archive.sha256;
+CachedFile unpacked(const CachedFile& archive, const TraceSource& source) {
+  const std::string member = plain_member_name(source.member);
+  const fs::path name = fs::path(member).filename();
+  const Place place{.file = archive.path};
+  if (name.empty() || name == "." || name == "..") fail_at(place, "'{}' names no file in it", source.member);
+  const std::string hash = archive.sha256.empty() ? content_hash(archive.path) : archive.sha256;
+  const auto require_unchanged = [&] {
+    if (content_hash(archive.path) != hash) fail_at(place, "changed while it was being unpacked");
+  };
+  // The entry is empty. It says that the pass was made, and makes other processes wait for it.
+  const auto unpack_all = [&](const fs::path& done) {
+    const fs::path staging = done.parent_path() / "members";
+    make_folder(staging);
+    const auto traces = unpack_traces(archive.path, member, staging, cache_limit() / 2);
+    require_unchanged();
+    for (const auto& [its_name, file] : traces)
+      adopt_file("unpacked", hash + its_name, fs::path(its_name).filename(), file);
+    fs::remove_all(staging);
+    write_file(done, "");
+    return sha256("");
+  };
+  if (source.shares_archive) cached_file("notes", "all traces of " + hash, "done", unpack_all);
   return cached_file("unpacked", hash + member, name, [&](const fs::path& destination) {
-    std::string member_hash = unpack_member(archive.path, member, destination);
-    if (current_hash() != hash) fail_at({.file = archive.path}, "changed while it was being unpacked");
+    std::string member_hash = unpack_member(archive.path, source.member, destination);
+    require_unchanged();
     return member_hash;
   });
 }
@@ -70,7 +89,7 @@ bool is_archive_name(const fs::path& file) {
 
 StoredTrace store_trace_unhashed(const TraceSource& source) {
   CachedFile file = local_or_downloaded(source);
-  if (!source.member.empty()) file = unpacked(file, source.member);
+  if (!source.member.empty()) file = unpacked(file, source);
   return {file.path, file.sha256, file.lease};
 }
 
