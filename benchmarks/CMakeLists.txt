@@ -1,6 +1,6 @@
 # Built on request only, by scripts/benchmark.
 add_custom_target(benchmarks)
-add_dependencies(benchmarks retrace retrace-worker)
+add_dependencies(benchmarks retrace retrace_tests)
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)

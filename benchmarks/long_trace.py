@@ -64,14 +64,14 @@ def write_long_trace(path: Path, frames: int, draws: int = DRAWS) -> Path:
 
 
 def growth(bench: Workbench) -> Section:
-    modes = {"fast-forward": (), "full replay": ("--full-replay",)}
+    modes = {"fast-forward": ("--fast-forward",), "full replay": ()}
     rows = []
     seconds: dict[tuple[int, str], float] = {}
     peaks: dict[tuple[int, str], float] = {}
     for frames in (1, FRAMES // 10, FRAMES):
         note(f"long: {frames} frames")
         trace = write_long_trace(bench.folder / "long.trace", frames)
-        account = bench.account(trace)
+        account = bench.account(trace, "--fast-forward")
         row = [f"{account['calls_run'] + account['calls_left_out']:,}", f"{trace.stat().st_size / 1e6:,.0f} MB"]
         pictures = set()
         for mode, options in modes.items():
