@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.fast_forward import assert_same_picture, replay
+from support.programs import CORPUS, needs_corpus
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript
 
 
@@ -116,6 +117,13 @@ def test_the_window_behind_a_framebuffer_object():
     gl.save("a.trace")
     assert assert_same_picture("a.trace")[1].getpixel((0, 0)) == (0, 0, 255)
     assert assert_same_picture("a.trace", "--snapshot-from", "window")[1].getpixel((0, 0)) == (255, 0, 0)
+
+
+@needs_corpus
+def test_a_shader_and_a_program_may_have_one_name():
+    account, picture = assert_same_picture(CORPUS / "fidelity/overlapping-names.trace")
+    assert account["explanation"] == ["No render of an earlier frame reaches the picture."]
+    assert (0, 255, 0) in {colour for _, colour in picture.getcolors()}
 
 
 def test_calls_that_return_out_of_order():

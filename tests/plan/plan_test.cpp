@@ -4,7 +4,6 @@
 
 #include <regex>
 
-#include "model/frames.hpp"
 #include "plan/rule.hpp"
 #include "plan/shader_facts.hpp"
 #include "support/corpus.hpp"
@@ -101,8 +100,9 @@ TEST(ShaderFacts, TrustOnlyAPositionThatIsPassedThrough) {
 TEST(Plan, AWholeFrameRunsWhole) {
   SKIP_WITHOUT_CORPUS();
   const fs::path trace = corpus_folder() / "traces/glmark2-es2_shadow.trace";
-  const std::vector<CallNumber> ends = find_frame_ends(trace).calls();
-  const Plan plan = make_plan({.trace = trace, .targets = {ends[20]}, .whole_frame = true});
+  const Outline outline = outline_whole(trace, {}, {});
+  const std::vector<CallNumber>& ends = outline.frame_ends;
+  const Plan plan = make_plan({.trace = trace, .outline = outline, .targets = {ends[20]}, .whole_frame = true});
   for (CallNumber call = ends[19] + 1; call <= ends[20]; ++call) EXPECT_EQ(plan.verdict(call), run) << call;
   EXPECT_NE(plan.verdict(ends[19]), leave_out);
   EXPECT_EQ(plan.verdict(ends[10]), leave_out);
@@ -110,7 +110,7 @@ TEST(Plan, AWholeFrameRunsWhole) {
 
 TEST(Plan, IsMadeWhereItCannotBeCached) {
   SKIP_WITHOUT_CORPUS();
-  const PlanRequest request{.trace = corpus_folder() / "traces/mesa_es2tri.trace"};
+  const PlanRequest request{.trace = corpus_folder() / "traces/mesa_es2tri.trace", .targets = {20}};
   EXPECT_EQ(cached_plan(request, request.trace / "plans").verdicts, make_plan(request).verdicts);
 }
 

@@ -150,7 +150,6 @@ void blit(Tracker& tracker, const GlCall& call) {
   };
   const Area from = area_at(call.meaning.function->index_of("srcX0"));
   const Area to = area_at(call.meaning.function->index_of("dstX0"));
-  if (target.is_window) tracker.grow_window(to.x + to.width, to.y + to.height);
   flow.is_render();
   need_shapes(flow, source);
   need_shapes(flow, target);

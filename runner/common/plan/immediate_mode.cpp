@@ -29,6 +29,7 @@ void end_frame(Tracker& tracker) {
   Context& context = tracker.context();
   // The definition of a display list runs as a whole or not at all.
   if (!context.values_of_frame || context.compilation) return;
+  tracker.flow.end_step();
   tracker.flow.reads(context.frame_calls);
   for (const Cell value : *context.values_of_frame) tracker.flow.changes(value);
   tracker.flow.end_step();

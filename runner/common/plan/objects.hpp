@@ -101,7 +101,6 @@ struct Framebuffer {
 
 struct Drawable {
   Ref<Texture> back, front, depth_and_stencil;
-  bool is_pbuffer = false;
 };
 
 struct Shader {

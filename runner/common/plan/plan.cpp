@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "model/frames.hpp"
 #include "plan/tracker.hpp"
 #include "trace/reader.hpp"
 
@@ -19,26 +18,23 @@ class Planner {
  public:
   explicit Planner(const PlanRequest& request)
       : request_(request),
-        tracker_({request.width, request.height}),
+        tracker_({first_window_side(request.spec.width), first_window_side(request.spec.height)},
+                 request.outline.growths),
         targets_(request.targets.begin(), request.targets.end()),
         stops_(request.everything_from.begin(), request.everything_from.end()) {}
 
   Plan plan() {
     TraceReader reader(request_.trace);
-    const bool to_the_end = targets_.empty();
-    while (to_the_end || (!targets_.empty() && !everything_)) {
+    auto frame_end = request_.outline.frame_ends.begin();
+    while (!targets_.empty() && !everything_) {
       const Call* const call = reader.next();
-      if (call == nullptr) break;
-      const FrameEnd end = frame_ends_.add(*call);
-      if (!everything_) follow(*call);
-      if (end == FrameEnd::swap || (end == FrameEnd::flush && !has_swapped_ && to_the_end)) end_frame(to_the_end, end);
+      if (call == nullptr) return {};  // A target that is missing is the replay's to report.
+      const bool ends_frame = frame_end != request_.outline.frame_ends.end() && *frame_end == call->number;
+      if (ends_frame) ++frame_end;
+      follow(*call, ends_frame);
+      if (ends_frame && !everything_ && tracker_.is_between_units()) frame_start_ = flow().mark();
     }
-    Plan plan;
-    if (to_the_end && !frame_ends_.calls().empty()) plan.last_frame = frame_ends_.calls().back();
-    // A target that is missing is the replay's to report.
-    if ((!targets_.empty() && !everything_) || (to_the_end && !plan.last_frame)) return plan;
-    solve(plan);
-    return plan;
+    return pictures_.empty() && !everything_ ? Plan() : solve();
   }
 
  private:
@@ -50,31 +46,27 @@ class Planner {
 
   Flow& flow() { return tracker_.flow; }
 
-  void follow(const Call& call) {
-    const bool is_target = !targets_.empty() && targets_.erase(call.number) > 0;
+  void follow(const Call& call, bool ends_frame) {
+    const bool is_target = targets_.erase(call.number) > 0;
     if (call.number != runs_.back().number + (position_ - runs_.back().position))
       runs_.push_back({position_, call.number});
     ++position_;
     try {
-      if (!stops_.empty() && stops_.contains(call.number)) {
+      if (stops_.contains(call.number)) {
         tracker_.abandon();
         return keep_everything("");
       }
-      tracker_.follow(call);
+      tracker_.follow(call, ends_frame);
       if (!is_target) return;
       if (!tracker_.is_between_units()) {
         tracker_.abandon();
         return keep_everything(fmt::format("Call {} is within a primitive or a display list.", call.number));
       }
-      take_picture();
+      if (pictures_.empty()) frame_start_of_picture_ = frame_start_;
+      pictures_.push_back(tracker_.picture(request_.spec.snapshot_window));
     } catch (const plan::Untrackable& untrackable) {
       keep_everything(fmt::format("Every call from {} ({}) runs: {}.", call.number, call.name(), untrackable.reason));
     }
-  }
-
-  void take_picture() {
-    if (pictures_.empty()) frame_start_of_picture_ = frame_start_;
-    pictures_.push_back(tracker_.picture(request_.snapshot_window));
   }
 
   void keep_everything(std::string why) {
@@ -84,37 +76,20 @@ class Planner {
     if (pictures_.empty()) frame_start_of_picture_ = frame_start_;
   }
 
-  void end_frame(bool may_be_last, FrameEnd end) {
-    // The flushes before the first swap ended no frames after all.
-    if (end == FrameEnd::swap && !std::exchange(has_swapped_, true)) frame_start_ = {};
-    if (may_be_last && !everything_ && !tracker_.is_between_units()) {
-      tracker_.abandon();
-      keep_everything("A frame ends within a display list.");
-    }
-    reaches_everything_ = everything_.has_value();
-    if (everything_) return;
-    if (may_be_last) {
-      pictures_.clear();
-      take_picture();
-    }
-    if (tracker_.is_between_units()) frame_start_ = flow().mark();
-  }
-
-  void solve(Plan& plan) {
+  Plan solve() {
     std::vector<Flow::Root> roots = pictures_;
-    const bool to_the_end = request_.targets.empty();
-    const bool keeps_everything = everything_ && (!to_the_end || reaches_everything_);
-    if (keeps_everything && (to_the_end || everything_->mark.entry == 0)) roots.clear();
-    if (keeps_everything) roots.push_back(*everything_);
+    if (everything_ && everything_->mark.entry == 0) roots.clear();
+    if (everything_) roots.push_back(*everything_);
     if (request_.whole_frame && roots.front().mark.entry > frame_start_of_picture_.entry) {
       flow().reads(plan::Cell::everything);
       roots = {flow().take_root()};
       roots[0].mark = frame_start_of_picture_;
     }
     const Flow::Solution solution = flow().solve(roots, frame_start_of_picture_.position);
-    plan.verdicts = by_number(solution.verdicts);
-    if (keeps_everything && !why_everything_.empty()) plan.explanation.push_back(why_everything_);
+    Plan plan{by_number(solution.verdicts)};
+    if (!why_everything_.empty()) plan.explanation.push_back(why_everything_);
     explain(solution.reasons, plan.explanation);
+    return plan;
   }
 
   /// Calls that had not returned at the last position run.
@@ -156,17 +131,14 @@ class Planner {
 
   const PlanRequest& request_;
   plan::Tracker tracker_;
-  FrameEnds frame_ends_;
   std::set<CallNumber> targets_;  ///< Those still to come.
   std::set<CallNumber> stops_;
   Position position_ = 0;
   std::vector<Run> runs_ = {{}};
-  bool has_swapped_ = false;
   Flow::Mark frame_start_;
   Flow::Mark frame_start_of_picture_;  ///< Of the first one.
   std::vector<Flow::Root> pictures_;
   std::optional<Flow::Root> everything_;  ///< From here on, every call runs.
-  bool reaches_everything_ = false;       ///< A frame ended after that.
   std::string why_everything_;
 };
 

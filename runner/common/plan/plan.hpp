@@ -1,19 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "base/text.hpp"
-#include "trace/call.hpp"
+#include "model/outline.hpp"
 
 namespace retrace {
 
 struct PlanRequest {
   fs::path trace;
-  std::vector<CallNumber> targets;  ///< Where pictures are taken; none means the last frame.
-  bool snapshot_window = false;     ///< The pictures show the window, even where a framebuffer object is bound.
-  int width = 0;                    ///< These fix the window's size; with 0 it follows the trace.
-  int height = 0;
+  ReplaySpec spec;
+  Outline outline;                  ///< Of the trace, at least up to the last target.
+  std::vector<CallNumber> targets;  ///< Where pictures are taken. With none, every call runs.
   /// Every call of the first target's frame runs, and that frame starts with all state and all objects as in a full
   /// replay. For those who look at more than the picture, or change the frame.
   bool whole_frame = false;
@@ -31,9 +29,7 @@ struct Plan {
   };
 
   std::vector<Verdict> verdicts;  ///< By call number. Later calls run.
-  /// The call that ends the last frame, where the request named no target and the trace has one.
-  std::optional<CallNumber> last_frame;
-  Strings explanation;  ///< What kept earlier frames alive.
+  Strings explanation;            ///< What kept earlier frames alive.
 
   Verdict verdict(CallNumber call) const { return call < verdicts.size() ? verdicts[call] : Verdict::run; }
 };

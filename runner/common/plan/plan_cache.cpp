@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/files.hpp"
+#include "base/json.hpp"
 #include "plan/plan.hpp"
 
 namespace retrace {
@@ -35,15 +36,13 @@ std::string stamp_of(const fs::path& path) {
 }
 
 std::string name_of(const PlanRequest& request) {
-  return hash_of_text(fmt::format("{} {} [{}] [{}] {} {} {} {}", hash_of_file("/proc/self/exe"),
-                                  hash_of_file(request.trace), fmt::join(request.targets, " "),
-                                  fmt::join(request.everything_from, " "), request.snapshot_window, request.whole_frame,
-                                  request.width, request.height));
+  const Json asked = {request.spec, request.targets, request.everything_from, request.whole_frame};
+  return hash_of_text(hash_of_file("/proc/self/exe") + hash_of_file(request.trace) + json_text(asked));
 }
 
-/// Lines: the last frame, the verdicts as digits, and the explanation.
+/// Lines: the verdicts as digits, and then the explanation.
 std::string text_of(const Plan& plan) {
-  std::string text = (plan.last_frame ? std::to_string(*plan.last_frame) : "none") + '\n';
+  std::string text;
   for (const Plan::Verdict verdict : plan.verdicts) text += static_cast<char>('0' + static_cast<char>(verdict));
   for (const std::string& line : plan.explanation) text += '\n' + line;
   return text;
@@ -53,10 +52,10 @@ std::optional<Plan> load_plan(const fs::path& file, const std::string& name) try
   const std::string content = read_file(file);
   const std::string text = content.substr(std::min(name.size(), content.size()));
   const Strings lines = split(text, '\n');
-  if (lines.size() < 2 || !content.starts_with(hash_of_text(name + text))) return std::nullopt;
-  Plan plan{.last_frame = parse_integer(lines[0]), .explanation = {lines.begin() + 2, lines.end()}};
-  plan.verdicts.reserve(lines[1].size());
-  for (const char digit : lines[1]) plan.verdicts.push_back(static_cast<Plan::Verdict>(digit - '0'));
+  if (!content.starts_with(hash_of_text(name + text))) return std::nullopt;
+  Plan plan{.explanation = {lines.begin() + 1, lines.end()}};
+  plan.verdicts.reserve(lines[0].size());
+  for (const char digit : lines[0]) plan.verdicts.push_back(static_cast<Plan::Verdict>(digit - '0'));
   return plan;
 } catch (const Error&) {
   return std::nullopt;

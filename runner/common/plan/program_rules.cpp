@@ -28,7 +28,6 @@ ShaderFacts examine_strings(std::span<const Value> strings, std::span<const Valu
 
 void create_shader(Tracker& tracker, const GlCall& call) {
   tracker.must_succeed();
-  tracker.shared().programs.erase(call.call.result.integer());
   tracker.shared().shaders[call.call.result.integer()] = std::make_shared<Shader>(
       Shader{tracker.flow.add_cell(), tracker.flow.add_cell(), static_cast<std::uint32_t>(call[0])});
 }

@@ -119,24 +119,12 @@ void set_scissor(Tracker& tracker, const GlCall& call) {
 }
 
 void set_viewport(Tracker& tracker, const GlCall& call) {
-  Context& context = tracker.context();
-  const Area area = area_in(call);
-  if (context.draw_framebuffer->is_window) tracker.grow_window(area.x + area.width, area.y + area.height);
-  context.attributes.viewport = area;
+  tracker.context().attributes.viewport = area_in(call);
   set_draw_state(tracker, call);
 }
 
-void set_viewports(Tracker& tracker, const GlCall& call) {
-  Context& context = tracker.context();
-  const auto box = call.has("v") ? call.value("v").items()
-                                 : call.call.arguments.subspan(std::min<std::size_t>(call.call.arguments.size(), 1));
-  const auto far_edge = [&](std::size_t axis) {
-    const double edge = static_cast<float>(box[axis].number() + box[axis + 2].number());
-    return edge > 0 && edge < 1e9 ? static_cast<std::int64_t>(edge) : 0;
-  };
-  if (call[0] == 0 && box.size() >= 4 && context.draw_framebuffer->is_window)
-    tracker.grow_window(far_edge(0), far_edge(1));
-  context.attributes.viewport.reset();
+void set_viewports(Tracker& tracker, const GlCall&) {
+  tracker.context().attributes.viewport.reset();
   tracker.flow.must_run();
 }
 

@@ -45,7 +45,7 @@ const Tracker::Known& Tracker::known(const Call& call) {
   return entry;
 }
 
-void Tracker::follow(const Call& call) {
+void Tracker::follow(const Call& call, bool ends_frame) {
   is_counted_ = false;
   try {
     dispatch(call);
@@ -55,6 +55,7 @@ void Tracker::follow(const Call& call) {
     throw;
   }
   if (is_counted_) return;
+  if (ends_frame && context_ != nullptr && !primitive) immediate_mode::end_frame(*this);
   flow.count_call();
   if (primitive)
     flow.end_step();
@@ -75,6 +76,7 @@ void Tracker::dispatch(const Call& call) {
     context_ = current_[thread_].get();
   }
   if (call.number % 256 == 0 && flow.is_full()) throw Untrackable{"the trace is too long to follow further"};
+  follow_window_size(call);
   const Known& function = known(call);
   if (function.origin == Origin::other) throw Untrackable{"the analysis has no rule for this function"};
   if (function.origin != Origin::gl) {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "model/window_system.hpp"
+#include "model/window_sizes.hpp"
 #include "plan/context.hpp"
 #include "plan/rule.hpp"
 
@@ -16,11 +16,11 @@ struct Untrackable {
 /// Follows a trace call by call, and writes into `flow` what each one reads and writes.
 class Tracker {
  public:
-  /// A size that is not 0 fixes that of every window.
-  explicit Tracker(Extent window) : fixed_window_(window) {}
+  /// `growths` must outlive it.
+  Tracker(Extent first_window, const WindowGrowths& growths) : first_window_(first_window), growths_(growths) {}
 
   /// After Untrackable, the call is in the record and must run, and no further call may follow.
-  void follow(const Call& call);
+  void follow(const Call& call, bool ends_frame);
   /// Whether the last call ended a unit and is not being compiled, so that the record can be cut after it.
   bool is_between_units() const { return !primitive && !(context_ != nullptr && context_->compilation); }
   /// Ends the record within a primitive or a display list.
@@ -59,8 +59,6 @@ class Tracker {
 
   /// Null where none is bound.
   Buffer* bound_buffer(std::uint32_t target);
-  /// Makes the current window reach that far, as the replayer will.
-  void grow_window(std::int64_t width, std::int64_t height);
 
   Flow flow;
 
@@ -92,12 +90,14 @@ class Tracker {
   void follow_window_system(const Call& call);
   void make_current(const window::MakeCurrent& event, std::uint32_t thread);
   void swap_buffers();
+  void follow_window_size(const Call& call);
   Ref<Context> new_context(Ref<ShareGroup> shared);
   Ref<Context> context_of(Handle handle);
   Ref<Drawable> new_drawable(std::optional<Extent> pbuffer);
   Ref<Drawable> drawable_of(Handle handle);
 
-  Extent fixed_window_;
+  Extent first_window_;
+  const WindowGrowths& growths_;
   std::deque<Known> known_;  ///< By signature.
   std::size_t executed_ = 0;
   bool is_counted_ = false;

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "plan/access.hpp"
-#include "plan/immediate_mode.hpp"
 
 namespace retrace::plan {
 namespace {
@@ -64,20 +63,15 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
 void Tracker::swap_buffers() {
   if (waits_matter) flow.must_run();
   if (context_ == nullptr || !context_->drawable) return;
-  immediate_mode::end_frame(*this);
   const Drawable& drawable = *context_->drawable;
   flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
   flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
 }
 
-void Tracker::grow_window(std::int64_t width, std::int64_t height) {
-  Drawable* const window = context_->drawable.get();
-  if (window == nullptr || window->is_pbuffer || width <= 0 || height <= 0) return;
-  const Extent old = shape_of({window->back}).extent;
-  const Extent grown{fixed_window_.width > 0 ? old.width : std::max(width, old.width),
-                     fixed_window_.height > 0 ? old.height : std::max(height, old.height)};
-  if (grown == old) return;
-  resize(*window, grown);
+void Tracker::follow_window_size(const Call& call) {
+  const auto growth = growths_.find(call.number);
+  if (growth == growths_.end() || context_ == nullptr || !context_->drawable) return;
+  resize(*context_->drawable, {growth->second.width, growth->second.height});
   flow.must_run();
 }
 
@@ -110,11 +104,10 @@ Ref<Context> Tracker::context_of(Handle handle) {
 }
 
 Ref<Drawable> Tracker::new_drawable(std::optional<Extent> pbuffer) {
-  auto drawable = std::make_shared<Drawable>(
-      Drawable{new_texture({"the window's colour"}), new_texture({"the window's front buffer"}),
-               new_texture({"the window's depth or stencil"}), pbuffer.has_value()});
-  const auto side = [](std::int64_t fixed) { return fixed > 0 ? fixed : kFirstWindowSide; };
-  resize(*drawable, pbuffer.value_or(Extent{side(fixed_window_.width), side(fixed_window_.height)}));
+  auto drawable = std::make_shared<Drawable>(Drawable{new_texture({"the window's colour"}),
+                                                      new_texture({"the window's front buffer"}),
+                                                      new_texture({"the window's depth or stencil"})});
+  resize(*drawable, pbuffer.value_or(first_window_));
   return drawable;
 }
 

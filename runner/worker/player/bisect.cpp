@@ -168,7 +168,7 @@ class PassWatcher : public Observer {
 Preparation prepare_for_bisect(const ReplayTask& task, const BisectStops& stops) {
   Preparation found = prepare_for_targets(task);
   if (stops.skip_to_pass) {
-    PlanRequest request = plan_request(task, {stops.within->last});
+    PlanRequest request{task.trace, task.spec, found.outline, {stops.within->last}};
     request.everything_from = {stops.within->first};
     found.plan = cached_plan(request, task.plan_cache);
   }

@@ -20,18 +20,10 @@ void pose_as_application(const TraceReader& reader) {
 
 }  // namespace
 
-PlanRequest plan_request(const ReplayTask& task, std::vector<CallNumber> targets) {
-  return {.trace = task.trace,
-          .targets = std::move(targets),
-          .snapshot_window = task.spec.snapshot_window,
-          .width = task.spec.width,
-          .height = task.spec.height};
-}
-
 Preparation prepare_for_targets(const ReplayTask& task) {
   Preparation found{outline_to_targets(task.trace, task.spec, task.targets())};
   if (!task.fast_forward || task.time_frames || task.spec.single_thread) return found;
-  PlanRequest request = plan_request(task, found.outline.targets);
+  PlanRequest request{task.trace, task.spec, found.outline, found.outline.targets};
   request.whole_frame = task.list_draws;
   request.everything_from = task.leave_out;
   if (task.dump_after) request.everything_from.push_back(*task.dump_after);

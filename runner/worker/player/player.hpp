@@ -37,8 +37,6 @@ struct Preparation {
   std::optional<Plan> plan;  ///< Nothing for a full replay.
 };
 
-/// The request for a plan that gives the pictures of a task at these targets.
-PlanRequest plan_request(const ReplayTask& task, std::vector<CallNumber> targets);
 /// The outline up to the task's targets, and a plan if it asks for one.
 Preparation prepare_for_targets(const ReplayTask& task);
 

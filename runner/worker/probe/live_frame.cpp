@@ -42,7 +42,7 @@ Preparation LiveFrame::prepare(const Start& start) {
   bounds_ = find_frame(task.trace, found.outline, start.frame.choice);
   found.outline.drop_growth_after(bounds_.last);
   if (task.fast_forward && bounds_.after) {
-    PlanRequest request = plan_request(task, {bounds_.last});
+    PlanRequest request{task.trace, task.spec, found.outline, {bounds_.last}};
     request.whole_frame = true;
     found.plan = cached_plan(request, task.plan_cache);
   }

@@ -14,7 +14,8 @@ namespace {
 void mark_spoilers(Player& player, std::vector<DriverMessage>& messages) {
   const std::vector<Failures::Failure>& failures = player.replayer().failures().all();
   if (failures.empty()) return;
-  const Plan plan = cached_plan(plan_request(player.task(), player.outline().targets), player.task().plan_cache);
+  const ReplayTask& task = player.task();
+  const Plan plan = cached_plan({task.trace, task.spec, player.outline(), player.outline().targets}, task.plan_cache);
   for (const auto& [message, call] : failures) {
     if (plan.verdict(call) != Plan::Verdict::leave_out) messages.at(message).spoils_picture = true;
   }
