@@ -31,6 +31,7 @@ def disturb(server, renders, chance):
 def assert_right_answers(trace, *options, count=5, reruns="in place"):
     chance = random.Random(1)
     with FrameServer(trace, *options) as server:
+        server.checked_frame()
         renders = [render for render in server.renders() if render["visible"]]
         asked = chance.sample(renders[:-1], min(count, len(renders)) - 1) + renders[-1:]
         expected = {}

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from PIL import Image
 
 from support.programs import RETRACE
+from support.waiting import eventually
 
 
 class FrameServer:
@@ -59,6 +60,11 @@ class FrameServer:
 
     def picture(self, route, **options):
         return Image.open(io.BytesIO(self.request("GET", f"/api/{route}", **options).body)).convert("RGB")
+
+    def checked_frame(self):
+        """Waits for the full replay that checks the fast-forward."""
+        eventually(lambda: self.get("frame")["full_replay_check"] != "running")
+        return self.get("frame")
 
     def renders(self):
         return self.get("renders")["renders"]

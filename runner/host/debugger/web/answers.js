@@ -13,6 +13,8 @@
  * @property {number} last_call
  * @property {number | null} target_render
  * @property {boolean} fast_forwarded
+ * @property {"running" | "equal" | "differs" | "failed" | null} full_replay_check
+ * @property {string} full_replay_note
  * @property {"in place" | "fresh"} reruns
  * @property {string} rerun_note
  * @property {{kind: string, call: number | null, function: string, text: string, count: number}[]} messages
@@ -87,7 +89,7 @@
  */
 
 /**
- * @typedef {object} Trial An experiment as it is asked for.
+ * @typedef {object} NewExperiment An experiment as it is asked for.
  * @property {"disable" | "flat" | "uniform" | "state" | "shader"} kind
  * @property {number[]} renders
  * @property {string} [name]
@@ -96,4 +98,4 @@
  * @property {string} [source]
  */
 
-/** @typedef {Trial & {id: number}} Experiment */
+/** @typedef {NewExperiment & {id: number}} Experiment */

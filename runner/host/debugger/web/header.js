@@ -27,6 +27,17 @@ class FrameHeader {
     model.watch(() => [model.trouble], () => this.showTrouble());
   }
 
+  /**
+   * @param {Frame} frame
+   * @returns {[string, string]} A label, and what it means.
+   */
+  static checkWords({ full_replay_check: check, full_replay_note: note }) {
+    if (check === "equal") return ["Equals a full replay", "A full replay gave the same picture after every render"];
+    if (check === "differs") return ["Switched to a full replay", note];
+    if (check === "failed") return ["Fast-forward not checked", note];
+    return ["Checking the fast-forward…", "A full replay runs in the background, and takes over if it differs"];
+  }
+
   /** @param {number} step */
   step(step) {
     this.goTo(this.number.valueAsNumber + step);
@@ -66,6 +77,7 @@ class FrameHeader {
     fill(this.notes,
       frame.case?.has_golden && !model.isGoldenFrame &&
         button("To the golden", "Go to the case's frame", () => model.moveToGolden()),
+      frame.full_replay_check && chip(...FrameHeader.checkWords(frame), "frame"),
       frame.reruns === "fresh" && chip("Fresh replays", frame.rerun_note, "frame"),
       frame.messages.length > 0 && chip(countOf(frame.messages.length, "message"), "From the driver", "frame"),
       experiments.length > 0 && chip(countOf(experiments.length, "experiment"), "In force", "experiments"),

@@ -27,6 +27,8 @@ class FrameModel {
     pixel: null, tab: "calls", metric: "time",
   };
 
+  static CHECK_INTERVAL = 300;
+
   constructor() {
     this.api = new Api({
       settled: (topic, error) => this.noteOutcome(topic, error),
@@ -53,6 +55,7 @@ class FrameModel {
     this.revision = 0;
     this.measuredRevision = -1;
     this.measurements = 0;
+    this.loads = 0;
     /** @type {Readonly<Choice>} */
     this.choice = FrameModel.FIRST_CHOICE;
     /** Where a selection with Shift starts. */
@@ -201,6 +204,25 @@ class FrameModel {
     this.choice = { ...this.choice, ...wishes() };
     this.anchor = this.choice.render;
     this.revise();
+    this.followCheck(++this.loads);
+  }
+
+  /**
+   * Waits for the full replay that checks a fast-forward. Where they differ, the server has switched to it.
+   * @param {number} load
+   */
+  async followCheck(load) {
+    for (let frame = this.frame; frame?.full_replay_check === "running";) {
+      await new Promise((resolve) => setTimeout(resolve, FrameModel.CHECK_INTERVAL));
+      frame = await this.api.exchange("frame", {}).catch(() => null);
+      if (load !== this.loads || !frame?.full_replay_check) return;
+      if (frame.full_replay_check === "differs") {
+        this.attempt("The frame cannot be shown", () => this.load(/** @type {Frame} */ (frame), () => ({})));
+      } else if (frame.full_replay_check !== "running") {
+        this.frame = frame;
+        this.notify();
+      }
+    }
   }
 
   /** Has every part of the page ask its questions again. */
@@ -251,12 +273,12 @@ class FrameModel {
    * Throws an ApiError if the server refuses.
    * @param {"POST" | "DELETE"} method
    * @param {string} route
-   * @param {Trial} [trial]
+   * @param {NewExperiment} [experiment]
    */
-  async changeExperiments(method, route, trial) {
+  async changeExperiments(method, route, experiment) {
     this.interruptMeasuring();
     try {
-      this.experiments = (await this.api.change(method, route, trial)).experiments;
+      this.experiments = (await this.api.change(method, route, experiment)).experiments;
     } catch (thrown) {
       if (!ApiError.from(thrown).isLoss) this.catchUp();
       throw thrown;
@@ -264,10 +286,10 @@ class FrameModel {
     this.revise();
   }
 
-  /** @param {Omit<Trial, "renders">} trial It is tried on the selected renders. */
-  tryOut(trial) {
+  /** @param {Omit<NewExperiment, "renders">} experiment It is tried on the selected renders. */
+  tryOut(experiment) {
     return this.attempt("The experiment was refused",
-      () => this.changeExperiments("POST", "experiments", { ...trial, renders: this.choice.selected }));
+      () => this.changeExperiments("POST", "experiments", { ...experiment, renders: this.choice.selected }));
   }
 
   /** @param {Experiment[]} experiments */
@@ -283,7 +305,7 @@ class FrameModel {
 
   /**
    * The experiments on the current render that are of this kind, and change the thing with this name.
-   * @param {Trial["kind"]} kind
+   * @param {NewExperiment["kind"]} kind
    * @param {string} [name]
    */
   experimentsOn(kind, name) {

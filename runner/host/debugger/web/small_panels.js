@@ -1,6 +1,7 @@
 // The sidebar's simpler panels: calls, the driver's IR, pixel history, experiments, and the frame's facts.
 /// <reference path="controls.js" />
 /// <reference path="model.js" />
+/// <reference path="header.js" />
 "use strict";
 
 /**
@@ -170,6 +171,7 @@ const framePanel = (model) => ({
         ["Vendor", frame.driver.vendor],
         ["Version", frame.driver.version],
         ["Earlier frames", frame.fast_forwarded ? "fast-forwarded" : "replayed in full"],
+        ["Full replay", frame.full_replay_check ? FrameHeader.checkWords(frame).join(": ") : "not needed"],
         ["Re-runs", [frame.reruns, frame.rerun_note].filter(Boolean).join(": ")],
       ]),
       panelSection("Messages", factTable(["Call", "Message", "Times"], frame.messages.map((message) => [

@@ -84,7 +84,7 @@ function metricTitle({ title, fallback }) {
   return fallback ? `${title} (fallback)` : title;
 }
 
-/** @param {Trial} experiment */
+/** @param {NewExperiment} experiment */
 function experimentText({ kind, name, value = "", stage = "" }) {
   if (kind === "disable") return "Switched off";
   if (kind === "flat") return "Flat shader";
