@@ -46,8 +46,9 @@ struct RenderOutput {
   std::uint64_t hash = 0;
   /// Of what it held before the first render that was seen to write to it. Only that render's next stop has it.
   std::optional<std::uint64_t> hash_before;
-  std::string trouble;  ///< Why it cannot be read, if so.
-  RETRACE_FIELDS(name, kind, is_window, type, width, height, channels, hash, hash_before, trouble)
+  std::string trouble;         ///< Why it cannot be read, if so.
+  bool is_unreadable = false;  ///< The trouble is the driver's way of reading, and says nothing of what was drawn.
+  RETRACE_FIELDS(name, kind, is_window, type, width, height, channels, hash, hash_before, trouble, is_unreadable)
 };
 
 struct BisectStop {

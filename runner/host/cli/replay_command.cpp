@@ -85,7 +85,8 @@ ReplayJob job_for(const ReplayOptions& options) {
               .fast_forward = (options.fast_forward || options.explain) && !needs_every_call,
               .plan_cache = plan_folder(),
               .explain = options.explain,
-              .dump_after = options.dump.call};
+              .dump_after = options.dump.call,
+              .find_spoilers = options.json};
   job.task.spec.snapshot_window = options.snapshot_from == "window";
   std::tie(job.task.spec.width, job.task.spec.height) = std::tie(options.size.width, options.size.height);
   if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};

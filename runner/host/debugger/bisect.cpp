@@ -167,10 +167,11 @@ class Bisector {
     note_undefined(stop, is_second_run);
     std::vector<OutputDifference> differences;
     for (const auto& [good, bad] : stop.outputs()) {
-      // Colour that only the bad side cannot give is a difference.
-      if (!good.trouble.empty()) result_.unread.try_emplace("on the good side, " + good.trouble, good.name);
-      if (!bad.trouble.empty() && good.kind != RenderOutput::Kind::color)
-        result_.unread.try_emplace("on the bad side, " + bad.trouble, good.name);
+      if (!is_comparable(good, bad)) {
+        result_.unread.try_emplace(
+            good.trouble.empty() ? "on the bad side, " + bad.trouble : "on the good side, " + good.trouble, good.name);
+        continue;
+      }
       const OutputHashes hashes = {good.hash, bad.hash};
       if (good.hash == bad.hash || tolerated_[good.name] == hashes) continue;
       const auto parts = undefined_.find(good.name);

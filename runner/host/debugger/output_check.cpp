@@ -238,8 +238,7 @@ bool judge_unlike(const OutputPair& values, OutputDifference& difference) {
   const RenderOutput& good = values.good.facts;
   const RenderOutput& bad = values.bad.facts;
   const bool both_read = good.trouble.empty() && bad.trouble.empty();
-  // Whether depth, stencil or a mapped buffer can be read is up to the driver.
-  if (!both_read && (!good.trouble.empty() || good.kind != OutputKind::color)) return false;
+  if (!is_comparable(good, bad)) return false;
   difference.note = both_read ? fmt::format("its size is {}x{} on the good side and {}x{} on the bad", good.width,
                                             good.height, bad.width, bad.height)
                               : "on the bad side, " + bad.trouble;
@@ -287,12 +286,18 @@ OutputValues UndefinedParts::hidden_in(const OutputPair& now) const {
   return bad;
 }
 
+bool is_comparable(const RenderOutput& good, const RenderOutput& bad) {
+  // What can be read is up to the driver, but for the window's colour, which every test reads.
+  const bool is_missed = good.kind == OutputKind::color && (good.is_window || !bad.is_unreadable);
+  return good.trouble.empty() && (bad.trouble.empty() || is_missed);
+}
+
 std::optional<OutputDifference> find_difference(const OutputPair& values, const UndefinedParts* undefined,
                                                 const Strictness& strictness) {
   const RenderOutput& good = values.good.facts;
   const RenderOutput& bad = values.bad.facts;
   OutputDifference difference;
-  if (values.good.bytes.empty() || good.width != bad.width || good.height != bad.height) {
+  if (values.good.bytes.empty() || values.bad.bytes.empty() || good.width != bad.width || good.height != bad.height) {
     if (!judge_unlike(values, difference)) return std::nullopt;
   } else {
     const OutputValues defined = undefined != nullptr ? undefined->hidden_in(values) : OutputValues();

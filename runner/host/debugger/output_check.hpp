@@ -56,6 +56,9 @@ class UndefinedParts {
   std::vector<bool> elements_;
 };
 
+/// False where one side cannot be read, and that is no fault of the bad side's drawing.
+bool is_comparable(const RenderOutput& good, const RenderOutput& bad);
+
 /// Nothing where the two are equal but for noise and for the undefined parts, of which there may be none.
 std::optional<OutputDifference> find_difference(const OutputPair& values, const UndefinedParts* undefined,
                                                 const Strictness& strictness);

@@ -8,12 +8,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <span>
 
 namespace retrace {
 namespace {
 
 constexpr std::size_t kLongestLine = std::size_t{1} << 16;
-constexpr std::ptrdiff_t kLastLines = 6;
+constexpr std::size_t kLastLines = 6;
 constexpr std::size_t kLastLineLength = 300;
 
 /// Vulkan drivers print the first wherever there is no desktop, and Mesa the second for the lanes' own variable.
@@ -69,13 +70,15 @@ std::string DriverLog::since(std::uint64_t offset) {
 std::string DriverLog::last_words(std::uint64_t offset) {
   Strings lines = split(since(offset), '\n');
   std::erase_if(lines, says_nothing);
-  const auto last_few = lines.end() - std::min(std::ssize(lines), kLastLines);
-  const auto fatal =
-      std::find_if(lines.rbegin(), lines.rend(), [](const auto& line) { return contains(to_lower(line), "fatal"); });
+  const auto is_fatal = [](const std::string& line) { return contains(to_lower(line), "fatal"); };
+  const auto fatal_end = std::find_if(lines.rbegin(), lines.rend(), is_fatal).base();
+  const auto fatal_start = std::find_if_not(std::reverse_iterator(fatal_end), lines.rend(), is_fatal).base();
   std::string words;
-  const auto add = [&](const std::string& line) { words += "\n  " + line.substr(0, kLastLineLength); };
-  if (fatal != lines.rend() && fatal.base() <= last_few) add(*fatal);
-  std::for_each(last_few, lines.end(), add);
+  for (const std::span<const std::string> part :
+       {std::span(fatal_start, fatal_end), std::span(fatal_end, lines.end())}) {
+    for (const std::string& line : part.last(std::min(part.size(), kLastLines)))
+      words += "\n  " + line.substr(0, kLastLineLength);
+  }
   return words;
 }
 

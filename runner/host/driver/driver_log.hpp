@@ -32,7 +32,7 @@ class DriverLog {
   std::uint64_t size();
   /// What came after the first `offset` bytes, as far as it is still kept.
   std::string since(std::uint64_t offset);
-  /// The last fatal line and the last lines that say something, each indented after a line break, to end a message
+  /// The last fatal lines and the last lines after them, each indented after a line break, to end a message
   /// with.
   std::string last_words(std::uint64_t offset = 0);
   LogFindings findings();

@@ -42,6 +42,13 @@ void measure_texture(const Context& context, GLuint texture, GLint level, GLenum
   target.internal_format = image.internal_format;
 }
 
+/// For a driver that does not tell.
+GLenum component_type_of(GLenum internal_format) {
+  const std::string name = enum_name(internal_format);
+  if (name.ends_with("UI")) return GL_UNSIGNED_INT;
+  return name.ends_with('I') ? GL_INT : name.ends_with('F') ? GL_FLOAT : GL_UNSIGNED_NORMALIZED;
+}
+
 std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, RenderTarget target) {
   const auto setting = [&](GLenum name) {
     GLint value = 0;
@@ -62,7 +69,8 @@ std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, 
     measure_renderbuffer(image.object, target);
   }
   if (target.width <= 0 || target.height <= 0) return std::nullopt;
-  if (const GLint type = setting(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE)) target.component_type = type;
+  const GLint type = setting(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
+  target.component_type = type != 0 ? type : component_type_of(target.internal_format);
   return target;
 }
 
@@ -131,7 +139,8 @@ RenderTarget visible_target(const Current& current, bool window) {
   }
   if (framebuffer == 0) {
     RenderTarget shown = targets.front();
-    const bool can_ask = !features.profile.es && bound_draw_framebuffer(features) == 0;
+    const bool can_ask =
+        current.context->group->has_set_read_state && !features.profile.es && bound_draw_framebuffer(features) == 0;
     const GLint drawn = can_ask ? get_integer(GL_DRAW_BUFFER) : GL_BACK;
     if (drawn == GL_FRONT || drawn == GL_FRONT_LEFT) shown.point = GL_FRONT;
     return shown;

@@ -32,6 +32,9 @@ struct ShareGroup {
   std::unordered_map<GLuint, ProgramMaps> programs;  ///< By real name.
   bool locations_moved = false;                      ///< Until one has, uniforms need no look-up.
   bool has_explicit_locations = false;               ///< A shader has given a uniform its location.
+  /// The trace has chosen a read or a draw buffer, or how pixels are packed. Until then a picture needs no queries of
+  /// that.
+  bool has_set_read_state = false;
   /// Sizes by real name and level, for the ES versions that cannot be asked.
   std::map<std::pair<GLuint, GLint>, std::pair<GLint, GLint>> texture_sizes;
   std::unordered_map<GLuint, GLuint> traced_list_bases;  ///< By real base.

@@ -23,31 +23,46 @@ void Failures::use(const Call& call, const Context& context, std::uint64_t progr
   for (const std::size_t log : used.logs) add(log, call);
 }
 
+Failures::Meaning Failures::meaning_of(const Function& function) {
+  if (function.render == Render::draw || function.render == Render::dispatch) return Meaning::render;
+  static const std::map<std::string_view, Meaning> meanings = {
+      {"glUseProgram", Meaning::use},          {"glUseProgramStages", Meaning::use_stages},
+      {"glCreateProgram", Meaning::create},    {"glCreateShader", Meaning::create},
+      {"glAttachShader", Meaning::attach},     {"glDetachShader", Meaning::detach},
+      {"glCompileShader", Meaning::build},     {"glLinkProgram", Meaning::build},
+      {"glProgramBinary", Meaning::build},     {"glGetShaderiv", Meaning::ask_status},
+      {"glGetProgramiv", Meaning::ask_status}, {"glGetObjectParameterivARB", Meaning::ask_status},
+      {"glGetError", Meaning::ask_error}};
+  const auto found = meanings.find(function.canonical().name);
+  return found == meanings.end() ? Meaning::other : found->second;
+}
+
 void Failures::before(const Call& call, const Function& function, const Context& context) {
-  const std::string_view name = function.canonical().name;
+  const Meaning meaning = meanings_.get(call, [&](const std::string&) { return meaning_of(function); });
+  if (meaning == Meaning::other) return;
   const auto first = static_cast<std::uint64_t>(call[0].integer());
   const auto second = static_cast<std::uint64_t>(call[1].integer());
   OfContext& of_context = contexts_[context.number];
-  if (function.render == Render::draw || function.render == Render::dispatch) {
+  if (meaning == Meaning::render) {
     use(call, context, of_context.program);
-  } else if (name == "glUseProgram") {
+  } else if (meaning == Meaning::use) {
     of_context.program = first;
-  } else if (name == "glUseProgramStages") {
+  } else if (meaning == Meaning::use_stages) {
     use(call, context, call[2].integer());
-  } else if (name == "glCreateProgram" || name == "glCreateShader") {
+  } else if (meaning == Meaning::create) {
     built(context, function.result_class, call.result.integer()) = {};
-  } else if (name == "glAttachShader") {
+  } else if (meaning == Meaning::attach) {
     built(context, ObjectClass::program, first).shaders.insert(second);
-  } else if (name == "glDetachShader") {
+  } else if (meaning == Meaning::detach) {
     built(context, ObjectClass::program, first).shaders.erase(second);
-  } else if (name == "glCompileShader" || name == "glLinkProgram" || name == "glProgramBinary") {
+  } else if (meaning == Meaning::build) {
     Built& again = built(context, function.parameters[0].object_class, first);
     again = {.shaders = again.shaders};
-  } else if (name == "glGetShaderiv" || name == "glGetProgramiv" || name == "glGetObjectParameterivARB") {
+  } else if (meaning == Meaning::ask_status) {
     const bool asks_status = second == GL_COMPILE_STATUS || second == GL_LINK_STATUS;
     if (asks_status && !call[2].items().empty() && call[2].items()[0].integer() == GL_FALSE)
       built(context, function.parameters[0].object_class, first).failed_in_recording = true;
-  } else if (name == "glGetError") {
+  } else {
     const std::vector<Failure> errors = std::exchange(of_context.unconfirmed, {});
     if (!call.result.is_null() && call.result.integer() == GL_NO_ERROR)
       all_.insert(all_.end(), errors.begin(), errors.end());
@@ -55,8 +70,8 @@ void Failures::before(const Call& call, const Function& function, const Context&
 }
 
 void Failures::after(const Call& call, const Function& function, const Context& context, const Messages& messages) {
-  OfContext& of_context = contexts_[context.number];
   for (const std::size_t error : messages.fresh_errors()) {
+    OfContext& of_context = contexts_[context.number];
     const std::string text = messages.text_of(error);
     if (contains(text, "OUT_OF_MEMORY")) {
       add(error, call);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gl/messages.hpp"
+#include "model/per_function.hpp"
 
 namespace retrace {
 
@@ -37,6 +38,7 @@ class Failures {
   void after(const Call& call, const Function& function, const Context& context, const Messages& messages);
 
  private:
+  enum class Meaning { other, render, use, use_stages, create, attach, detach, build, ask_status, ask_error };
   struct Built {
     std::set<std::size_t> logs;  ///< Empty unless it is broken.
     bool failed_in_recording = false;
@@ -51,9 +53,11 @@ class Failures {
   Built& built(const Context& context, ObjectClass object_class, std::uint64_t traced) {
     return built_[{context.group.get(), context.group->settle(object_class, traced), traced}];
   }
+  static Meaning meaning_of(const Function& function);
   void use(const Call& call, const Context& context, std::uint64_t program);
 
   bool is_wanted_;
+  PerFunction<Meaning> meanings_;
   std::vector<Failure> all_;
   std::map<std::tuple<const ShareGroup*, ObjectClass, std::uint64_t>, Built> built_;
   std::map<int, OfContext> contexts_;

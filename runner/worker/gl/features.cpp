@@ -44,8 +44,8 @@ Features Features::of_current_context() {
     profile.core = !features.has("GL_ARB_compatibility");
   }
 
-  const auto with = [&](int desktop, int embedded, std::string_view extensions) {
-    return features.since(desktop, embedded) || features.offers_any(extensions);
+  const auto with = [&](int desktop, int embedded, std::string_view names) {
+    return features.since(desktop, embedded) || features.offers_any(names);
   };
   features.framebuffers = with(30, 20, "GL_ARB_framebuffer_object GL_EXT_framebuffer_object GL_OES_framebuffer_object");
   features.read_framebuffer = with(30, 30, "GL_ARB_framebuffer_object GL_EXT_framebuffer_blit");

@@ -93,9 +93,32 @@ void keep_result_buffer(Invocation& call) {
   kept[is_refused ? fmt::format("refused {}", kept.size()) : call.function.name] = std::move(buffer);
 }
 
+void set_read_state(Invocation& call) {
+  call.context.group->has_set_read_state = true;
+  call.run();
+}
+
+void store_pixels(Invocation& call) {
+  const std::int64_t name = call.call[0].integer();
+  const bool unpacks = (name >= GL_UNPACK_SWAP_BYTES && name <= GL_UNPACK_ALIGNMENT) || name == GL_UNPACK_SKIP_IMAGES ||
+                       name == GL_UNPACK_IMAGE_HEIGHT;
+  unpacks ? void(call.run()) : set_read_state(call);
+}
+
+void bind_buffer(Invocation& call) {
+  call.call[0].integer() == GL_PIXEL_PACK_BUFFER ? set_read_state(call) : void(call.run());
+}
+
 }  // namespace
 
 void add_read_handlers(Handlers& handlers) {
+  handlers.add({"glPixelStorei", "glPixelStoref", "glPixelStorex"}, store_pixels);
+  handlers.add({"glBindBuffer"}, bind_buffer);
+  handlers.add({"glPixelTransferi", "glPixelTransferf", "glPixelTransferxOES", "glReadBuffer", "glReadBufferNV",
+                "glReadBufferIndexedEXT", "glNamedFramebufferReadBuffer", "glFramebufferReadBufferEXT", "glDrawBuffer",
+                "glDrawBuffers", "glNamedFramebufferDrawBuffer", "glNamedFramebufferDrawBuffers",
+                "glFramebufferDrawBufferEXT", "glFramebufferDrawBuffersEXT"},
+               set_read_state);
   handlers.add({"glReadPixels", "glReadnPixels"}, read_pixels);
   handlers.add({"glGetTexImage", "glGetnTexImage", "glGetnTexImageARB", "glGetTextureImage", "glGetTextureImageEXT",
                 "glGetTextureSubImage", "glGetMultiTexImageEXT", "glGetCompressedTexImage", "glGetnCompressedTexImage",

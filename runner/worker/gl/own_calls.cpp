@@ -83,7 +83,7 @@ OwnCalls::~OwnCalls() {
 
 OptionalWork::OptionalWork(const char* what) : outer_(progress_page().optional_work) {
   if (const auto crash = unusable_work.find(what); crash != unusable_work.end()) {
-    fail("retrace cannot {} on this driver: {}", what, crash->second);
+    throw Unreadable(fmt::format("retrace cannot {} on this driver: {}", what, crash->second));
   }
   progress_page().optional_work = what;
 }

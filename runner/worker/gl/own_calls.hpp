@@ -31,8 +31,14 @@ class OwnCalls {
   bool was_reporting_;
 };
 
+/// The Error for something that may be sound, and that this driver cannot give back to us.
+class Unreadable : public Error {
+ public:
+  explicit Unreadable(std::string cause) : Error({}, std::move(cause)) {}
+};
+
 /// Marks calls of ours that a task can do without. If the driver crashes in them, the host starts the task again, and
-/// making this object then throws an Error that tells of the crash.
+/// making this object then throws Unreadable, which tells of the crash.
 class OptionalWork {
  public:
   /// A string literal that completes "retrace cannot ...", such as "read depth".

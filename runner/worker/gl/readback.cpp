@@ -56,14 +56,20 @@ void resolve(const Features& features, const RenderTarget& target, Restorer& res
                [](GLint name) { glBindFramebuffer(GL_READ_FRAMEBUFFER, name); });
 }
 
-/// False if the driver refuses this format and type.
+/// False if the driver refuses this format and type. A layer may do that without an error, by writing nothing.
 bool read_as(Pixels& pixels, GLenum format, GLenum type, Pixels::Kind kind) {
   pixels.kind = kind;
   pixels.data.resize(static_cast<std::size_t>(pixels.width) * pixels.height * pixels.channels *
                      (kind == Pixels::Kind::bytes ? 1 : 4));
-  take_gl_errors();
-  glReadPixels(pixels.left, pixels.bottom, pixels.width, pixels.height, format, type, pixels.data.data());
-  return !take_gl_errors();
+  const auto first = std::span(pixels.data).first(std::min<std::size_t>(pixels.data.size(), 4));
+  for (const std::uint8_t mark : {0xA7, 0x58}) {  // The first pixel may really have one of these values.
+    std::ranges::fill(first, mark);
+    take_gl_errors();
+    glReadPixels(pixels.left, pixels.bottom, pixels.width, pixels.height, format, type, pixels.data.data());
+    if (take_gl_errors()) return false;
+    if (std::ranges::count(first, mark) != std::ssize(first)) return true;
+  }
+  return false;
 }
 
 /// ES reads depth, and colours that are signed or deeper than 8 bits, only in the type in which they are stored.
@@ -104,7 +110,8 @@ bool read_values(Pixels& pixels, const RenderTarget& target) {
          read_normalized_as<GLshort>(pixels, GL_RGBA, GL_SHORT) || read_normalized_as<GLbyte>(pixels, GL_RGBA, GL_BYTE);
 }
 
-Pixels read_current(const Features& features, const RenderTarget& target, const Rect& part) {
+Pixels read_current(const Context& context, const RenderTarget& target, const Rect& part) {
+  const Features& features = context.features;
   if (std::int64_t{target.width} * target.height > kMaxImagePixels) {
     fail("a picture of {}x{} is past the limit of {} pixels", target.width, target.height, kMaxImagePixels);
   }
@@ -113,8 +120,10 @@ Pixels read_current(const Features& features, const RenderTarget& target, const 
     fail("there is no picture: the framebuffer is incomplete");
   }
   Restorer restorer;
-  use_plain_packing(features, restorer);
-  if (target.aspect == Aspect::color && features.since(10, 30)) {
+  const bool is_set = context.group->has_set_read_state;
+  if (is_set || target.aspect == Aspect::stencil) use_plain_packing(features, restorer);
+  const bool is_read_at_first = target.framebuffer == 0 || target.point == GL_COLOR_ATTACHMENT0;
+  if (target.aspect == Aspect::color && (is_set || !is_read_at_first) && features.since(10, 30)) {
     restorer.set(GL_READ_BUFFER, target.point, [](GLint buffer) { glReadBuffer(buffer); });
   }
   // A read from a window should resolve by itself, but llvmpipe's gives the first sample.
@@ -125,7 +134,8 @@ Pixels read_current(const Features& features, const RenderTarget& target, const 
                 .height = part.height,
                 .channels = target.aspect == Aspect::color ? 4 : 1};
   if (!read_values(pixels, target)) {
-    fail("the driver refuses to read the {} attachment ({})", target.name(), target.format_name());
+    throw Unreadable(
+        fmt::format("the driver refuses to read the {} attachment ({})", target.name(), target.format_name()));
   }
   return pixels;
 }
@@ -166,7 +176,7 @@ Pixels read_target(Windows& windows, const RenderTarget& target, const std::opti
   const Current current = windows.current();
   Pixels pixels;
   windows.borrow({current.context, current.draw, target.framebuffer == 0 ? current.draw : current.read}, [&] {
-    pixels = read_current(current.context->features, target, part.value_or(Rect{0, 0, target.width, target.height}));
+    pixels = read_current(*current.context, target, part.value_or(Rect{0, 0, target.width, target.height}));
   });
   return pixels;
 }

@@ -29,6 +29,7 @@ Pixels read_output(OutputSource& source, const std::optional<Rect>& part = {}) {
     return pixels;
   } catch (const Error& error) {
     facts.trouble = error.what();
+    facts.is_unreadable = dynamic_cast<const Unreadable*>(&error) != nullptr;
     return {};
   }
 }

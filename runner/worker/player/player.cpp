@@ -1,7 +1,7 @@
 #include "player/player.hpp"
 
-#include <algorithm>
-#include <cstdlib>
+#include <cerrno>
+#include <cstring>
 #include <future>
 
 #include "gl/progress_page.hpp"
@@ -9,13 +9,12 @@
 namespace retrace {
 namespace {
 
-/// Mesa switches on workarounds by the name of the program. Old and new versions read one variable each.
+/// Mesa switches on workarounds by the name of the program. Its newer versions let MESA_PROCESS_NAME say otherwise.
 void pose_as_application(const TraceReader& reader) {
   const auto path = reader.properties().find("process.name");
-  constexpr const char* kVariables[] = {"MESA_PROCESS_NAME", "MESA_DRICONF_EXECUTABLE_OVERRIDE"};
-  if (path == reader.properties().end() || std::ranges::any_of(kVariables, ::getenv)) return;
-  const std::string name = path->second.substr(path->second.find_last_of("/\\") + 1);
-  for (const char* variable : kVariables) ::setenv(variable, name.c_str(), 0);
+  if (path == reader.properties().end()) return;
+  const std::string recorded = path->second.substr(path->second.find_last_of("/\\") + 1);
+  program_invocation_name = ::strdup(environment_variable("MESA_PROCESS_NAME").value_or(recorded).c_str());
 }
 
 }  // namespace

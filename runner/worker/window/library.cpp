@@ -35,6 +35,13 @@ void point_at(const Library& library, Result (*&pointer)(Arguments...), Name) {
   if (pointer == nullptr) pointer = [](Arguments...) -> Result { fail("the GL library has no {}", Name()()); };
 }
 
+/// The user's own values win.
+void set_defaults_for_layers() {
+  ::setenv("EGL_PLATFORM", "surfaceless", 0);  // A layer opens the default display beneath itself.
+  ::setenv("LIBGL_NOPSA", "1", 0);  // gl4es would draw with the programs that an earlier build left in the home folder.
+  ::setenv("LIBGL_NOCLEAN", "1", 0);  // gl4es crashes at exit in freeing any display list.
+}
+
 }  // namespace
 
 Library::Library(const DriverRequest& request) {
@@ -42,8 +49,7 @@ Library::Library(const DriverRequest& request) {
   const auto look_up_in = [](void* handle, const char* name) {
     return reinterpret_cast<LookUp>(own_symbol(handle, name));
   };
-  // A layer opens the system's default display beneath itself, which would need a screen.
-  if (!request.egl.empty()) ::setenv("EGL_PLATFORM", "surfaceless", 0);
+  if (!request.egl.empty()) set_defaults_for_layers();
   gl_ = request.gl.empty() ? nullptr : open_library(request.gl);
   egl_ = open_library(request.egl.empty() ? kSystemEgl : request.egl);
   if (gl_ == nullptr && own_symbol(egl_, "eglGetProcAddress") == nullptr &&
