@@ -155,15 +155,13 @@ def test_each_thread_keeps_its_context(options, color):
     assert shoot(two_threads(), *options).colors == {BLACK, color}
 
 
-def test_a_golden_of_singlethreaded_eglretrace_is_called_that_and_passes_only_if_it_is_flat():
+def test_a_golden_that_shows_another_threads_context_fails_even_if_it_is_flat():
     project = Project("project")
     for name, color in (("faithful", RED), ("singlethreaded", GREEN), ("wrong", BLUE)):
         project.add(name, two_threads(), color)
     project.add("flat", two_threads(reach=1), Image.new("RGB", square_picture().size, GREEN))
     project.run(status=1)
-    results = [project.result(name) for name in project.cases]
-    assert [(each["status"], "--singlethread" in each["message"]) for each in results] == [
-        ("pass", False), ("fail", True), ("fail", False), ("pass", True)]
+    assert [project.result(name)["status"] for name in project.cases] == ["pass", "fail", "fail", "fail"]
 
 
 def test_no_second_replay_excuses_a_picture_from_the_last_chosen_context():

@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -13,12 +12,9 @@ namespace fault_layer {
 
 Draw::Draw() {
   static std::atomic<long> draws;
-  const std::string number = std::to_string(++draws);
-  if (fault("crash") == number) {
-    const rlimit no_core{};
-    ::setrlimit(RLIMIT_CORE, &no_core);
-    std::raise(SIGSEGV);
-  }
+  const long count = ++draws;
+  const std::string number = std::to_string(count);
+  if (fault("crash") == number) crash(SIGSEGV);
   if (fault("exit") == number) ::_exit(0);
   if (fault("hang") == number) {
     std::fprintf(stderr, "fault layer: hanging in pid %d\n", ::getpid());
@@ -26,7 +22,7 @@ Draw::Draw() {
   }
   if (fault("error") == number) call_system("glEnable", GLenum{0xdead});
   dropped_ = fault("drop") == number || fault("stale") == std::to_string(++draws_since_read);
-  tinted_ = fault("tint") == number;
+  tinted_ = fault("tint") == number || (fault("tint_from") && count >= std::stol(*fault("tint_from")));
   if (const auto texture = fault("tint_texture")) {
     GLint bound = 0;
     call_system("glGetIntegerv", GL_TEXTURE_BINDING_2D, &bound);

@@ -2,6 +2,9 @@
 #include <EGL/egl.h>
 #include <dlfcn.h>
 
+#include <csignal>
+
+#include "layer/faults.hpp"
 #include "layer/system_driver.hpp"
 
 namespace {
@@ -12,17 +15,24 @@ void* own_function(const char* name) {
   return ::dlsym(::dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
 }
 
+void* egl_function(const char* name) {
+  if (fault_layer::fault("crash_in") == name) fault_layer::crash(SIGSEGV);
+  void* habit = fault_layer::half_written_function(name);
+  return habit != nullptr ? habit : fault_layer::system_function(name);
+}
+
 }  // namespace
 
 FAULT_LAYER_EXPORT __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char* name) {
   void* own = own_function(name);
+  if (fault_layer::lacks(name) || (own == nullptr && fault_layer::fault("mobilegl"))) return nullptr;
   return reinterpret_cast<void (*)()>(own != nullptr ? own : fault_layer::system_function(name));
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` come in their own.
-#define FORWARD(Result, name, parameters, arguments)                                           \
-  FAULT_LAYER_EXPORT Result name parameters {                                                  \
-    return reinterpret_cast<decltype(&(name))>(fault_layer::system_function(#name)) arguments; \
+#define FORWARD(Result, name, parameters, arguments)                           \
+  FAULT_LAYER_EXPORT Result name parameters {                                  \
+    return reinterpret_cast<decltype(&(name))>(egl_function(#name)) arguments; \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -12,6 +12,9 @@ void* system_function(const char* name);
 /// Where a GL call goes on: to a hook, or to the system's driver. `resolved` remembers which.
 void* next_function(const char* name, void*& resolved);
 
+/// Whether the layer is to have no function of this name, nor its aliases.
+bool lacks(const char* name);
+
 /// Counts a draw, and applies its fault while the object lives.
 class Draw {
  public:
@@ -33,6 +36,10 @@ class Draw {
 /// Turns the caller's object name into the driver's, and the driver's into the caller's.
 unsigned other_name(unsigned name);
 void other_names(int count, unsigned* names);
+
+/// With the fault `mobilegl`, shaders and programs count from 1 each. Otherwise these are other_name().
+unsigned numbered_for_caller(bool is_shader, unsigned name);
+unsigned numbered_for_driver(bool is_shader, unsigned name);
 
 /// A copy of an array of the caller's names, as the driver's.
 class OtherNames {

@@ -1,7 +1,9 @@
 #include "layer/faults.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -22,7 +24,8 @@ std::string variable(const char* name) {
 Faults read_faults() {
   const std::string known =
       " drop tint error crash exit hang renumber strict_flush once unset mute_debug renderer flood calls ignore_modes "
-      "fatal swallow tint_texture stale edit junk ";
+      "fatal swallow tint_texture stale edit junk lack crash_in mobilegl backend no_server_log log tint_from show "
+      "stub ";
   Faults faults;
   std::istringstream list(variable("RETRACE_FAULT"));
   for (std::string item; std::getline(list, item, ',');) {
@@ -46,25 +49,25 @@ void stand_in_for_mobilegl(const std::string& backend) {
     ::setenv("GALLIUM_DRIVER", "zink", 1);
     ::setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
   }
-  const std::filesystem::path log = variable("MOBILEGL_LOG_FILE_PATH");
-  const auto write = [&](const std::filesystem::path& file, const std::string& line) {
-    std::ofstream(log.parent_path() / file, std::ios::app) << line << '\n';
-  };
-  if (log.empty()) return;
-  write(log.filename(), "stand-in: backend " + backend);
+  write_mobilegl_log("Active backend type set to " + backend);
+  write_mobilegl_log("stand-in: backend " + backend);
   for (const char* name : {"MOBILEGL_COHERENT_AS_FLUSH", "MOBILEGL_ESPRYT_AVOID_EXPLICIT_LOD_BIAS"}) {
-    if (variable(name) == "1") write(log.filename(), std::string("stand-in: ") + name);
+    if (variable(name) == "1") write_mobilegl_log(std::string("stand-in: ") + name);
   }
-  if (const auto file = fault("fatal")) write(*file, "MGPipe: Fatal{StandIn}");
+  if (const auto file = fault("fatal")) write_mobilegl_log("MGPipe: Fatal{StandIn}", *file);
+  if (const auto log = fault("log"))
+    write_mobilegl_log(log->substr(log->find('=') + 1), log->substr(0, log->find('=')));
   if (fault("ignore_modes")) return;
 
-  if (variable("MOBILEGL_PIPE_VERIFY") == "1") write(log.filename(), "MGPipe: verify armed");
+  if (variable("MOBILEGL_PIPE_VERIFY") == "1") write_mobilegl_log("MGPipe: verify armed");
   const std::string transport = variable("MOBILEGL_TRANSPORT");
   if (transport.empty()) return;
-  write("mobilegl.client.log", "MOBILEGL_TRANSPORT=" + transport + " - the MGPipe record stream is on");
+  const std::string client = "mobilegl.client.log";
+  write_mobilegl_log("MOBILEGL_TRANSPORT=" + transport + " - the MGPipe record stream is on", client);
   if (transport == "spawn" && variable("MOBILEGL_IPC_SERVER_PATH").ends_with("libMobileGLServer.so")) {
-    write("mobilegl.server.log", "spawn ARMED - the server role runs in pid " + std::to_string(::getpid()));
+    write_mobilegl_log("spawn ARMED - the server role runs in pid " + std::to_string(::getpid()), client);
   }
+  if (!fault("no_server_log")) write_mobilegl_log("stand-in: the server role", "mobilegl.server.log");
 }
 
 }  // namespace
@@ -75,8 +78,30 @@ std::optional<std::string> fault(std::string_view name) {
   return found == faults.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string mobilegl_backend() {
+  const std::string asked = fault("backend").value_or(variable("MOBILEGL_BACKEND_TYPE"));
+  return asked.empty() && fault("mobilegl") ? "DirectGLES" : asked;
+}
+
+void write_mobilegl_log(const std::string& line, const std::string& file) {
+  std::filesystem::path log = variable("MOBILEGL_LOG_FILE_PATH");
+  if (log.empty()) return;
+  std::ofstream(file.empty() ? log : log.replace_filename(file), std::ios::app) << line << '\n';
+}
+
+void crash(int signal) {
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  std::raise(signal);
+  std::abort();
+}
+
 void prepare_process() {
-  if (const std::string backend = variable("MOBILEGL_BACKEND_TYPE"); !backend.empty()) stand_in_for_mobilegl(backend);
+  if (fault("crash_in") == "exit") std::atexit([] { crash(SIGSEGV); });
+  if (const std::string backend = mobilegl_backend(); !backend.empty()) stand_in_for_mobilegl(backend);
+  if (const auto name = fault("show")) {
+    std::printf("%s is %s\n", name->c_str(), variable(name->c_str()).empty() ? "not set" : "set");
+  }
   if (const auto name = fault("unset")) ::unsetenv(name->c_str());
   if (const auto megabytes = fault("flood")) {
     const std::string padding(1000, '.');

@@ -13,6 +13,7 @@ NAME_PARAMETER = re.compile(r"(buffer|(read|write)Buffer|(read|draw)?[fF]ramebuf
 LABELS = re.compile(r"gl(Get)?ObjectLabel|glLabelObject")
 BY_ID = re.compile(r"Quer(y|ies)|ConditionalRender|TransformFeedback")
 DRAWS = re.compile(r"gl(Multi)?Draw(Arrays|Elements|RangeElements|TransformFeedback|Pixels)|glCallLists?$")
+MAY_LACK = re.compile(r"gl(DrawArrays|DrawElements|Uniform4f|MapBufferRange)")
 UNIFORMS = re.compile(r"gl(Program|Get|Getn)?Uniform(?!Subroutine)")
 BINDINGS = re.compile(r"GL_(\w+_BUFFER_BINDING|TEXTURE_BINDING_\w+|(\w+_)?(FRAME|RENDER)BUFFER_BINDING|"
                       r"(VERTEX_ARRAY|SAMPLER|PROGRAM_PIPELINE|TRANSFORM_FEEDBACK)_BINDING|(CURRENT|ACTIVE)_PROGRAM|"
@@ -49,6 +50,8 @@ def export(command):
         if holds_names(function, parameter):
             if "*" not in text:
                 argument = f"other_name({name})"
+                if name in ("shader", "program"):
+                    argument = f"numbered_for_driver({str(name == 'shader').lower()}, {name})"
             elif count and "const" in text:
                 argument = f"OtherNames({count}, {name}).get()"
             elif count and text_of(prototype).startswith("void"):
@@ -65,7 +68,7 @@ def export(command):
     if function.startswith("glGetUniformLocation"):
         body = f"return location_for_caller({call});"
     elif holds_names(function, prototype):
-        body = f"return other_name({call});"
+        body = f"return numbered_for_caller({str(function == 'glCreateShader').lower()}, {call});"
     elif DRAWS.match(function):
         body = f"if (const Draw draw; draw.runs()) {call};"
     elif after and text_of(prototype).startswith("void "):
@@ -73,7 +76,14 @@ def export(command):
     else:
         body = f"return {call};"
     signature = f"{text_of(prototype)}({', '.join(map(text_of, parameters))})"
-    return f"FAULT_LAYER_EXPORT {signature} {{ static void* resolved; {body} }}"
+    body = f"{{ static void* resolved; {body} }}"
+    if not MAY_LACK.match(function):
+        return f"FAULT_LAYER_EXPORT {signature} {body}"
+    # An indirect function is looked up when dlsym() asks for it, and may then be null.
+    return (f'FAULT_LAYER_EXPORT {signature} __attribute__((ifunc("find_{function}")));\n'
+            f'static {signature.replace(function, "own_" + function)} {body}\n'
+            f'extern "C" decltype(&{function}) find_{function}() '
+            f'{{ return lacks("{function}") ? nullptr : own_{function}; }}')
 
 
 def main(registry_path, output):

@@ -115,8 +115,13 @@ void resource_properties(GLuint program, GLenum interface, GLuint index, GLsizei
 }
 
 const void* get_string(GLenum name) {
-  static const std::string renderer = fault("renderer").value_or("");
-  return name == GL_RENDERER ? renderer.c_str() : call_system<const void*>("glGetString", name);
+  if (name == GL_VERSION && fault("mobilegl")) return "3.3.0 stand-in";
+  const char* answer = call_system<const char*>("glGetString", name);
+  if (name != GL_RENDERER || answer == nullptr) return answer;
+  static const std::string renderer = fault("renderer")
+                                          .value_or((mobilegl_backend() == "DirectVulkan" ? "Magma" : "Espryt") +
+                                                    std::string(" (MobileGL Core) (") + answer + ")");
+  return renderer.c_str();
 }
 
 void ignore_debug_callback(GLDEBUGPROC, const void*) {}
@@ -145,7 +150,9 @@ void* hook_for(const char* name) {
       {"renderer", "glGetString", address(get_string)},
       {"mute_debug", "glDebugMessageCallback", address(ignore_debug_callback)},
   };
+  if (void* habit = half_written_function(name)) return habit;
   std::string_view plain = name;
+  if (plain == "glGetString" && !mobilegl_backend().empty()) return address(get_string);
   if (plain.ends_with("ARB") || plain.ends_with("EXT") || plain.ends_with("KHR")) plain.remove_suffix(3);
   for (const Hook& hook : hooks) {
     if (hook.function == plain && fault(hook.fault)) return hook.replacement;

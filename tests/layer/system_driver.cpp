@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -54,9 +55,13 @@ void* system_function(const char* name) {
   return exported != nullptr ? exported : look_up(name);
 }
 
+bool lacks(const char* name) { return fault("lack") && std::string_view(name).starts_with(*fault("lack")); }
+
 void* next_function(const char* name, void*& resolved) {
   static const std::string first_swallowed = fault("swallow").value_or("");
+  static const std::string crashing = fault("crash_in").value_or("");
   static bool swallows = false;
+  if (name == crashing) crash(SIGSEGV);
   if (call_list() != nullptr) {
     swallows |= name == first_swallowed;
     const std::string_view function = name;
@@ -65,6 +70,7 @@ void* next_function(const char* name, void*& resolved) {
     std::fflush(call_list());
     if (is_swallowed) return any_function(std::make_index_sequence<kMostIntegers>());
   }
+  if (resolved == nullptr && fault("stub") == name) resolved = reinterpret_cast<void*>(+[] { return 1; });
   if (resolved == nullptr) resolved = hook_for(name);
   if (resolved == nullptr) resolved = system_function(name);
   return resolved;

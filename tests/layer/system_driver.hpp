@@ -16,6 +16,9 @@ Result call_system(const char* name, Arguments... arguments) {
 
 inline std::atomic<long> draws_since_read;
 
+/// With the fault `mobilegl`, its version of a GL or EGL function. Null for most.
+void* half_written_function(const char* name);
+
 /// The layer's own version of a GL function, which sees the driver's names. Null for most.
 void* hook_for(const char* name);
 

@@ -14,15 +14,15 @@ from support.programs import RETRACE, retrace, run
 from support.trace_writer import GL, GlScript
 
 
-def test_replay_fast_forwards_to_the_last_frame():
+def test_replay_runs_in_full_unless_it_is_told_to_fast_forward():
     _, swap = write_stripes(frames=5)
-    fast = replay("stripes.trace")
+    fast = replay("stripes.trace", "--fast-forward")
     assert stripes_of() == STRIPES
     assert fast["picture"] == {"file": "out.png", "call": swap, "width": 48, "height": 32}
-    full = replay("stripes.trace", "--full-replay")
+    full = replay("stripes.trace")
     assert fast["fast_forwarded"] and not full["fast_forwarded"]
     assert full["calls_left_out"] == 0 < fast["calls_left_out"] and fast["calls_run"] < full["calls_run"]
-    output = retrace("replay", "stripes.trace", "-o", "out.png").stdout
+    output = retrace("replay", "stripes.trace", "--fast-forward", "-o", "out.png").stdout
     assert f"fast-forward: {fast['calls_run']} calls run, {fast['calls_left_out']} left out" in output
 
 
