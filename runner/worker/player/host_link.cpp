@@ -48,7 +48,9 @@ void HostLink::announce(const Context& context) {
   describe_process();
 }
 
-void HostLink::describe_process() { send(DriverSeen{driver_, this_process()}); }
+void HostLink::describe_process() {
+  if (!driver_.version.empty()) send(DriverSeen{driver_, this_process()});
+}
 
 void HostLink::finish(ReplayReport report) {
   describe_process();

@@ -19,7 +19,7 @@ class HostLink {
   /// Tells who answered, at the first context.
   void announce(const Context& context);
   const DriverFacts& driver() const { return driver_; }
-  /// Sends DriverSeen again, as the process is now.
+  /// Sends DriverSeen again, as the process is now, if there has been a context.
   void describe_process();
   /// Ends a task.
   void finish(ReplayReport report = {});
