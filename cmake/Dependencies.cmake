@@ -1,6 +1,7 @@
 # Every library that retrace links. scripts/setup installs them on Debian.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_program(RETRACE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # A project that includes retrace may bring its own copy of any of these.

@@ -117,7 +117,7 @@ TEST_F(FakeFormat, CannotPassALaneThatItDoesNotProve) {
 TEST_F(FakeFormat, FailsWhereTheHelperNoLongerListens) {
   serve();
   const Replay result = replay_with([&](Session& session) {
-    session.driver().prove_renderer("any");
+    session.driver().prove_renderer({"any"});
     fs::remove(folder / "socket");
   });
   EXPECT_THAT(result.message, HasSubstr("no longer listens"));
@@ -136,7 +136,7 @@ TEST_F(FakeFormat, WaitingForATurnDoesNotCountAgainstTheTimeLimit) {
     const Seconds counted = session.deadline().elapsed();
     ASSERT_NE(released.load(), std::chrono::steady_clock::time_point());
     EXPECT_LE(counted, std::chrono::steady_clock::now() - released.load());
-    session.driver().prove_renderer("any");
+    session.driver().prove_renderer({"any"});
   });
   EXPECT_EQ(result.outcome, Outcome::done) << result.message;
 }
@@ -198,6 +198,27 @@ TEST(LogFindings, CountsValidationErrorsThatDifferInTheirHandlesAsOne) {
   EXPECT_EQ(message_line(findings.validation_errors()[0]),
             "Vulkan validation error (2 times): VUID-1: VkImage 0x...[] is in use.");
   EXPECT_FALSE(findings.validation_was_live());
+}
+
+TEST(LogFindings, ReadsTheTextOfNewerLayersFromTheLinesThatFollow) {
+  LogFindings findings;
+  const std::string log = R"(Validation Information: [ CURRENT-VALIDATION-ENABLED ] | MessageID = 0xfd7b2292
+vkCreateInstance(): Current Validation Enabled:
+
+Validation Error: [ VUID-1 ] | MessageID = 0x5
+vkCmdDraw(): VkImage 0x41 is in use.
+The Vulkan spec states: It must not be.
+Objects: 1
+    [0] VkImage 0x41
+
+Validation Error: [ VUID-2 ] | MessageID = 0x6
+vkCmdDraw(): the log ends here.)";
+  for (const std::string& line : split(log, '\n')) findings.take(line);
+  const std::vector<DriverMessage> errors = findings.validation_errors();
+  ASSERT_EQ(errors.size(), 2);
+  EXPECT_EQ(errors[0].text, "VUID-1: vkCmdDraw(): VkImage 0x... is in use. The Vulkan spec states: It must not be.");
+  EXPECT_EQ(errors[1].text, "VUID-2: vkCmdDraw(): the log ends here.");
+  EXPECT_TRUE(findings.validation_was_live());
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ from PIL import Image
 from support.programs import retrace
 from support.project import Project, square_picture
 from support.shots import BACKENDS, BLACK, BLUE, GREEN, RED, WHITE, complaint, paint, rgba, shoot, stripe
+from support.system import mesa_version
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, Pointer
 from support.window_systems import BareScript, CglScript, GlxScript, WglScript, arb_attributes
 
@@ -38,6 +39,8 @@ def test_each_window_system_gets_the_context_that_it_asked_for(script, create, a
 
 
 def test_an_egl_context_without_a_version_is_es_1():
+    if mesa_version() >= (25, 0):
+        pytest.skip("Debian builds this Mesa without OpenGL ES 1")
     gl = BareScript()
     context = gl.system("eglCreateContext", gl.handle(), gl.DISPLAY, gl.CONFIG, None, None)
     gl.enter_window(context, surface=gl.handle())
@@ -395,6 +398,18 @@ def test_samples_that_the_application_never_asked_for_are_reported():
     assert call == asked and "had 8 samples in the recording" in text
 
 
+def assert_does_without_srgb(gl, window):
+    """As on a Mesa that has no sRGB pbuffers."""
+    if window is egl_by_color_space:
+        gl.save(Path("srgb.trace"))
+        done = retrace("replay", "srgb.trace", "--call", gl.last_call, "-o", "out.png", status=1)
+        assert "has no sRGB pbuffers" in done.stderr
+        return
+    shot = shoot(gl, quiet=False)
+    assert shot.colors == {(51, 51, 51)}
+    assert len(shot.messages("warning")) == (window not in (glx_by_query, wgl_by_query))
+
+
 @pytest.mark.parametrize("window, key", [
     (glx_by_attribute, GLX_SRGB), (glx_by_visual, GLX_SRGB), (glx_by_query, GLX_SRGB), (wgl_by_attribute, WGL_SRGB),
     (wgl_by_query, WGL_SRGB), (egl_by_color_space, 0x309D)])
@@ -402,6 +417,8 @@ def test_samples_that_the_application_never_asked_for_are_reported():
 def test_an_srgb_window_does_not_encode_in_desktop_gl_until_that_is_switched_on(window, key, is_srgb, format_name):
     gl = window(key, is_srgb)
     paint(gl, (51, 51, 51))
+    if is_srgb and mesa_version() >= (25, 0):
+        return assert_does_without_srgb(gl, window)
     assert shoot(gl, "--dump-attachments", f"{gl.last_call}:dump").colors == {(51, 51, 51)}
     assert json.loads(Path("dump/attachments.json").read_text())["attachments"][0]["format"] == format_name
 
@@ -410,6 +427,8 @@ def test_an_srgb_window_does_not_encode_in_desktop_gl_until_that_is_switched_on(
 @pytest.mark.parametrize("samples", [0, 4])
 @pytest.mark.parametrize("color_space, shade", [(0x308A, 51), (0x3089, 124)])
 def test_an_srgb_window_encodes_in_es(backend, samples, color_space, shade):
+    if shade != 51 and mesa_version() >= (25, 0):
+        pytest.skip("this Mesa has no sRGB pbuffers")
     gl = BareScript("es3")
     gl.system("eglChooseConfig", 1, gl.DISPLAY, [EGL_SAMPLES, samples, EGL_NONE], [gl.CONFIG], 1, [1])
     attributes = [0x309D, color_space, EGL_NONE]

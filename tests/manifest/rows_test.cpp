@@ -250,20 +250,21 @@ lanes:
   EXPECT_REFUSED(load_case("", "lanes: {spawn: {extends: verify}}"), "spawn is built in");
 }
 
-TEST_F(Rows, TheMobileGlPresetSteersByVariablesAndProvesByItsLog) {
-  const auto rows = load(kMobileGlManifest, {.driver = {.mobilegl_library = "/opt/libMobileGL.so"}});
+TEST_F(Rows, OtherPresetsTakeThePlaceOfMesas) {
+  const Presets presets{
+      .backends = {{kDirectGles, {}}, {kDirectVulkan, {{"/opt/libLayer.so"}}}},
+      .lanes = {{kMonolith, {}}, {kVerify, {}}, {kInproc, {}}, {kSpawn, {.proof = {.log_has = {"up"}}}}},
+      .for_coherent_maps = {{"COHERENT", "1"}},
+      .for_angle_lod_bias = {{"BIAS", "1"}}};
+  const auto rows = load(kMobileGlManifest, {.driver = {.presets = presets}});
   const Driver& spawn = rows[7].driver;
-  EXPECT_EQ(spawn.egl_library, "/opt/libMobileGL.so");
-  EXPECT_THAT(spawn.environment, testing::IsSupersetOf(Environment{{"MOBILEGL_BACKEND_TYPE", "DirectVulkan"},
-                                                                   {"MOBILEGL_TRANSPORT", "spawn"},
-                                                                   {"MOBILEGL_COHERENT_AS_FLUSH", "1"}}));
+  EXPECT_EQ(spawn.egl_library, "/opt/libLayer.so");
+  EXPECT_EQ(spawn.environment, presets.for_coherent_maps);
+  EXPECT_EQ(spawn.angle_environment, presets.for_angle_lod_bias);
   EXPECT_FALSE(spawn.helper);
-  EXPECT_THAT(spawn.proof.log_has, Contains("spawn ARMED - the server role runs in pid "));
-  EXPECT_THAT(spawn.proof.log_lacks, Contains("Fatal{"));
-  EXPECT_FALSE(spawn.environment.contains("MOBILEGL_ESPRYT_AVOID_EXPLICIT_LOD_BIAS"));
-  EXPECT_TRUE(spawn.angle_environment.contains("MOBILEGL_ESPRYT_AVOID_EXPLICIT_LOD_BIAS"));
-  EXPECT_FALSE(rows[8].driver.environment.contains("MOBILEGL_COHERENT_AS_FLUSH"));
-  EXPECT_FALSE(load(kMobileGlManifest)[0].driver.environment.contains("MOBILEGL_COHERENT_AS_FLUSH"));
+  EXPECT_THAT(spawn.proof.log_has, ElementsAre("up"));
+  EXPECT_FALSE(rows[8].driver.environment.contains("COHERENT"));
+  EXPECT_FALSE(load(kMobileGlManifest)[0].driver.environment.contains("COHERENT"));
   EXPECT_REFUSED(preset_driver("Metal", kMonolith, {}), "the known ones are DirectGLES, DirectVulkan");
   EXPECT_REFUSED(preset_driver(kDirectGles, kMonolith, {{"a", "b", "c"}}), "--library takes one file, or two");
 }

@@ -1,5 +1,6 @@
 """Rows on the real drivers: those of a shard matrix, and those of the backends and lanes of a manifest."""
 import json
+import re
 
 from support.programs import retrace
 from support.project import Project
@@ -11,16 +12,16 @@ def shard_rows(project, stem):
 
 
 def test_each_row_runs_its_own_cases_in_its_own_lane(tmp_path):
-    project = Project(tmp_path)
+    project = Project(tmp_path, backends=["DirectVulkan"])  # Zink has a driver thread on every Mesa.
     project.add("a", verify=True)
     project.add("b")
     _, acceptance = shard_rows(project, "test-transport")
     project.run("--matrix-row", acceptance)
-    assert project.statuses() == {"a/DirectGLES.inproc": "pass", "b/DirectGLES.inproc": "pass"}
+    assert project.statuses() == {"a/DirectVulkan.inproc": "pass", "b/DirectVulkan.inproc": "pass"}
 
     project.output = tmp_path / "verify"
     project.run("--matrix-row", *shard_rows(project, "verify"), "--lane", "verify")
-    assert project.statuses() == {"a/DirectGLES.verify": "pass"}
+    assert project.statuses() == {"a/DirectVulkan.verify": "pass"}
 
 
 def test_a_row_that_cannot_be_run_as_asked_runs_nothing(tmp_path):
@@ -50,12 +51,14 @@ def test_a_backend_and_a_lane_of_the_manifest_run_and_prove_themselves(tmp_path)
     assert "llvmpipe" in project.result("fell-back", "softpipe")["message"]
 
 
-def test_pinned_drivers_win_over_the_users_environment(tmp_path):
+def test_pinned_drivers_refuse_the_users_environment(tmp_path):
     project = Project(tmp_path, backends=["DirectGLES", "DirectVulkan"], software_drivers=True)
     project.add("a")
-    project.run(env={"GALLIUM_DRIVER": "softpipe"})
+    project.run(env={"GALLIUM_DRIVER": "softpipe"}, status=1)
+    assert set(project.statuses().values()) == {"error"}
+    project.run()
     assert project.result("a")["renderer"].startswith("llvmpipe")
-    assert project.result("a", "DirectVulkan")["renderer"].startswith("zink (llvmpipe")
+    assert re.match(r"zink[^(]*\(llvmpipe", project.result("a", "DirectVulkan")["renderer"])
 
     retrace("hints", project.output)
     hints = json.loads((tmp_path / "trace_duration_hints.json").read_text())

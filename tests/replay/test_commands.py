@@ -11,6 +11,7 @@ from PIL import Image
 
 from support.fault_layer import FAULT_LAYER, STRIPES, replay, stripes_of, with_fault, write_stripes
 from support.programs import RETRACE, retrace, run
+from support.system import mesa_version
 from support.trace_writer import GL, GlScript
 
 
@@ -178,7 +179,8 @@ def test_profile_fails_with_its_replay():
 
 def test_doctor_tries_every_backend_and_lane():
     findings = json.loads(retrace("doctor", "--json").stdout)
-    assert [each["name"] for each in findings["drivers"] if each["ok"]] == [
+    may_fail = "DirectGLES.inproc" if mesa_version() >= (23, 0) else None  # It has no driver thread.
+    assert [each["name"] for each in findings["drivers"] if each["ok"] or each["name"] == may_fail] == [
         backend + lane for backend in ("DirectGLES", "DirectVulkan") for lane in ("", ".verify", ".inproc", ".spawn")]
     assert any("llvmpipe" in device["detail"] for device in findings["devices"])
     assert "eglretrace" in [tool["name"] for tool in findings["tools"]]

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from support.fault_layer import FAULT_LAYER, STRIPES, replay, stripes_of, with_fault, write_stripes
+from support.fault_layer import STRIPES, replay, stripes_of, with_fault, write_stripes
 from support.programs import retrace
+from support.project import Project
+from support.system import skip_without_driver_thread
 from support.trace_writer import GL, GlScript
 
 BACKENDS = ["DirectGLES", "DirectVulkan"]
 LANES = ["monolith", "verify", "inproc", "spawn"]
-MOBILEGL = ["--mobilegl-library", FAULT_LAYER]
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +36,7 @@ def failure(*options, trace="stripes.trace", **how):
 @pytest.mark.parametrize("lane", LANES)
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_mesa_runs_each_lane(backend, lane):
+    skip_without_driver_thread(backend, lane)
     account = replay("stripes.trace", "--backend", backend, "--lane", lane, "--log", "log.txt")
     assert stripes_of() == STRIPES
     renderer = account["driver"]["renderer"].lower()
@@ -45,8 +47,6 @@ def test_mesa_runs_each_lane(backend, lane):
 
 
 @pytest.mark.parametrize("backend, lane, fault, reason", [
-    ("DirectVulkan", "monolith", "renderer:llvmpipe (LLVM)", "lacks 'zink'"),
-    ("DirectVulkan", "monolith", "renderer:zink (Other GPU)", "does not name the Vulkan device"),
     ("DirectGLES", "monolith", "renderer:zink (llvmpipe)", "holds 'zink'"),
     ("DirectGLES", "verify", "mute_debug", "debug output was not live"),
     ("DirectVulkan", "verify", "mute_debug", "debug output was not live"),
@@ -70,9 +70,35 @@ def test_only_inproc_has_a_driver_thread(backend):
     assert "no thread whose name ends in ':gl0'" in failure(*lane, "--backend", backend, "--lane", "looks")
 
 
+def test_a_row_without_its_thread_is_skipped_only_where_the_manifest_says_so():
+    project = Project(".", lanes={"inproc": {"env": {"mesa_glthread": "false"}}})
+    project.add("square", split=True, ci_backends=BACKENDS)
+    project.settings["backends"] = {"DirectGLES": {"optional_thread": "It has none."}}
+    project.save()
+    project.run("--lane", "inproc", status=1)
+    assert project.statuses() == {"square/DirectGLES.inproc": "skip", "square/DirectVulkan.inproc": "error"}
+    assert "It has none." in project.result("square", lane="inproc")["message"]
+    project.run("--backend", "DirectGLES", "--lane", "monolith", "--lane", "inproc")
+    project.run("--backend", "DirectGLES", "--lane", "inproc", "--expect-renderer", "Adreno", status=1)
+    assert project.result("square", lane="inproc")["status"] == "error"
+
+
+def test_the_doctor_holds_a_missing_thread_against_a_lane_that_was_asked_for():
+    command = ["doctor", "--backend", "DirectGLES", *manifest(lanes={"inproc": {"env": {"mesa_glthread": "false"}}})]
+    assert "missing  DirectGLES.inproc" in retrace(*command).stdout
+    retrace(*command, "--lane", "inproc", status=1)
+
+
+def test_the_renderer_must_name_the_vulkan_device_where_the_proof_says_so():
+    named = manifest(backends={"DirectVulkan": {"proof": {"vulkan_device": True}}})
+    message = failure(*named, "--backend", "DirectVulkan", *with_fault("renderer:zink (Other GPU)"))
+    assert "does not name the device 'llvmpipe" in message
+
+
 def test_direct_vulkan_falling_back_to_llvmpipe_fails():
     message = failure("--backend", "DirectVulkan", "--env", "GALLIUM_DRIVER=llvmpipe", "--env",
                       "LIBGL_ALWAYS_SOFTWARE=1", "--env", "MESA_LOADER_DRIVER_OVERRIDE=swrast")
+    assert "lacks 'zink'" in message
     assert "another driver answered for DirectVulkan" in message and "'llvmpipe" in message
 
 
@@ -91,12 +117,6 @@ def test_a_missing_part_says_what_to_install(options, variable, package, tmp_pat
 def test_a_library_that_is_none_is_named():
     assert "absent.so" in failure("--library", "./absent.so")
     assert "stripes.trace" in failure("--library", "./stripes.trace")
-
-
-def test_inherited_variables_do_not_change_the_backend():
-    account = replay("stripes.trace", env={"GALLIUM_DRIVER": "softpipe"})
-    assert "softpipe" not in account["driver"]["renderer"]
-    assert ["GALLIUM_DRIVER=softpipe is ignored" in each["text"] for each in account["messages"]] == [True]
 
 
 def test_device_picks_by_index_or_name():
@@ -163,43 +183,3 @@ def test_spawn_runs_take_turns_with_servers_of_their_own():
     with ThreadPoolExecutor() as pool:
         servers = set(pool.map(server_of, range(3)))
     assert len(servers) == 3 and not any(Path("/proc", server).exists() for server in servers)
-
-
-@pytest.mark.parametrize("lane", LANES)
-@pytest.mark.parametrize("backend", BACKENDS)
-def test_the_mobilegl_preset_runs_each_lane(backend, lane):
-    replay("stripes.trace", *MOBILEGL, "--backend", backend, "--lane", lane, "--log", "log.txt")
-    assert stripes_of() == STRIPES
-    assert f"stand-in: backend {backend}" in Path("log.txt").read_text()
-
-
-@pytest.mark.parametrize("lane, line", [("verify", "verify armed"), ("inproc", "inproc - the MGPipe record stream"),
-                                        ("spawn", "spawn - the MGPipe record stream")])
-@pytest.mark.parametrize("backend", BACKENDS)
-def test_a_mobilegl_that_ignores_the_mode_fails(backend, lane, line):
-    message = failure(*MOBILEGL, "--backend", backend, "--lane", lane, env={"RETRACE_FAULT": "ignore_modes"})
-    assert "did not run in its mode" in message and line in message
-
-
-def test_a_mobilegl_whose_server_never_ran_fails():
-    assert "spawn ARMED" in failure(*MOBILEGL, "--lane", "spawn", "--env", "MOBILEGL_IPC_SERVER_PATH=other")
-
-
-@pytest.mark.parametrize("lane, file", [("verify", "mobilegl.log"), ("inproc", "mobilegl.client.log"),
-                                        ("spawn", "mobilegl.server.log")])
-def test_a_fatal_line_in_any_mobilegl_log_fails(lane, file):
-    assert "Fatal{StandIn}" in failure(*MOBILEGL, "--lane", lane, env={"RETRACE_FAULT": f"fatal:{file}"})
-
-
-def test_a_mobilegl_crash_comes_with_its_fatal_line():
-    account = replay("stripes.trace", *MOBILEGL, "--lane", "verify", status=1,
-                     env={"RETRACE_FAULT": "fatal:mobilegl.log,crash:1"})
-    assert account["status"] == "crash" and "Fatal{StandIn}" in account["message"]
-
-
-@pytest.mark.parametrize("renderer, is_set", [("Espryt (ANGLE (Mesa))", True), ("Espryt (Mesa)", False)])
-def test_the_angle_switch_is_set_on_angle_only(renderer, is_set):
-    replay("stripes.trace", output="stripes.png")
-    manifest({"avoid_angle_llvmpipe_explicit_lod_bias": True, "ci_backends": ["DirectGLES"]})
-    retrace("run", "cases.json", *MOBILEGL, env={"RETRACE_FAULT": f"renderer:{renderer}"})
-    assert ("AVOID_EXPLICIT_LOD_BIAS" in Path("retrace-results/stripes/DirectGLES/log.txt").read_text()) == is_set

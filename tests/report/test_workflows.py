@@ -25,7 +25,7 @@ def project():
     build.write_text('#!/bin/sh\nmkdir -p build/bin\nln -s "$BUILT"/bin/retrace build/bin/\n')
     build.chmod(0o755)
     made = Project("repository/fixtures", software_drivers=True)
-    made.add("menu", verify=True, split=True)
+    made.add("menu", verify=True, split=True, ci_backends=[VULKAN])  # Zink has a driver thread on every Mesa.
     made.add("world", ci_backends=[GLES, VULKAN])
     made.add("at-home", ci=False)
     return made
@@ -152,14 +152,14 @@ def test_github_merges_every_ci_row_and_fails_without_one_shard(project):
     merged = GitHubJob("report", "report")
     assert merged.passed, merged.output
     assert statuses("artifacts/retrace-report/junit.xml") == dict.fromkeys([
-        "menu.DirectGLES", "menu.DirectGLES.verify", "menu.DirectGLES.inproc", "menu.DirectGLES.spawn",
+        "menu.DirectVulkan", "menu.DirectVulkan.verify", "menu.DirectVulkan.inproc", "menu.DirectVulkan.spawn",
         "world.DirectGLES", "world.DirectVulkan"], "pass")
     assert "✅ main 01234567" in merged.summary.read_text()
 
-    shutil.rmtree("artifacts/retrace-shard-DirectVulkan.monolith.1")
+    shutil.rmtree("artifacts/retrace-shard-DirectGLES.monolith.1")
     merged = GitHubJob("report", "report-again")
     assert not merged.passed
-    assert re.search(r"\| error \| world \| DirectVulkan \|.*planned but has no result", merged.summary.read_text())
+    assert re.search(r"\| error \| world \| DirectGLES \|.*planned but has no result", merged.summary.read_text())
     assert "1 of 6 rows failed" in Path("artifacts/retrace-report/report.html").read_text()
 
 

@@ -144,12 +144,38 @@ def test_several_calls_share_neither_names_nor_folders(project):
 def test_driver_and_piglit_arguments_reach_the_tests(project):
     project.add("square")
     (project.folder / "traces.yml").write_text(f"traces:\n  a b.trace:\n    gl-test: {{checksum: {'a' * 32}}}\n")
-    tests = Build(project, """retrace_discover_cases(MANIFEST cases.yaml DEVICE 0)
+    tests = Build(project, """retrace_discover_cases(MANIFEST cases.yaml DEVICE 0 MESA tree)
                               retrace_discover_cases(MANIFEST traces.yml DEVICE_NAME gl-test DB_PATH db)""",
                   f"-DRETRACE_MOBILEGL_LIBRARY={FAULT_LAYER}").tests()
-    assert f"--mobilegl-library {FAULT_LAYER} --device 0" in " ".join(tests["retrace.square.DirectGLES"]["COMMAND"])
+    assert f"--mobilegl-library {FAULT_LAYER} --mesa {project.folder}/tree --device 0" in " ".join(
+        tests["retrace.square.DirectGLES"]["COMMAND"])
     assert f"--device-name gl-test --db-path {project.folder}/db" in " ".join(
         tests["retrace.a_b.trace.DirectGLES"]["COMMAND"])
+
+
+def test_expect_renderer_as_an_argument_and_as_a_default(project):
+    project.add("square")
+    build = Build(project, """retrace_discover_cases(MANIFEST cases.yaml TEST_SUFFIX .default)
+                              retrace_discover_cases(MANIFEST cases.yaml EXPECT_RENDERER Mesa TEST_SUFFIX .own)""",
+                  "-DRETRACE_EXPECT_RENDERER=Adreno (TM)")
+    build.ctest("-R", "own", "--no-tests=error")
+    assert "'Adreno (TM)'" in build.ctest("-R", "default", status=8).output
+
+
+@pytest.mark.parametrize("arguments", ["LIBRARY", "LIBRARY libEGL.so", "MOBILEGL_LIBRARY", "MESA", "DEVICE",
+                                       "EXPECT_RENDERER"])
+def test_an_unset_variable_is_no_driver(project, arguments):
+    build = Build(project, f'retrace_discover_cases(MANIFEST cases.yaml {arguments} "${{UNSET}}" RETRIES 1)', status=1)
+    assert f"the value of {arguments.split()[0]} is empty" in build.configured.output
+
+
+def test_other_empty_values_are_defaults_but_an_empty_expression_is_no_library(project):
+    project.add("square")
+    build = Build(project, 'retrace_discover_cases(MANIFEST cases.yaml OUTPUT "" SHARDS "" LABELS "" DB_PATH "")')
+    build.ctest()
+    assert project.statuses() == {"square/DirectGLES": "pass"} and "Warning" not in build.configured.output
+    build = Build(project, "retrace_discover_cases(MANIFEST cases.yaml LIBRARY $<0:libGL.so>)")
+    assert "--library: the value is empty" in build.ctest(status=8).output
 
 
 def test_a_build_with_several_configurations(project):

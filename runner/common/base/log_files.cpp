@@ -17,7 +17,7 @@ void LogFiles::collect() {
     std::uintmax_t& collected = collected_bytes_[path];
     std::ifstream file(path, std::ios::binary);
     file.seekg(static_cast<std::streamoff>(collected));
-    take_(fmt::format("\n== {}\n", path.filename()));
+    take_("\n" + heading(path.filename()) + "\n");
     for (std::string buffer(std::size_t{1} << 16, '\0'); file; collected += file.gcount()) {
       file.read(buffer.data(), std::ssize(buffer));
       take_(std::string_view(buffer).substr(0, file.gcount()));

@@ -18,6 +18,8 @@ class LogFiles {
   void collect();
   /// After the writer's end: collects the rest and removes the files, since the next process starts them anew.
   void finish();
+  /// The line that stands before the text of a file.
+  static std::string heading(const std::string& name) { return "== " + name; }
 
  private:
   fs::path folder_;

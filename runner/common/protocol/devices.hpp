@@ -24,4 +24,10 @@ struct VulkanFacts {
   RETRACE_FIELDS(devices, layers)
 };
 
+struct EglFacts {
+  int device_count = 0;  ///< Those that DriverRequest::device can choose.
+  bool has_es = true;    ///< False only if the default display starts and has no OpenGL ES.
+  RETRACE_FIELDS(device_count, has_es)
+};
+
 }  // namespace retrace

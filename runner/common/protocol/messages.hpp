@@ -20,6 +20,7 @@ struct Start {
     pictures,      ///< Sends a Picture for each target and an Attachment for each of a dump, and then Done.
     identify,      ///< Starts a bare context, and sends Done.
     list_devices,  ///< Sends VulkanFacts.
+    describe_egl,  ///< Sends EglFacts.
     bisect,        ///< See bisect_task.hpp. It ends with Done.
     frame,         ///< See frame_task.hpp.
   };
@@ -89,7 +90,7 @@ struct Ended {
 };
 
 using Message = std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel,  // From the host.
-                             Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts,
+                             Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts, EglFacts,
                              BisectStop, OutputBytes, RenderFacts, FrameOpened, FrameSpent, Answer, Refused>;
 
 /// A message as it travels.

@@ -12,10 +12,10 @@ namespace retrace {
 
 /// How the worker is to load the driver.
 struct DriverRequest {
-  fs::path egl;         ///< Both are empty for the system's driver.
-  fs::path gl;          ///< Empty where `egl` exports GL too.
-  std::string device;   ///< An EGL device, by index or by part of its name. Empty leaves the choice to the driver.
-  fs::path log_folder;  ///< The files that the driver writes here join its log.
+  fs::path egl;               ///< Both are empty for the system's driver.
+  fs::path gl;                ///< Empty where `egl` exports GL too.
+  std::optional<int> device;  ///< The index of an EGL device. Nothing leaves the choice to the driver.
+  fs::path log_folder;        ///< The files that the driver writes here join its log.
   /// Work of our own that this driver has crashed in, such as "read depth", with what is known of the crash.
   std::map<std::string, std::string> unusable;
   RETRACE_FIELDS(egl, gl, device, log_folder, unusable)

@@ -24,7 +24,10 @@ struct SideOptions {
   SubjectOptions over(SubjectOptions shared) const {
     DriverOptions& driver = shared.driver;
     if (!lane.empty()) driver.lane = lane;
-    if (!libraries.empty()) driver.choice = {.libraries = libraries, .device = driver.choice.device};
+    if (!libraries.empty()) {
+      driver.choice.libraries = libraries;
+      driver.choice.presets.reset();
+    }
     driver.variables.insert(driver.variables.end(), variables.begin(), variables.end());
     return shared;
   }

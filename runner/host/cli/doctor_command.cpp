@@ -45,7 +45,7 @@ void print_doctor_json(const std::vector<DoctorSection>& sections) {
   Json json = {{"format_version", 1}};
   for (const DoctorSection& section : sections) {
     Json& list = json[section.key] = Json::array();
-    for (const auto& [name, ok, detail] : section.findings)
+    for (const auto& [name, ok, detail, lacks_thread] : section.findings)
       list.push_back({{"name", name}, {"ok", ok}, {"detail", detail}});
   }
   fmt::print("{}\n", json_text(json));
@@ -54,8 +54,9 @@ void print_doctor_json(const std::vector<DoctorSection>& sections) {
 void print_doctor(const std::vector<DoctorSection>& sections) {
   for (const DoctorSection& section : sections) {
     fmt::print("{}{}\n", &section == &sections.front() ? "" : "\n", section.title);
-    for (const auto& [name, ok, detail] : section.findings) {
-      fmt::print("  {:<8} {:<22} {}\n", ok ? "ok" : section.word_for_faults, name, printable(detail));
+    for (const auto& [name, ok, detail, lacks_thread] : section.findings) {
+      const std::string word = ok ? "ok" : lacks_thread ? "missing" : section.word_for_faults;
+      fmt::print("  {:<8} {:<22} {}\n", word, name, printable(detail));
     }
   }
 }
@@ -63,6 +64,7 @@ void print_doctor(const std::vector<DoctorSection>& sections) {
 int run_doctor_command(const DoctorOptions& options) {
   const std::vector<DoctorSection> sections = {
       {"drivers", "Backends and lanes", "FAILED", examine_drivers(options)},
+      {"egl_devices", "EGL devices (for --device)", "missing", examine_egl_devices({})},
       {"devices", "Vulkan devices (for --device)", "missing", examine_vulkan_devices({})},
       {"tools", "Tools (each only for those who use its format)", "missing", examine_tools(Replayers::built_in())}};
   if (options.json) {
@@ -70,7 +72,8 @@ int run_doctor_command(const DoctorOptions& options) {
   } else {
     print_doctor(sections);
   }
-  return std::ranges::all_of(sections.front().findings, &Diagnosis::ok) ? kExitPassed : kExitFailed;
+  const auto is_sound = [&](const Diagnosis& one) { return one.ok || (one.lacks_thread && options.lanes.empty()); };
+  return std::ranges::all_of(sections.front().findings, is_sound) ? kExitPassed : kExitFailed;
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct DriverOptions {
   Driver driver(const std::string& backend) const;
 };
 
-/// --lane, --manifest, --env, --library, --mobilegl-library and --device.
+/// --lane, --manifest, --env, and the options of a DriverChoice.
 void add_driver_options(Command& command, DriverOptions& options);
 
 }  // namespace retrace

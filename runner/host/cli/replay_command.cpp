@@ -75,7 +75,7 @@ ReplayJob job_for(const ReplayOptions& options) {
   if (options.timeout <= 0) fail("--timeout must be more than 0");
   if (options.explain && options.full_replay) fail("--explain tells about fast-forward, which --full-replay turns off");
   if (options.fast_forward && options.full_replay) fail("give --full-replay or --fast-forward, not both");
-  const std::string& usual_backend = format_support(options.trace, options.spec.replayer).backends.front();
+  const std::string usual_backend = format_support(options.trace, options.spec.replayer).backends.front();
   ReplayJob job{.driver = options.driver.driver(options.backend.value_or(usual_backend)),
                 .timeout = Seconds(options.timeout),
                 .log = options.log};

@@ -1,12 +1,16 @@
 #include "cli/shared_options.hpp"
 
+#include "compat/mobilegl/presets.hpp"
+#include "manifest/driver_choice.hpp"
+
 namespace retrace {
 
 void add_driver_options(Command& command, DriverChoice& choice) {
-  command.option("--library", "FILE", choice.libraries,
-                 "The GL implementation to test: one file that exports EGL and GL, or given twice, EGL then GLES");
-  command.option("--mobilegl-library", "FILE", choice.mobilegl_library, "Test MobileGL's backends in place of Mesa's");
-  command.option("--device", "DEVICE", choice.device, "The Vulkan device, by index or by part of its name");
+  add_library_options(command, choice);
+  add_driver_option(command, "--mobilegl-library", "FILE", "Test MobileGL's backends in place of Mesa's",
+                    [&choice](const std::string& text) { choice.presets = mobilegl_presets(text); });
+  add_driver_option(command, "--device", "DEVICE", "The EGL or Vulkan device, by index or by part of its name",
+                    [&choice](const std::string& text) { choice.device = text; });
 }
 
 void add_load_options(Command& command, LoadOptions& options) {

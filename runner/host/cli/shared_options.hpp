@@ -5,7 +5,7 @@
 
 namespace retrace {
 
-/// --library, --mobilegl-library and --device.
+/// --library, --mesa, --expect-renderer, --mobilegl-library and --device.
 void add_driver_options(Command& command, DriverChoice& choice);
 
 /// The driver options, --device-name, --db-path and --duration-hints.

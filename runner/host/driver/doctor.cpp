@@ -1,5 +1,6 @@
 #include "driver/doctor.hpp"
 
+#include "driver/devices.hpp"
 #include "driver/driver_run.hpp"
 #include "driver/vulkan.hpp"
 
@@ -13,6 +14,8 @@ Diagnosis examine_driver(const Driver& driver) {
     const DriverFacts facts = run.identify(Deadline(kLimit));
     run.prove_mode();
     return {name, true, fmt::format("{}; {}", facts.renderer, facts.version)};
+  } catch (const NoDriverThread& error) {
+    return {name, false, error.what(), true};
   } catch (const Error& error) {
     return {name, false, error.what()};
   }
@@ -32,6 +35,18 @@ std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment) {
   } catch (const Error& error) {
     return {{"none", false, error.what()}};
   }
+}
+
+std::vector<Diagnosis> examine_egl_devices(const Environment& environment) {
+  std::vector<Diagnosis> findings;
+  try {
+    for (const std::string& name : list_egl_devices(environment, {})) {
+      findings.push_back({std::to_string(findings.size()), !name.empty(), name.empty() ? "it does not start" : name});
+    }
+  } catch (const Error& error) {
+    return {{"none", false, error.what()}};
+  }
+  return findings.empty() ? std::vector<Diagnosis>{{"none", false, "EGL lists no device"}} : findings;
 }
 
 std::vector<Diagnosis> examine_tools(const Replayers& replayers) {

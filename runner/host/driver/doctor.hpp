@@ -12,7 +12,8 @@ namespace retrace {
 struct Diagnosis {
   std::string name;
   bool ok = false;
-  std::string detail;  ///< What was found, or what is wrong and what to install.
+  std::string detail;         ///< What was found, or what is wrong and what to install.
+  bool lacks_thread = false;  ///< All that is wrong is that the driver has no thread for the lane.
 };
 
 /// Starts a bare context on the driver and holds it against all of its proof.
@@ -20,6 +21,7 @@ Diagnosis examine_driver(const Driver& driver);
 
 /// One for each device, or one that says why there is none.
 std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment);
+std::vector<Diagnosis> examine_egl_devices(const Environment& environment);
 
 /// The outside programs that some trace formats need.
 std::vector<Diagnosis> examine_tools(const Replayers& replayers);

@@ -3,11 +3,8 @@
 namespace retrace {
 namespace {
 
-constexpr const char* kChoosingVariables[] = {
-    "GALLIUM_DRIVER",        "MESA_LOADER_DRIVER_OVERRIDE", "MESA_VK_DEVICE_SELECT", "mesa_glthread",
-    "MOBILEGL_BACKEND_TYPE", "MOBILEGL_PIPE_VERIFY",        "MOBILEGL_TRANSPORT",    "MESA_NO_ERROR",
-    "VK_LAYER_DISABLES",     "VK_LAYER_MESSAGE_ID_FILTER",
-};
+constexpr const char* kModeVariables[] = {"mesa_glthread", "MESA_NO_ERROR", "VK_LAYER_DISABLES",
+                                          "VK_LAYER_MESSAGE_ID_FILTER"};
 
 }  // namespace
 
@@ -16,27 +13,38 @@ std::optional<std::string> value_in(const Environment& changes, const std::strin
   return found == changes.end() ? environment_variable(name) : found->second;
 }
 
+bool is_on(const Environment& changes, const std::string& name) {
+  return contains(Strings{"1", "true", "t", "yes", "y"}, to_lower(value_in(changes, name).value_or("")));
+}
+
+void refuse_dropped_choice(const Driver& driver, const Environment& changes) {
+  Strings names = driver.choosing_variables;
+  names.insert(names.end(),
+               {"GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "MESA_VK_DEVICE_SELECT", "LIBGL_DRIVERS_PATH",
+                "__EGL_VENDOR_LIBRARY_FILENAMES", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"});
+  if (const char* name = "LIBGL_ALWAYS_SOFTWARE"; is_on({}, name) && !is_on(changes, name)) names.emplace_back(name);
+  for (const std::string& name : names) {
+    const std::optional<std::string> chosen = environment_variable(name);
+    const std::optional<std::string> used = value_in(changes, name);
+    if (!chosen || chosen == used) continue;
+    fail("your environment has {0}={1}, but {2} in the {3} lane runs {4}; unset {0}, or choose a backend that agrees",
+         name, *chosen, driver.backend, driver.lane, used ? fmt::format("with {}={}", name, *used) : "without it");
+  }
+}
+
 void shield_from_caller(Environment& changes) {
-  for (const char* name : kChoosingVariables) changes.try_emplace(name, std::nullopt);
+  for (const char* name : kModeVariables) changes.try_emplace(name, std::nullopt);
 }
 
 Strings shielded_variables(const Environment& changes) {
   Strings warnings;
-  for (const char* name : kChoosingVariables) {
+  for (const char* name : kModeVariables) {
     const std::optional<std::string> inherited = environment_variable(name);
     if (!inherited || inherited == value_in(changes, name)) continue;
     warnings.push_back(
-        fmt::format("{}={} is ignored, since the backend and the lane choose the driver; to set it, use `env` or --env",
-                    name, *inherited));
+        fmt::format("{}={} is ignored, since the lane sets the mode; to set it, use `env` or --env", name, *inherited));
   }
   return warnings;
-}
-
-void inherit_driver_choice(Driver& driver) {
-  for (const char* name : kChoosingVariables) {
-    std::optional<std::string>& value = driver.environment[name];
-    if (!value) value = environment_variable(name);
-  }
 }
 
 }  // namespace retrace

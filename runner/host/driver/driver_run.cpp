@@ -1,12 +1,12 @@
 #include "driver/driver_run.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
+#include "driver/devices.hpp"
 #include "driver/driver_environment.hpp"
+#include "driver/mesa.hpp"
 #include "driver/vulkan.hpp"
 
 namespace retrace {
@@ -17,17 +17,19 @@ constexpr std::string_view kLogFolderMark = "{logs}";
 Strings texts_sought_by(const Proof& proof) {
   Strings texts = proof.log_has;
   texts.insert(texts.end(), proof.log_lacks.begin(), proof.log_lacks.end());
+  for (const std::string& file : proof.log_files) texts.push_back(LogFiles::heading(file));
   return texts;
 }
 
-bool machine_has_gpu() {
-  return std::ranges::any_of(Strings{"/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/kgsl-3d0", "/dev/mali0"},
-                             [](const std::string& node) { return ::access(node.c_str(), F_OK) == 0; });
-}
-
-bool asks_for_software(const Environment& environment) {
-  return contains(Strings{"1", "true", "yes", "y"},
-                  to_lower(value_in(environment, "LIBGL_ALWAYS_SOFTWARE").value_or("")));
+/// The first device is what a machine falls back to, so its index asks for nothing.
+bool software_is_wanted(const Driver& driver, const Environment& environment) {
+  const auto names_one_file = [&](const char* name) {
+    return driver.uses_vulkan && !contains(value_in(environment, name).value_or(":"), ":");
+  };
+  return asks_for_software(environment) || (!driver.device.empty() && driver.device != "0") ||
+         runs_on_cpu(driver.expected_renderer + " " + join(driver.proof.renderer_has, " ")) ||
+         names_one_file("VK_DRIVER_FILES") || names_one_file("VK_ICD_FILENAMES") ||
+         (driver.uses_vulkan && value_in(environment, "MESA_VK_DEVICE_SELECT"));
 }
 
 /// Some switches are for ANGLE only, and it takes a context to learn whether ANGLE is there.
@@ -49,22 +51,33 @@ DriverRun::DriverRun(Driver driver, const fs::path& log_file)
   for (const fs::path& library : {driver_.egl_library, driver_.gl_library}) {
     if (library.has_parent_path()) open_for_reading(library);
   }
-  if (driver_.follows_environment) inherit_driver_choice(driver_);
-  shield_from_caller(driver_.environment);
-  if (driver_.helper) shield_from_caller(driver_.helper->environment);
   expand_log_folder();
+  Environment& host = host_environment();
+  software_is_wanted_ = software_is_wanted(driver_, host);
+  for (Environment* environment : std::set{&driver_.environment, &host}) {
+    if (!driver_.follows_environment) shield_from_caller(*environment);
+    if (!driver_.mesa.empty()) use_mesa_tree(driver_, folder(), *environment);
+  }
+  refuse_dropped_choice(driver_, host);
   if (driver_.uses_vulkan) prepare_vulkan();
-  if (driver_.helper) helper_.emplace(*driver_.helper, log_);
+  reach_mesa(driver_.environment);
+  if (driver_.helper) reach_mesa(host);
+  if (!driver_.uses_vulkan && !driver_.device.empty()) choose_egl_device();
+  if (driver_.helper) start_helper(*driver_.helper);
 }
+
+Environment& DriverRun::host_environment() {
+  return driver_.helper ? driver_.helper->environment : driver_.environment;
+}
+
+const fs::path& DriverRun::folder() { return folder_ ? folder_->path() : folder_.emplace().path(); }
 
 void DriverRun::expand_log_folder() {
   const auto expand = [this](std::string& text) {
     const std::size_t mark = text.find(kLogFolderMark);
     if (mark == std::string::npos) return;
-    if (!folder_) {
-      log_folder_ = folder_.emplace() / "logs";
-      make_folder(log_folder_);
-    }
+    log_folder_ = folder() / "logs";
+    make_folder(log_folder_);
     text.replace(mark, kLogFolderMark.size(), log_folder_.native());
   };
   const auto expand_values = [&](Environment& environment) {
@@ -82,9 +95,11 @@ void DriverRun::expand_log_folder() {
 }
 
 void DriverRun::prepare_vulkan() {
-  Environment& environment = driver_.helper ? driver_.helper->environment : driver_.environment;
+  Environment& environment = host_environment();
+  if (driver_.proof.opens_vulkan) report_opened_devices(environment);
   const bool zink = value_in(environment, "GALLIUM_DRIVER") == "zink";
-  if (zink && driver_.device.empty() && !driver_.verify && !driver_.helper && !machine_has_gpu()) {
+  if (zink && driver_.device.empty() && !driver_.verify && !driver_.helper && !find_gpu() &&
+      !value_in(environment, "MESA_VK_DEVICE_SELECT")) {
     // Zink can only take the first CPU device here, so the replay need not wait for the list.
     environment["LIBGL_ALWAYS_SOFTWARE"] = "1";
     device_ =
@@ -95,8 +110,26 @@ void DriverRun::prepare_vulkan() {
   std::promise<VulkanDevice> chosen;
   chosen.set_value(choose_device(vulkan, driver_.device, zink && asks_for_software(environment)));
   device_ = chosen.get_future();
+  if (device_.get().kind == "cpu") refuse_unwanted_software(device());
   select_device(device_.get(), environment);
-  if (driver_.verify) enable_validation(vulkan, folder_ ? folder_->path() : folder_.emplace().path(), environment);
+  refuse_dropped_choice(driver_, environment);  // A GPU does not go with the caller's LIBGL_ALWAYS_SOFTWARE.
+  if (driver_.verify) enable_validation(vulkan, folder(), environment);
+}
+
+void DriverRun::choose_egl_device() {
+  Strings names = driver_.helper ? Strings() : list_egl_devices(driver_.environment, request());
+  const bool can_steer = !names.empty();
+  if (!can_steer) names = list_egl_devices(host_environment(), {});
+  const std::size_t index = find_device(names, driver_.device, "EGL");
+  egl_device_name_ = names[index];
+  if (can_steer) egl_device_ = static_cast<int>(index);
+}
+
+void DriverRun::start_helper(HelperProcess& helper) {
+  if (!helper.es_arguments.empty() && ask_egl(helper.environment, {}).has_es) {
+    helper.command.insert(helper.command.end(), helper.es_arguments.begin(), helper.es_arguments.end());
+  }
+  helper_.emplace(helper, log_);
 }
 
 std::string DriverRun::device() const { return device_.valid() ? device_.get().name : ""; }
@@ -104,16 +137,21 @@ std::string DriverRun::device() const { return device_.valid() ? device_.get().n
 Strings DriverRun::warnings() const { return shielded_variables(driver_.environment); }
 
 DriverRequest DriverRun::request() const {
-  return {.egl = driver_.egl_library, .gl = driver_.gl_library, .log_folder = log_folder_};
+  return {.egl = driver_.egl_library, .gl = driver_.gl_library, .device = egl_device_, .log_folder = log_folder_};
 }
 
 std::unique_ptr<Worker> DriverRun::start_worker() {
   auto worker = std::make_unique<Worker>(environment(), request(), log_);
   worker->on_driver = [this](const DriverSeen& seen) {
-    prove_renderer(seen.driver.renderer);
+    prove_renderer(seen.driver);
     note_process(seen.process);
   };
   return worker;
+}
+
+DriverFacts DriverRun::identify_for_tool(const Deadline& deadline) {
+  egl_device_.reset();
+  return identify(deadline);
 }
 
 DriverFacts DriverRun::identify(const Deadline& deadline) {
@@ -128,60 +166,6 @@ DriverFacts DriverRun::identify(const Deadline& deadline) {
   }
   worker->await_shutdown(deadline);
   return worker->driver();
-}
-
-void DriverRun::prove_renderer(const std::string& renderer) {
-  const auto refuse_renderer = [&](const std::string& reason) {
-    fail("another driver answered for {} in the {} lane: the renderer '{}' {}{}{}", driver_.backend, driver_.lane,
-         renderer, reason, driver_.install_hint.empty() ? "" : "; ", driver_.install_hint);
-  };
-  const std::string device_name = device();
-  for (const std::string& text : driver_.proof.renderer_has) {
-    if (!contains(to_lower(renderer), to_lower(text))) refuse_renderer("lacks '" + text + "'");
-  }
-  for (const std::string& text : driver_.proof.renderer_lacks) {
-    if (contains(to_lower(renderer), to_lower(text))) refuse_renderer("holds '" + text + "'");
-  }
-  if (driver_.proof.vulkan_device && !names_device(renderer, device_name)) {
-    refuse_renderer("does not name the Vulkan device '" + device_name + "'");
-  }
-  renderer_proven_ = true;
-}
-
-void DriverRun::note_process(const ProcessFacts& process) {
-  for (const std::string& name : process.threads) {
-    std::erase_if(unseen_threads_, [&](const std::string& suffix) { return name.ends_with(suffix); });
-  }
-}
-
-void DriverRun::prove_mode() {
-  if (!unseen_threads_.empty()) refuse("the worker had no thread whose name ends in '" + unseen_threads_[0] + "'");
-  if (helper_) {
-    if (!renderer_proven_) refuse("nothing shows that the replayer used the helper");
-    helper_->prove();
-  }
-  if (const auto line = forbidden_line()) fail("{}", *line);
-  const LogFindings findings = log_.findings();
-  for (const std::string& text : driver_.proof.log_has) {
-    if (findings.line_with(text) == nullptr) refuse("the driver's log lacks '" + text + "'");
-  }
-  if (driver_.verify && driver_.uses_vulkan && !findings.validation_was_live()) {
-    refuse("the Vulkan validation layer did not announce itself");
-  }
-}
-
-void DriverRun::refuse(const std::string& reason) const {
-  fail("the {} lane of {} did not run in its mode: {}", driver_.lane, driver_.backend, reason);
-}
-
-std::optional<std::string> DriverRun::forbidden_line() {
-  const LogFindings findings = log_.findings();
-  for (const std::string& text : driver_.proof.log_lacks) {
-    if (const std::string* line = findings.line_with(text)) {
-      return fmt::format("the driver's log holds '{}': {}", text, line->substr(0, 500));
-    }
-  }
-  return std::nullopt;
 }
 
 void DriverRun::collect_log_files() {

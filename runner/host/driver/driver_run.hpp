@@ -13,7 +13,13 @@
 
 namespace retrace {
 
-/// A Driver that is ready to run: its environment, Vulkan device, helper process and log, and the proof that it
+/// The Error for a lane whose only fault is that the driver started no thread for it.
+class NoDriverThread : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A Driver that is ready to run: its environment, device, helper process and log, and the proof that it
 /// answered. Processes that use it must end before it does.
 ///
 ///   DriverRun run(driver);
@@ -39,8 +45,10 @@ class DriverRun {
   /// Starts a bare context in a worker of its own and proves the renderer. Throws an Error that says what to install
   /// if the driver does not start.
   DriverFacts identify(const Deadline& deadline);
-  /// Throws unless the string is one that the backend and the lane would give.
-  void prove_renderer(const std::string& renderer);
+  /// The same in the place of an outside tool, which cannot be given an EGL device.
+  DriverFacts identify_for_tool(const Deadline& deadline);
+  /// Throws unless the strings are those of the driver that was asked for.
+  void prove_renderer(const DriverFacts& facts);
   /// After the work: throws unless threads, helper, log and validation layer show that the lane ran in its mode.
   void prove_mode();
   /// Throws the Error for a lane that did not run in its mode.
@@ -52,8 +60,18 @@ class DriverRun {
   std::string circumstances();
 
  private:
+  /// Of the process that hosts the backend: the helper, if there is one.
+  Environment& host_environment();
+  const fs::path& folder();
   void expand_log_folder();
   void prepare_vulkan();
+  void choose_egl_device();
+  void start_helper(HelperProcess& helper);
+
+  void prove_expected(const DriverFacts& facts) const;
+  void prove_vulkan(const LogFindings& findings) const;
+  void refuse_unwanted_software(const std::string& renderer) const;
+  std::string refusal(const std::string& reason) const;
   void note_process(const ProcessFacts& process);
   std::optional<std::string> forbidden_line();
 
@@ -62,6 +80,9 @@ class DriverRun {
   std::optional<TemporaryFolder> folder_;
   fs::path log_folder_;
   std::shared_future<VulkanDevice> device_;
+  std::optional<int> egl_device_;
+  std::string egl_device_name_;
+  bool software_is_wanted_ = false;
   std::optional<RunningHelper> helper_;
   Strings unseen_threads_;
   bool renderer_proven_ = false;

@@ -98,6 +98,7 @@ void record_failure(Replay& result, const Step& step) {
     result.message = error.what();
   } catch (const std::exception& error) {
     result.outcome = Replay::Outcome::error;
+    result.lacks_thread = dynamic_cast<const NoDriverThread*>(&error) != nullptr;
     result.message = error.what();
   }
 }

@@ -33,7 +33,8 @@ struct Replay {
   };
 
   Outcome outcome = Outcome::error;
-  std::string message;  ///< Why it is not `done`, with the call and the function where they are known.
+  std::string message;        ///< Why it is not `done`, with the call and the function where they are known.
+  bool lacks_thread = false;  ///< The one error is that the driver started no thread for the lane.
   std::map<CallNumber, Image> pictures;
   std::vector<Attachment> attachments;
   ReplayReport report;

@@ -35,7 +35,7 @@ std::string Session::run_tool(Launch launch, const std::string& install_hint) {
   return log.since(start);
 }
 
-void Session::identify_driver() { result_.report.driver = driver_->identify(deadline_); }
+void Session::identify_driver() { result_.report.driver = driver_->identify_for_tool(deadline_); }
 
 void Session::stop(Replay::Outcome outcome, const std::string& message) { throw DriverLost(outcome, {}, message); }
 

@@ -1,7 +1,9 @@
 #include "driver/vulkan.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "driver/devices.hpp"
 #include "driver/driver_environment.hpp"
 #include "driver/worker.hpp"
 
@@ -37,24 +39,27 @@ VulkanDevice choose_device(const VulkanFacts& vulkan, const std::string& wanted,
         "the Vulkan loader finds no device; install a Vulkan driver (the package mesa-vulkan-drivers has one for the "
         "CPU), and check VK_ICD_FILENAMES and VK_DRIVER_FILES");
   }
-  // A longer number is part of a name, as in "Radeon RX 6600".
-  const std::optional<std::int64_t> index = wanted.size() <= 2 ? parse_integer(wanted) : std::nullopt;
-  Strings listed;
-  for (const VulkanDevice& device : vulkan.devices) {
-    const bool fits = wanted.empty() ? !software || device.kind == "cpu"
-                      : index        ? *index == std::ssize(listed)
-                                     : contains(to_lower(device.name), to_lower(wanted));
-    if (fits) return device;
-    listed.push_back(fmt::format("{}: {}", listed.size(), device.name));
+  if (!wanted.empty()) {
+    Strings names;
+    std::ranges::transform(vulkan.devices, std::back_inserter(names), &VulkanDevice::name);
+    return vulkan.devices[find_device(names, wanted, "Vulkan")];
   }
-  fail("there is no Vulkan device {}; the devices are {}",
-       wanted.empty() ? "that runs on the CPU (install the package mesa-vulkan-drivers)" : "'" + wanted + "'",
-       join(listed, "; "));
+  const auto first = software ? std::ranges::find(vulkan.devices, "cpu", &VulkanDevice::kind) : vulkan.devices.begin();
+  if (first == vulkan.devices.end()) fail("no Vulkan device runs on the CPU; install the package mesa-vulkan-drivers");
+  return *first;
 }
 
 void select_device(const VulkanDevice& device, Environment& environment) {
-  // Mesa's device-select layer reads these, for the devices of any vendor.
-  environment["MESA_VK_DEVICE_SELECT"] = fmt::format("{:x}:{:x}", device.vendor_id, device.device_id);
+  // Mesa's device-select layer reads these, for the devices of any vendor. It passes over ids that no device has.
+  if (const std::optional<std::string> ids = value_in(environment, "MESA_VK_DEVICE_SELECT")) {
+    char* rest = nullptr;
+    if (std::strtoul(ids->c_str(), &rest, 16) != device.vendor_id || *rest != ':' ||
+        std::strtoul(rest + 1, nullptr, 16) != device.device_id) {
+      fail("MESA_VK_DEVICE_SELECT={} does not name the Vulkan device that would answer, '{}'", *ids, device.name);
+    }
+  } else {
+    environment["MESA_VK_DEVICE_SELECT"] = fmt::format("{:x}:{:x}", device.vendor_id, device.device_id);
+  }
   environment["MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE"] = "1";
   if (value_in(environment, "GALLIUM_DRIVER") != "zink") return;
   if (device.kind == "cpu") {
@@ -65,8 +70,9 @@ void select_device(const VulkanDevice& device, Environment& environment) {
   }
 }
 
-bool names_device(const std::string& renderer, const std::string& device_name) {
-  return contains(to_lower(renderer), to_lower(device_name.substr(0, device_name.find(" ("))));
+void report_opened_devices(Environment& environment) {
+  const std::optional<std::string> topics = value_in(environment, "VK_LOADER_DEBUG");
+  environment["VK_LOADER_DEBUG"] = topics ? *topics + ",driver" : "driver";
 }
 
 void enable_validation(const VulkanFacts& vulkan, const fs::path& folder, Environment& environment) {

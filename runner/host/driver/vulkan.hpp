@@ -17,8 +17,8 @@ VulkanDevice choose_device(const VulkanFacts& vulkan, const std::string& wanted,
 /// Makes `device` the only one that a Vulkan program sees, and the one that Zink takes.
 void select_device(const VulkanDevice& device, Environment& environment);
 
-/// Whether a renderer string speaks of the device. Layers above it may have shortened the name.
-bool names_device(const std::string& renderer, const std::string& device_name);
+/// Has the loader log each device that is opened, for LogFindings::opened_devices().
+void report_opened_devices(Environment& environment);
 
 /// Switches the validation layer on, with settings that it writes into `folder`. Throws if it is not installed.
 void enable_validation(const VulkanFacts& vulkan, const fs::path& folder, Environment& environment);

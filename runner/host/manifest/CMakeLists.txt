@@ -1,1 +1,1 @@
-retrace_layer(manifest USES protocol LINKS Library::yaml-cpp)
+retrace_layer(manifest USES protocol LINKS Library::yaml-cpp Iconv::Iconv)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,13 +28,16 @@ struct Proof {
   Strings renderer_lacks;
   Strings log_has;
   Strings log_lacks;
+  Strings log_files;           ///< The driver wrote to a file of each name in its log folder.
   Strings thread_suffixes;     ///< The worker has a thread whose name ends in each.
   bool vulkan_device = false;  ///< The renderer string names the chosen Vulkan device.
+  bool opens_vulkan = false;   ///< The Vulkan loader saw the chosen device opened.
 };
 
 /// A process that runs beside the replay, such as virgl's vtest server.
 struct HelperProcess {
   Strings command;
+  Strings es_arguments;  ///< Added to the command where the driver has OpenGL ES.
   Environment environment;
   fs::path socket;  ///< It is ready once it listens here. Runs that share a socket take turns.
   std::string install_hint;
@@ -45,23 +49,54 @@ struct Driver {
   std::string lane = kMonolith;
   fs::path egl_library;  ///< Empty for the system's.
   fs::path gl_library;   ///< Empty where egl_library exports GL too.
+  fs::path mesa;         ///< A build or install tree, in place of the system's Mesa.
   Environment environment;
+  Strings choosing_variables;     ///< Beside Mesa's: a run is refused if it would change the caller's value of one.
   Environment angle_environment;  ///< Added where the renderer is ANGLE.
   std::optional<HelperProcess> helper;
   Proof proof;
+  std::string expected_renderer;  ///< Text that the renderer or the version string holds.
+  std::string optional_thread;  ///< Why a row is skipped, and not failed, if the driver starts no thread for the lane.
   bool uses_vulkan = false;
-  std::string device;   ///< A Vulkan device, by index or by part of its name. Empty takes the first.
+  std::string device;  ///< A Vulkan device, or else an EGL one, by index or by part of its name. Empty takes the first.
   bool verify = false;  ///< GL errors and Vulkan validation errors fail the replay.
   std::vector<KnownMessage> known_messages;
   std::string install_hint;          ///< What to install where it does not start.
   bool follows_environment = false;  ///< As in piglit: the caller's variables choose the driver.
 };
 
+/// What a backend or a lane adds to a Driver. Lists and variables add up; anything else that is set replaces.
+struct DriverPart {
+  Strings libraries;  ///< One file, or an EGL and a GLES one.
+  fs::path mesa;
+  Environment environment;
+  Strings choosing_variables;
+  std::optional<HelperProcess> helper;
+  Proof proof;
+  std::optional<bool> uses_vulkan;
+  std::optional<bool> verify;
+  std::string device;
+  std::vector<KnownMessage> known_messages;
+  std::string install_hint;
+  std::string optional_thread;
+};
+
+/// The built-in backends and lanes of another GL implementation, in place of Mesa's.
+struct Presets {
+  Strings arguments;  ///< The option that asks for them.
+  std::map<std::string, DriverPart> backends;
+  std::map<std::string, DriverPart> lanes;
+  Environment for_coherent_maps;  ///< The variables that a case's switch turns on, like the next.
+  Environment for_angle_lod_bias;
+};
+
 /// What the user said about the driver, on the command line or through CMake.
 struct DriverChoice {
   Strings libraries;  ///< --library: one file, or an EGL and a GLES one.
-  fs::path mobilegl_library;
-  std::string device;  ///< The Vulkan device; with a traces.yml, see also LoadOptions::device_name.
+  std::optional<Presets> presets;
+  fs::path mesa;
+  std::string device;  ///< With a traces.yml, see also LoadOptions::device_name.
+  std::string expected_renderer;
 };
 
 /// A built-in backend and lane. Throws an Error that lists the known ones.

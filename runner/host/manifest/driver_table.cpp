@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "manifest/driver_choice.hpp"
+#include "manifest/presets.hpp"
+
 namespace retrace {
 namespace {
 
@@ -23,23 +26,22 @@ void overlay(Environment& to, const Environment& from) {
   for (const auto& [name, value] : from) to[name] = value;
 }
 
-/// A bare name that is no file here is left for the dynamic loader to find.
-std::string library_path(const fs::path& library) {
-  return library.has_parent_path() || fs::exists(library) ? fs::absolute(library) : library;
-}
-
 void apply_part(Driver& driver, const DriverPart& part) {
   if (!part.libraries.empty()) {
     driver.egl_library = part.libraries.front();
     driver.gl_library = part.libraries.size() > 1 ? part.libraries.back() : "";
   }
+  if (!part.mesa.empty()) driver.mesa = part.mesa;
   overlay(driver.environment, part.environment);
+  append_all(driver.choosing_variables, part.choosing_variables);
   if (part.helper) driver.helper = part.helper;
-  for (const auto list :
-       {&Proof::renderer_has, &Proof::renderer_lacks, &Proof::log_has, &Proof::log_lacks, &Proof::thread_suffixes}) {
+  for (const auto list : {&Proof::renderer_has, &Proof::renderer_lacks, &Proof::log_has, &Proof::log_lacks,
+                          &Proof::log_files, &Proof::thread_suffixes}) {
     append_all(driver.proof.*list, part.proof.*list);
   }
   driver.proof.vulkan_device |= part.proof.vulkan_device;
+  driver.proof.opens_vulkan |= part.proof.opens_vulkan;
+  if (!part.optional_thread.empty()) driver.optional_thread = part.optional_thread;
   driver.uses_vulkan = part.uses_vulkan.value_or(driver.uses_vulkan);
   driver.verify = part.verify.value_or(driver.verify);
   if (!part.device.empty()) driver.device = part.device;
@@ -49,10 +51,11 @@ void apply_part(Driver& driver, const DriverPart& part) {
 
 DriverPart chosen_part(const DriverChoice& choice) {
   if (choice.libraries.size() > 2) fail("--library takes one file, or two: an EGL and a GLES library");
-  if (!choice.libraries.empty() && !choice.mobilegl_library.empty()) {
-    fail("--library and --mobilegl-library both name the implementation to test; give one");
+  if (contains(choice.libraries, "")) fail("--library: the value is empty; is a variable not set?");
+  if (!choice.libraries.empty() && choice.presets) {
+    fail("--library and {} both name the implementation to test; give one", choice.presets->arguments.at(0));
   }
-  DriverPart part{.device = choice.device};
+  DriverPart part{.mesa = choice.mesa, .device = choice.device};
   for (const std::string& library : choice.libraries) part.libraries.push_back(library_path(library));
   return part;
 }
@@ -76,15 +79,17 @@ Driver DriverTable::driver(const std::string& backend_name, const std::string& l
                            const DriverPart& for_case) const {
   const Definition& its_backend = backend(backend_name);
   const Definition& its_lane = lane(lane_name);
-  PresetChoice presets{.software = software};
-  if (!choice.mobilegl_library.empty()) presets.mobilegl_library = library_path(choice.mobilegl_library);
+  const Presets* other = choice.presets && !its_backend.preset.empty() ? &*choice.presets : nullptr;
+  const auto names_library = [](const auto& part) { return !part->libraries.empty(); };
+  const bool has_library = !choice.libraries.empty() || std::ranges::any_of(its_backend.parts, names_library) ||
+                           std::ranges::any_of(its_lane.parts, names_library);
 
-  Driver driver{.backend = backend_name, .lane = lane_name};
-  apply_part(driver, backend_preset(its_backend.preset, presets));
+  Driver driver{.backend = backend_name, .lane = lane_name, .expected_renderer = choice.expected_renderer};
+  apply_part(driver, other ? other->backends.at(its_backend.preset) : system_backend(its_backend.preset, has_library));
+  if (software && choice.device.empty()) apply_part(driver, software_part(its_backend.preset));
   for (const auto& part : its_backend.parts) apply_part(driver, *part);
   Environment backend_environment = driver.environment;
-
-  apply_part(driver, lane_preset(its_lane.preset, its_backend.preset, presets));
+  apply_part(driver, other ? other->lanes.at(its_lane.preset) : system_lane(its_lane.preset, its_backend.preset));
   for (const auto& part : its_lane.parts) apply_part(driver, *part);
   apply_part(driver, for_case);
   apply_part(driver, chosen_part(choice));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "manifest/document.hpp"
-#include "manifest/presets.hpp"
+#include "manifest/driver.hpp"
 
 namespace retrace {
 

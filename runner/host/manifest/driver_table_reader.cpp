@@ -50,21 +50,24 @@ HelperProcess read_helper(const Node& node, const fs::path& folder) {
 }
 
 Proof read_proof(const Node& node) {
-  node.allow_keys({"renderer_has", "renderer_lacks", "log_has", "log_lacks", "thread_suffixes", "vulkan_device"});
+  node.allow_keys(
+      {"renderer_has", "renderer_lacks", "log_has", "log_lacks", "log_files", "thread_suffixes", "vulkan_device"});
   const auto texts = [&](std::string_view key) { return node.find(key) ? node.at(key).as_names() : Strings(); };
   return {.renderer_has = texts("renderer_has"),
           .renderer_lacks = texts("renderer_lacks"),
           .log_has = texts("log_has"),
           .log_lacks = texts("log_lacks"),
+          .log_files = texts("log_files"),
           .thread_suffixes = texts("thread_suffixes"),
           .vulkan_device = node.find("vulkan_device") != nullptr && node.at("vulkan_device").as_bool()};
 }
 
 DriverPart read_part(const Node& node, const fs::path& folder) {
-  node.allow_keys(
-      {"extends", "library", "env", "helper", "proof", "vulkan", "device", "verify", "known_messages", "install_hint"});
+  node.allow_keys({"extends", "library", "mesa", "env", "helper", "proof", "vulkan", "device", "verify",
+                   "known_messages", "optional_thread", "install_hint"});
   DriverPart part;
   if (const Node* value = node.find("library")) part.libraries = read_libraries(*value, folder);
+  if (const Node* value = node.find("mesa")) part.mesa = folder / with_manifest_folder(value->as_path(), folder);
   if (const Node* value = node.find("env")) read_environment(*value, folder, part.environment);
   if (const Node* value = node.find("helper")) part.helper = read_helper(*value, folder);
   if (const Node* value = node.find("proof")) part.proof = read_proof(*value);
@@ -72,6 +75,7 @@ DriverPart read_part(const Node& node, const fs::path& folder) {
   if (const Node* value = node.find("device")) part.device = value->as_name();
   if (const Node* value = node.find("verify")) part.verify = value->as_bool();
   if (const Node* value = node.find("known_messages")) read_known_messages(*value, part.known_messages);
+  if (const Node* value = node.find("optional_thread")) part.optional_thread = value->as_reason();
   if (const Node* value = node.find("install_hint")) part.install_hint = value->as_name();
   return part;
 }

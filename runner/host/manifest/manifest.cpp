@@ -68,7 +68,7 @@ void require_keys(const Manifest& manifest, const Case& one) {
 
 /// Settles which backends and lanes the case runs on.
 void settle_matrix(const Manifest& manifest, Case& one) {
-  const FormatSupport& format = format_support(manifest.fixture_root / one.trace_file, one.spec.replayer);
+  const FormatSupport format = format_support(manifest.fixture_root / one.trace_file, one.spec.replayer);
   if (one.backends.empty()) one.backends = format.backends;
   if (manifest.dialect == Dialect::mobilegl && manifest.written(one, "split") == nullptr) {
     one.split = one.ci && contains(format.lanes, kSpawn);

@@ -54,7 +54,7 @@ Driver piglit_driver(const fs::path& trace, const std::string& device_name, cons
   const bool on_zink = !on_vulkan && (contains(to_lower(device_name), "zink") || contains(named, "zink"));
   Driver driver = preset_driver(on_vulkan || on_zink ? kDirectVulkan : kDirectGles, kMonolith, choice);
   driver.follows_environment = true;
-  if (!choice.mobilegl_library.empty()) return driver;
+  if (choice.presets) return driver;
   // Where the environment names another driver than the device's name does, it wins, and the proof says so.
   if (!on_zink || std::ranges::count(named, "zink") != std::ssize(named)) driver.environment.clear();
   if (environment_variable("mesa_glthread")) driver.environment.erase("mesa_glthread");

@@ -54,9 +54,10 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .expected = expectation_of(manifest, one, backend)};
 }
 
-void put_in_lane(Row& row, const Case& one, Driver driver) {
+void put_in_lane(Row& row, const Case& one, Driver driver, const std::optional<Presets>& presets) {
   row.driver = std::move(driver);
-  add_mobilegl_switches(row.driver, one.spec, one.avoid_angle_lod_bias);
+  if (presets && one.spec.coherent_as_flush) row.driver.environment.merge(Environment(presets->for_coherent_maps));
+  if (presets && one.avoid_angle_lod_bias) row.driver.angle_environment = presets->for_angle_lod_bias;
   const std::string& lane = row.driver.lane;
   const auto& reasons = one.on(row.driver.backend).expected_failures;
   for (const std::string& scope : {std::string(), lane}) {
@@ -92,7 +93,8 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
     const Row common = row_of(manifest, one, backend);
     for (const std::string& lane : lanes) {
       Row& row = rows.emplace_back(common);
-      put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver));
+      put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver),
+                  options.driver.presets);
       name_row(row, one.name, folders[&one - manifest.cases.data()]);
     }
   };

@@ -27,7 +27,7 @@ const FormatSupport* format_by_extension(const fs::path& file) {
 
 }  // namespace
 
-const FormatSupport& format_support(const fs::path& trace_file, std::string_view replayer) {
+FormatSupport format_support(const fs::path& trace_file, std::string_view replayer) {
   const FormatSupport& native = known_formats().front();
   static const FormatSupport eglretrace{"replayer: apitrace", native.backends, {kMonolith}};
   static const FormatSupport vulkan_capture{"a Vulkan .rdc", {kDirectVulkan}, {kMonolith}};

@@ -16,8 +16,7 @@ struct FormatSupport {
 
 /// By the trace's extension, the case's `replayer` and, for a RenderDoc capture that lies there unpacked, its header.
 /// A format that is not known here may run anywhere: whether it exists is for the replayers to say.
-/// The result lives as long as the program.
-const FormatSupport& format_support(const fs::path& trace_file, std::string_view replayer);
+FormatSupport format_support(const fs::path& trace_file, std::string_view replayer);
 
 /// Whether the name ends as those of one of these formats do.
 bool is_trace_name(const fs::path& file);

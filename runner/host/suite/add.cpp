@@ -61,7 +61,7 @@ const std::vector<Row>& NewCase::prepare(const TraceSource& source) {
   const std::string archive = stem + (manifest_.dialect == Dialect::mobilegl ? ".tgz" : ".tar.zst");
 
   // The catalog cannot tell from an archive that, say, a RenderDoc capture is of Vulkan.
-  const Strings& able = format_support(trace.path, "").backends;
+  const Strings able = format_support(trace.path, "").backends;
   if (options_.backends.empty() && able.size() == 1) options_.backends = able;
 
   fields_ = {{"name", options_.name}, {"trace_archive", archive}, {"trace_file", member}};

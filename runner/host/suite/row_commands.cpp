@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/own_programs.hpp"
+#include "manifest/driver_choice.hpp"
 
 namespace retrace {
 namespace {
@@ -10,12 +11,6 @@ namespace {
 void append_words(Strings& words, const Strings& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 std::string absolute_path(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
-
-/// A bare name that is no file here is left for the dynamic loader to find.
-std::string library_argument(const fs::path& library) {
-  std::error_code ignored;
-  return library.has_parent_path() || fs::exists(library, ignored) ? absolute_path(library) : library.string();
-}
 
 std::string as_literal_glob(const std::string& name) { return backslashed(name, "*?[\\"); }
 
@@ -50,6 +45,7 @@ std::string other_backend(const Row& row, const std::vector<Row>& rows) {
 std::string bisect_line(const Row& row, const Result& result, const Suite& suite) {
   const Driver& bad = row.driver;
   LoadOptions load = suite.options().load;
+  load.driver.expected_renderer.clear();  // It is not that of the good side.
   const bool blames_lane = bad.lane != kMonolith && bad.lane != kVerify;
   const bool blames_library = !blames_lane && !load.driver.libraries.empty();
   const std::string good = blames_lane || blames_library ? bad.backend : other_backend(row, suite.rows());
@@ -57,7 +53,7 @@ std::string bisect_line(const Row& row, const Result& result, const Suite& suite
   if (blames_lane) append_words(words, {"--bad-lane", bad.lane});
   if (blames_library) {
     for (const std::string& library : std::exchange(load.driver.libraries, {}))
-      append_words(words, {"--bad-library", library_argument(library)});
+      append_words(words, {"--bad-library", library_path(library)});
   }
   if (result.fast_forwarded != row.fast_forward)
     words.emplace_back(result.fast_forwarded ? "--fast-forward" : "--full-replay");
@@ -77,13 +73,7 @@ std::string retrace_program_word() {
 }
 
 Strings load_arguments(const LoadOptions& load) {
-  Strings words;
-  for (const std::string& library : load.driver.libraries)
-    append_words(words, {"--library", library_argument(library)});
-  if (!load.driver.mobilegl_library.empty()) {
-    append_words(words, {"--mobilegl-library", library_argument(load.driver.mobilegl_library)});
-  }
-  if (!load.driver.device.empty()) append_words(words, {"--device", load.driver.device});
+  Strings words = driver_arguments(load.driver);
   if (!load.device_name.empty()) append_words(words, {"--device-name", load.device_name});
   if (!load.db_path.empty()) append_words(words, {"--db-path", absolute_path(load.db_path)});
   return words;

@@ -122,13 +122,18 @@ void Windows::warn_of_lost_samples(std::int64_t samples) const {
 }
 
 void Windows::create_native_context(Context& context) {
-  context.visual.srgb |= context.visual.srgb_capable && !context.profile.es && system_.has_srgb_surfaces();
   context.visual.samples = task_.spec.window_samples.value_or(context.visual.samples);
   if (context.visual.samples == 0) warn_of_lost_samples(context.visual.told_samples);
   context.format = system_.choose_format(context.profile, context.visual.samples);
   if (context.format.samples < context.visual.samples) {
     listener_.warn(fmt::format("the window was recorded with {} samples, and this driver offers {}",
                                context.visual.samples, context.format.samples));
+  }
+  // Desktop GL encodes only while GL_FRAMEBUFFER_SRGB is on, so most such traces do as well without.
+  if (!context.profile.es && (context.visual.srgb || context.visual.srgb_capable)) {
+    const bool is_offered = system_.has_srgb_surfaces(context.format);
+    if (context.visual.srgb && !is_offered) listener_.warn("the window was sRGB, and this driver has no sRGB pbuffers");
+    context.visual.srgb = is_offered;
   }
   NativeObject& first = context.group->first_context;
   context.native = system_.create_context(context.profile, context.format, first, task_.check_every_call);

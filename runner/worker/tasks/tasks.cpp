@@ -70,6 +70,8 @@ void run_task(HostLink& host, const Start& start) try {
       return identify(host, start);
     case Start::Task::list_devices:
       return host.send(list_vulkan_devices());
+    case Start::Task::describe_egl:
+      return host.send(describe_egl(start.driver));
     case Start::Task::bisect:
       return replay_for_bisect(host, start);
     case Start::Task::frame:

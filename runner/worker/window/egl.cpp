@@ -25,7 +25,7 @@ class Egl : public WindowSystem {
 
   void* find_function(const char* name) const override { return library_.find(name); }
   PixelFormat choose_format(const Profile& profile, int samples) const override;
-  bool has_srgb_surfaces() const override { return egl_offers(display_, "EGL_KHR_gl_colorspace"); }
+  bool has_srgb_surfaces(const PixelFormat& format) const override;
   NativeObject create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                               bool debug) const override;
   NativeObject create_surface(const PixelFormat& format, int width, int height, bool srgb) const override;
@@ -72,6 +72,15 @@ PixelFormat Egl::choose_format(const Profile& profile, int samples) const {
   return {best, attribute_of(best, EGL_SAMPLES)};
 }
 
+/// Mesa 25 and 26 name the extension, and have sRGB for windows only.
+bool Egl::has_srgb_surfaces(const PixelFormat& format) const {
+  if (!egl_offers(display_, "EGL_KHR_gl_colorspace")) return false;
+  const EGLint attributes[] = {EGL_WIDTH, 1, EGL_HEIGHT, 1, EGL_GL_COLORSPACE, EGL_GL_COLORSPACE_SRGB, EGL_NONE};
+  EGLSurface surface = eglCreatePbufferSurface(display_, format.native, attributes);
+  if (surface != EGL_NO_SURFACE) eglDestroySurface(display_, surface);
+  return surface != EGL_NO_SURFACE;
+}
+
 NativeObject Egl::create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                                  bool debug) const {
   bind_api(profile);
@@ -95,8 +104,8 @@ NativeObject Egl::create_context(const Profile& profile, const PixelFormat& form
 
 NativeObject Egl::create_surface(const PixelFormat& format, int width, int height, bool srgb) const {
   require_possible_window({}, width, height);
-  if (srgb && !has_srgb_surfaces()) {
-    fail("the trace needs an sRGB window, and the driver lacks EGL_KHR_gl_colorspace");
+  if (srgb && !has_srgb_surfaces(format)) {
+    fail("the trace needs an sRGB window, and the driver has no sRGB pbuffers");
   }
   // A pbuffer without pixels is legal, and not every driver survives one.
   const EGLint attributes[] = {EGL_WIDTH,

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "model/window_system.hpp"
+#include "protocol/devices.hpp"
 #include "protocol/tasks.hpp"
 
 namespace retrace {
@@ -28,7 +29,7 @@ class WindowSystem {
 
   /// RGBA8 with 24 bits of depth and 8 of stencil, and as near to `samples` as the driver has.
   virtual PixelFormat choose_format(const Profile& profile, int samples) const = 0;
-  virtual bool has_srgb_surfaces() const = 0;
+  virtual bool has_srgb_surfaces(const PixelFormat& format) const = 0;
   virtual NativeObject create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                                       bool debug) const = 0;
   virtual NativeObject create_surface(const PixelFormat& format, int width, int height, bool srgb) const = 0;
@@ -43,5 +44,8 @@ class WindowSystem {
 
 /// Loads the driver. A process can do that once only.
 std::unique_ptr<WindowSystem> open_window_system(const DriverRequest& request);
+
+/// It loads the driver too.
+EglFacts describe_egl(const DriverRequest& request);
 
 }  // namespace retrace

@@ -2,6 +2,7 @@
 
 #include "compat/commands.hpp"
 #include "compat/mesa/commands.hpp"
+#include "manifest/driver_choice.hpp"
 
 namespace retrace {
 namespace {
@@ -51,7 +52,7 @@ void add_piglit_replay_options(Command& command, PiglitArguments& arguments) {
   add_device_name_option(command, arguments);
   command.option("-o,--output", "DIR", options.output, "Where pictures go (default: ./results/)");
   command.option("--replayer", "NAME", options.replayer, "What replays .trace files").one_of({"retrace", "apitrace"});
-  command.option("--library", "FILE", options.driver.libraries, "The GL implementation to test");
+  add_library_options(command, options.driver);
   command.option("--timeout", "SECONDS", options.timeout_seconds, "The time limit of one replay (default: 900)");
 }
 

@@ -8,6 +8,7 @@
 
 #include "compat/mobilegl/case_text.hpp"
 #include "manifest/node_text.hpp"
+#include "manifest/presets.hpp"
 
 namespace retrace {
 namespace {

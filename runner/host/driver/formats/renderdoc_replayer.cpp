@@ -35,7 +35,7 @@ void prove_renderdocs_driver(ToolRunner& runner, const std::string& api, const J
     runner.session().identify_driver();
   } else {
     facts.api = api == "OpenGLES" ? "OpenGL ES" : api;
-    runner.session().driver().prove_renderer(facts.renderer);
+    runner.session().driver().prove_renderer(facts);
     runner.session().result().report.driver = facts;
   }
 }

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "driver/driver_environment.hpp"
+#include "driver/driver_run.hpp"
+#include "driver/vulkan.hpp"
 
 namespace retrace {
 
@@ -43,15 +45,11 @@ std::string ToolRunner::run(Strings command, const Strings& arguments, Environme
 }
 
 std::string ToolRunner::run_on_vulkan(Strings command, const Strings& arguments) {
-  const std::optional<std::string> topics = variable("VK_LOADER_DEBUG");
-  std::string output = run(std::move(command), arguments, {{"VK_LOADER_DEBUG", topics ? *topics + ",layer" : "layer"}});
-  constexpr std::string_view kBefore = "Using \"";
-  for (const std::string& line : split(output, '\n')) {
-    const std::size_t start = line.find(kBefore);
-    const std::size_t end = line.find("\" with driver: ");
-    if (start < end && end != std::string::npos)
-      prove_vulkan_device(line.substr(0, end).substr(start + kBefore.size()));
-  }
+  Environment environment = {{"VK_LOADER_DEBUG", variable("VK_LOADER_DEBUG")}};
+  report_opened_devices(environment);
+  std::string output = run(std::move(command), arguments, std::move(environment));
+  const LogFindings findings = session_.driver().log().findings();
+  for (const auto& [device, library] : findings.opened_devices()) prove_vulkan_device(device);
   return output;
 }
 

@@ -1,0 +1,186 @@
+#include "driver/mesa.hpp"
+
+#include <glob.h>
+
+#include <algorithm>
+
+#include "driver/driver_environment.hpp"
+
+namespace retrace {
+namespace {
+
+constexpr const char* kDriverVariables[] = {"GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE"};
+constexpr const char* kVendorFiles = "__EGL_VENDOR_LIBRARY_FILENAMES";
+constexpr const char* kDriverFolders = "LIBGL_DRIVERS_PATH";
+
+/// The paths below `folder` that match a shell pattern, in which {a,b} stands for either.
+Strings paths_matching(const std::string& folder, const std::string& pattern) {
+  glob_t found{};
+  ::glob((backslashed(folder, "*?[]{},\\") + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
+  Strings paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  return paths;
+}
+
+/// Looks where Meson installs and builds Mesa's libraries.
+Strings libraries_in(const fs::path& tree, const std::string& names) {
+  return paths_matching(tree,
+                        "{{,usr/,usr/local/}{lib,lib64,lib/*-linux-*}{,/dri},"
+                        "src/{egl,gbm,mapi/shared-glapi,gallium/targets/dri}}/" +
+                            names);
+}
+
+bool has_egl(const fs::path& tree) { return !libraries_in(tree, "libEGL{_mesa.so.0,.so.1}").empty(); }
+
+Strings folders_of(const Strings& files) {
+  Strings folders;
+  for (const std::string& file : files) {
+    if (std::string folder = fs::path(file).parent_path(); !contains(folders, folder)) folders.push_back(folder);
+  }
+  return folders;
+}
+
+Strings list_in(const Environment& environment, const char* name, const char* fallback = "") {
+  Strings items = split(value_in(environment, name).value_or(fallback), ':');
+  std::erase(items, "");
+  return items;
+}
+
+bool is_software_name(const std::string& name) {
+  return name.ends_with("swrast") || name == "llvmpipe" || name == "softpipe";
+}
+
+bool asks_for_mesa(const Environment& environment) {
+  return asks_for_software(environment) || is_on(environment, "mesa_glthread") ||
+         std::ranges::any_of(kDriverVariables,
+                             [&](const char* name) { return value_in(environment, name).has_value(); });
+}
+
+bool is_mesas_vendor_file(const fs::path& file) {
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) && contains(read_file(file), "libEGL_mesa");
+}
+
+/// The tree that Mesa must come from. An installed vendor file names a bare library, which may be the system's.
+fs::path wanted_tree(const Driver& driver) {
+  const Strings files = list_in(driver.environment, kVendorFiles);
+  const std::size_t prefix = files.size() == 1 ? files[0].rfind("/share/glvnd/egl_vendor.d/") : std::string::npos;
+  if (!driver.mesa.empty() || prefix == std::string::npos) return driver.mesa;
+  const std::string tree = files[0].substr(0, prefix);
+  return tree != "/usr" && is_mesas_vendor_file(files[0]) ? tree : "";
+}
+
+void prove_in_tree(const Driver& driver, const fs::path& tree, const fs::path& library) {
+  if ((fs::weakly_canonical(library).native()).starts_with((fs::weakly_canonical(tree) / "").native())) return;
+  fail("another Mesa answered for {}: it loaded {}, which is not in {}{}", driver.backend, library, tree,
+       driver.mesa.empty() ? "; use --mesa or a backend's `mesa` for such a tree" : "");
+}
+
+/// Newer Mesa ignores the variable, and has its driver one folder higher.
+void prove_in_driver_folders(const Driver& driver, const fs::path& library) {
+  const Strings folders = list_in(driver.environment, kDriverFolders);
+  const auto holds_it = [&](const fs::path& folder) {
+    std::error_code ignored;
+    return fs::equivalent(folder / library.filename(), library, ignored) ||
+           fs::equivalent(folder / ".." / library.filename(), library, ignored);
+  };
+  if (folders.empty() || std::ranges::any_of(folders, holds_it)) return;
+  fail("another Mesa answered for {}: it loaded {} in spite of {}={}; use --mesa or a backend's `mesa` instead",
+       driver.backend, library, kDriverFolders, join(folders, ":"));
+}
+
+}  // namespace
+
+bool asks_for_software(const Environment& environment) {
+  return is_on(environment, "LIBGL_ALWAYS_SOFTWARE") || std::ranges::any_of(kDriverVariables, [&](const char* name) {
+           return is_software_name(value_in(environment, name).value_or(""));
+         });
+}
+
+void reach_mesa(Environment& environment) {
+  if (!asks_for_mesa(environment)) return;
+  if (asks_for_software(environment)) environment["LIBGL_ALWAYS_SOFTWARE"] = "1";
+  Strings files = list_in(environment, kVendorFiles);
+  if (files.empty()) {
+    constexpr const char* kUsualFolders = "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d";
+    for (const std::string& folder : list_in(environment, "__EGL_VENDOR_LIBRARY_DIRS", kUsualFolders)) {
+      std::ranges::copy(paths_matching(folder, "*.json"), std::back_inserter(files));
+    }
+  }
+  const auto mesas = std::ranges::find_if(files, is_mesas_vendor_file);
+  if (mesas != files.end()) environment[kVendorFiles] = *mesas;
+}
+
+void use_mesa_tree(const Driver& driver, const fs::path& folder, Environment& environment) {
+  const Strings vulkan_drivers =
+      paths_matching(driver.mesa, "{{,usr/,usr/local/}share/vulkan/icd.d/*,src/{*/*,*/*/*}/*_devenv_icd.*}.json");
+  if (!has_egl(driver.mesa) && (vulkan_drivers.empty() || !driver.uses_vulkan)) {
+    fail_at({driver.mesa}, "is no build or install tree of Mesa with EGL: there is no libEGL_mesa.so.0 or libEGL.so.1");
+  }
+  if (contains(driver.mesa.native(), ":")) fail_at({driver.mesa}, "the loaders cannot take a path with ':' in it");
+
+  Strings path = folders_of(libraries_in(driver.mesa, "lib{EGL,gallium,gbm,glapi,vulkan_}*.so*"));
+  std::ranges::copy(list_in(environment, "LD_LIBRARY_PATH"), std::back_inserter(path));
+  if (!path.empty()) environment["LD_LIBRARY_PATH"] = join(path, ":");
+  if (const Strings folders = folders_of(libraries_in(driver.mesa, "*_dri.so")); !folders.empty()) {
+    environment[kDriverFolders] = join(folders, ":");
+  }
+  if (has_egl(driver.mesa)) {
+    write_file(folder / "mesa.json",
+               R"({"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}})");
+    environment[kVendorFiles] = folder / "mesa.json";
+  }
+  if (!vulkan_drivers.empty() && !value_in(environment, "VK_DRIVER_FILES") &&
+      !value_in(environment, "VK_ICD_FILENAMES")) {
+    environment["VK_DRIVER_FILES"] = join(vulkan_drivers, ":");
+  }
+}
+
+std::optional<std::string> other_than_named(const Driver& driver, const Environment& environment,
+                                            const std::string& renderer) {
+  const std::string text = to_lower(renderer);
+  const bool on_cpu = contains(text, "llvmpipe") || contains(text, "softpipe");
+  const bool has_library = !driver.egl_library.empty();
+  for (const char* variable : kDriverVariables) {
+    const std::string name = value_in(environment, variable).value_or("");
+    if (contains(text, name == "virpipe" ? "virgl" : name) || (name.ends_with("swrast") && on_cpu)) continue;
+    if (name == "zink" && has_library) continue;
+    // The renderer of a hardware driver need not hold its name. GALLIUM_DRIVER cannot choose one, but Mesa's CI sets
+    // it.
+    const bool must_show = is_software_name(name) || name == "zink" ||
+                           (std::string_view(variable) == "GALLIUM_DRIVER" && !driver.follows_environment);
+    if (on_cpu || (must_show && !has_library)) return fmt::format("is not that of {}={}", variable, name);
+  }
+  // Mesa passes over this variable where a device is chosen. virgl and D3D12 count as software drivers for it.
+  if (is_on(environment, "LIBGL_ALWAYS_SOFTWARE") && !on_cpu && !has_library && !text.starts_with("virgl") &&
+      !text.starts_with("d3d12")) {
+    return "is not that of LIBGL_ALWAYS_SOFTWARE";
+  }
+  return std::nullopt;
+}
+
+void prove_mesa_libraries(const Driver& driver, const Strings& libraries) {
+  const fs::path tree = wanted_tree(driver);
+  // A tree may hold Vulkan drivers alone, which the system's Zink then runs on.
+  const bool gl_of_tree = !tree.empty() && has_egl(tree);
+  bool has_driver = false;
+  for (const std::string& library : libraries) {
+    const std::string name = fs::path(library).filename();
+    const bool is_driver = name.starts_with("libgallium") || name.ends_with("_dri.so");
+    has_driver |= is_driver;
+    if (gl_of_tree && (is_driver || name.starts_with("libEGL_mesa"))) prove_in_tree(driver, tree, library);
+    if (is_driver && driver.mesa.empty()) prove_in_driver_folders(driver, library);
+    if (name.starts_with("libvulkan_")) prove_vulkan_library(driver, library);
+  }
+  if (!has_driver && driver.egl_library.empty() && (!tree.empty() || asks_for_mesa(driver.environment))) {
+    fail("another driver answered for {}: it is set up for Mesa, but none of Mesa's drivers was loaded",
+         driver.backend);
+  }
+}
+
+void prove_vulkan_library(const Driver& driver, const fs::path& library) {
+  const std::string files = value_in(driver.environment, "VK_DRIVER_FILES").value_or("");
+  if (!driver.mesa.empty() && files.starts_with(driver.mesa.native())) prove_in_tree(driver, driver.mesa, library);
+}
+
+}  // namespace retrace

@@ -1,0 +1,42 @@
+#include "manifest/driver_choice.hpp"
+
+#include <utility>
+
+namespace retrace {
+
+void add_driver_option(Command& command, std::string name, std::string value_name, std::string help,
+                       std::function<void(const std::string&)> take) {
+  command.options.push_back(
+      {std::move(name), std::move(value_name), std::move(help), [take = std::move(take)](const std::string& text) {
+         if (trim(text).empty()) fail("the value is empty; is a variable not set?");
+         take(text);
+       }});
+}
+
+void add_library_options(Command& command, DriverChoice& choice) {
+  command.option("--library", "FILE", choice.libraries,
+                 "The GL implementation to test: one file that exports EGL and GL, or given twice, EGL then GLES");
+  add_driver_option(command, "--mesa", "DIR", "Test the Mesa of this build or install tree",
+                    [&choice](const std::string& text) { choice.mesa = fs::absolute(text).lexically_normal(); });
+  add_driver_option(command, "--expect-renderer", "TEXT", "Fail unless the renderer or version string holds this",
+                    [&choice](const std::string& text) { choice.expected_renderer = text; });
+}
+
+Strings driver_arguments(const DriverChoice& choice) {
+  Strings words = choice.presets ? choice.presets->arguments : Strings();
+  const auto add = [&](const char* option, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {option, value});
+  };
+  for (const std::string& library : choice.libraries) add("--library", library_path(library));
+  add("--mesa", choice.mesa);
+  add("--device", choice.device);
+  add("--expect-renderer", choice.expected_renderer);
+  return words;
+}
+
+std::string library_path(const fs::path& library) {
+  std::error_code ignored;
+  return library.has_parent_path() || fs::exists(library, ignored) ? fs::absolute(library).lexically_normal() : library;
+}
+
+}  // namespace retrace
