@@ -67,6 +67,16 @@ def a_list_with_colours_after_a_colour(gl):
 
 
 @program
+def a_list_with_colours_a_frame_after_a_colour_that_was_drawn(gl):
+    define_list(gl, 1, lambda: triangle(gl, PLUM))
+    gl.glColor4fv(OLIVE)
+    triangle(gl)
+    gl.swap()
+    gl.glCallLists(1, GL.UNSIGNED_BYTE, b"\1")
+    gl.swap()
+
+
+@program
 def a_short_colour_in_a_batch_of_long_ones(gl):
     gl.glBlendFunc(GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA)
     triangle(gl, None, None, OLIVE)

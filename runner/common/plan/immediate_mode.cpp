@@ -12,6 +12,8 @@ void enter(Tracker& tracker) {
 
 void set_value(Tracker& tracker, Cell value, std::optional<Cell> source) {
   enter(tracker);
+  // A list's value may pass one that the driver still buffers, so it hides only those of lists.
+  if (tracker.is_in_list()) value = tracker.flow.part(value, {kListKey});
   if (auto& values = tracker.context().values_of_frame) values->insert(tracker.in_scope(value));
   // On its own, such a call draws nothing and is cheap.
   if (!tracker.primitive && tracker.list_depth == 0) tracker.flow.must_run();

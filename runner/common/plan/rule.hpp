@@ -58,6 +58,7 @@ enum KeyKind : std::uint32_t {
   kMatrixKey,
   kBindingKey,
   kScopeKey,
+  kListKey,
   kSwapKey,
   kFollowingMaterialKey,
   kFirstFunctionKey,
