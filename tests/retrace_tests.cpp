@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_options.hpp"
+#include "cli/shared_options.hpp"
 #include "report/live_progress.hpp"
 #include "suite/discovery.hpp"
 
@@ -17,14 +18,14 @@ constexpr const char* kTestPrefix = "retrace/Replay.MatchesGolden/";
 /// The rows that GoogleTest's filter and sharding leave, and their results.
 class TestRun : public testing::Environment {
  public:
-  explicit TestRun(const Suite& suite) : suite_(suite), names_(parameter_names(suite.rows())) {}
+  explicit TestRun(Suite& suite) : suite_(suite), names_(parameter_names(suite.rows())) {}
 
   const Strings& names() const { return names_; }
-  bool ran_nothing() const { return results_.empty(); }
+  const std::vector<Result>& results() const { return results_; }
 
   void SetUp() override {
     const std::vector<Row> rows = selected_rows();
-    for (const Row& row : rows) suite_.forget(row);
+    suite_.start(rows, GTEST_FLAG_GET(filter));
     progress_.emplace(rows, stdout);
     if (!suite_.options().update) return;
     // Goldens are written before any row is held against them, whatever order the tests come in.
@@ -40,7 +41,9 @@ class TestRun : public testing::Environment {
   }
 
   void TearDown() override {
-    if (suite_.options().update) fmt::print("{}", table_of_changes(results_));
+    if (!suite_.options().update) return;
+    const std::string notice = notice_of_changes(results_);
+    fmt::print("{}{}{}", notice, notice.empty() ? "" : "\n", table_of_changes(results_));
   }
 
  private:
@@ -57,7 +60,7 @@ class TestRun : public testing::Environment {
     return rows;
   }
 
-  const Suite& suite_;
+  Suite& suite_;
   Strings names_;
   std::optional<LiveProgress> progress_;
   std::map<std::string, Result> early_results_;
@@ -73,7 +76,9 @@ TEST_P(Replay, MatchesGolden) {
   const Result& result = test_run->result_of(GetParam());
   RecordProperty("row_status", std::string(name_of(result.status)));
   RecordProperty("renderer", result.driver.renderer);
+  RecordProperty("driver_version", result.driver.version);
   if (result.ssim) RecordProperty("ssim", score_text(*result.ssim));
+  if (result.status == Status::skip) GTEST_SKIP() << result.message;
   if (!counts_as_passed(result.status)) FAIL() << describe(result);
 }
 
@@ -83,6 +88,7 @@ INSTANTIATE_TEST_SUITE_P(retrace, Replay, testing::Range<std::size_t>(0, test_ru
 struct Request {
   std::optional<fs::path> manifest;
   RunArguments arguments;
+  std::optional<Shard> shard;
   bool list_for_ctest = false;
   CTestOptions ctest{.test_prefix = kTestPrefix};
   std::vector<char*> gtest_words;
@@ -95,10 +101,18 @@ fs::path own_manifest() {
   return manifest;
 }
 
+Shard googletest_shard() {
+  const auto number = [](const char* name) { return parse_integer(environment_variable(name).value_or("")); };
+  const auto count = number("GTEST_TOTAL_SHARDS");
+  return count ? Shard{static_cast<int>(number("GTEST_SHARD_INDEX").value_or(0)) + 1, static_cast<int>(*count)}
+               : Shard();
+}
+
 int run_tests(Request& request) {
   const fs::path manifest = request.manifest ? *request.manifest : own_manifest();
-  const RunOptions options = request.arguments.resolve();
-  const Suite suite(load_rows(manifest, options.load), options);
+  RunOptions options = request.arguments.resolve();
+  options.shard = request.shard.value_or(googletest_shard());
+  Suite suite(load_rows(manifest, options.load), options);
   if (request.list_for_ctest) {
     fmt::print("{}", ctest_script(suite, request.ctest));
     return kExitPassed;
@@ -113,11 +127,12 @@ int run_tests(Request& request) {
     fail("{} is not an option of GoogleTest", request.gtest_words[1]);
   }
   const int status = RUN_ALL_TESTS();
-  if (test_run->ran_nothing() && !GTEST_FLAG_GET(list_tests)) {
+  if (test_run->results().empty() && !GTEST_FLAG_GET(list_tests)) {
     fail("no test ran: the filter '{}'{} selects none of the {} rows of {}", GTEST_FLAG_GET(filter),
          environment_variable("GTEST_TOTAL_SHARDS") ? ", in this shard," : "", suite.rows().size(), manifest);
   }
-  return status == 0 ? kExitPassed : kExitFailed;
+  if (status != 0) return kExitFailed;
+  return test_run->results().empty() || is_green(test_run->results()) ? kExitPassed : kExitAllSkipped;
 }
 
 int run_test_program(int argc, char** argv) {
@@ -135,6 +150,7 @@ int run_test_program(int argc, char** argv) {
   request.arguments.add_to(program);
   program.flag("--ctest-script", request.list_for_ctest, "Print the tests for retrace_discover_cases(), and run none");
   program.option("--ctest-shards", "N", request.ctest.shards, "With --ctest-script: label each test with its shard");
+  program.option("--ctest-shard", "I/N", request.shard, "Record that CTest runs these rows as part of this shard");
   program.option("--ctest-label", "LABEL", request.ctest.labels, "With --ctest-script: one more label for every test");
   return run_command_line(program, RETRACE_VERSION, static_cast<int>(our_words.size()), our_words.data());
 }

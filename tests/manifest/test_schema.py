@@ -15,7 +15,8 @@ VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 DEFINITIONS = SCHEMA["definitions"]
 MESSAGES = [{"match": "VUID", "reason": "a driver bug"}]
 PER_BACKEND = {"golden": "b.png", "alternate_golden": "c.png", "ssim_threshold": 0.5, "env": {"A": 1, "B": None},
-               "local_check": {"enabled": True, "tolerance": 3, "min_patch": 4}, "known_messages": MESSAGES,
+               "local_check": {"enabled": True, "mode": "auto", "tolerance": 3, "min_patch": 4},
+               "known_messages": MESSAGES,
                "ignore": [[0, 0, 1, 1], {"x": 0, "y": 0, "width": 1, "height": 1}], "expected_failure": "a bug"}
 DRIVER = {"extends": "DirectGLES", "library": ["a.so", "b.so"], "env": {}, "vulkan": True, "device": 1, "verify": True,
           "helper": {"command": ["server"], "env": {}, "socket": "s", "install_hint": "install it"},

@@ -122,3 +122,26 @@ def test_control_characters_never_reach_the_terminal():
     text = report().stdout
     assert text.replace("\n", "").isprintable()
     assert "one\\x1b]0;title\\x07\\x0d\\x9b2J\\u202e" in text
+
+
+def test_every_summary_names_each_backends_renderer_and_version():
+    write_row(OUTPUT, "a", renderer="llvmpipe", driver_version="4.5 Mesa 1")
+    write_row(OUTPUT, "b", renderer="llvmpipe", driver_version="ES 3.2 Mesa 1")
+    write_row(OUTPUT, "c", renderer="softpipe", driver_version="3.3")
+    write_row(OUTPUT, "a", "DirectVulkan", renderer="zink", driver_version="4.6 Mesa 2")
+    texts = [report(status=0).stdout]
+    for text in texts + [Path(file).read_text() for file in ("summary.md", "output/report.html")]:
+        assert "llvmpipe, version 4.5 Mesa 1 / ES 3.2 Mesa 1; softpipe, version 3.3" in text
+        assert "zink, version 4.6 Mesa 2" in text
+    vulkan = ElementTree.parse("junit.xml").find("*[@name='retrace.DirectVulkan']")
+    assert [vulkan.find(f".//*[@name='{name}']").get("value") for name in ("renderer", "driver_version")] == [
+        "zink", "4.6 Mesa 2"]
+
+
+def test_a_skipped_row_is_no_pass_and_no_failure():
+    write_row(OUTPUT, "a", status="skip", message="no driver thread")
+    assert "0 of 1 row passed (1 skip)" in report().stdout
+    write_row(OUTPUT, "b")
+    assert "1 of 2 rows passed (1 pass, 1 skip)" in report(status=0).stdout
+    assert ElementTree.parse("junit.xml").find(".//skipped").get("message") == "no driver thread"
+    assert "| DirectGLES | 1 | 0 |" in Path("summary.md").read_text()

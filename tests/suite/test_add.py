@@ -2,15 +2,18 @@
 import json
 import os
 import shutil
+import signal
+import subprocess
 import tarfile
 
 import pytest
 import yaml
 
 from support.fault_layer import FAULT_LAYER
-from support.programs import SOURCE, retrace
+from support.programs import RETRACE, SOURCE, retrace
 from support.project import BLUE, GLES, GREEN, RED, VULKAN, Project, pixels, square_picture, square_trace
 from support.trace_writer import GlScript
+from support.waiting import eventually
 
 
 def needs(*programs):
@@ -96,6 +99,35 @@ def test_a_refusal_leaves_the_project_as_it_was(tmp_path, arguments, status, cau
     assert {file: file.read_bytes() for file in project.folder.iterdir()} == before
 
 
+def start_add(*arguments, **environment):
+    return subprocess.Popen([RETRACE, "add", "project/cases.yaml", *map(str, arguments), "--name", "game", "--backend",
+                             GLES], env={**os.environ, **environment},
+                            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+
+
+@pytest.mark.parametrize("other", [RED, GREEN])
+def test_of_two_adds_of_one_name_the_loser_takes_nothing_away(tmp_path, other):
+    square_trace().save(tmp_path / "a" / "game.trace")
+    square_trace(other).save(tmp_path / "b" / "game.trace")
+    adds = [start_add(f"{side}/game.trace", "--output", f"{side}/results") for side in "ab"]
+    assert sorted(add.wait(300) for add in adds) == [0, 2]
+    retrace("run", "project/cases.yaml")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_add_leaves_nothing_that_blocks_the_name(tmp_path, ending):
+    square_trace().save(tmp_path / "game.trace")
+    log = tmp_path / "retrace-results" / "game" / GLES / "log.txt"
+    with start_add("game.trace", "--library", FAULT_LAYER, RETRACE_FAULT="hang:1", TMPDIR=str(tmp_path)) as add:
+        try:
+            eventually(lambda: log.exists() and "hanging in pid" in log.read_text())
+        finally:
+            add.send_signal(ending)
+    assert not list(tmp_path.glob("project/*"))
+    square_trace(GREEN).save(tmp_path / "game.trace")
+    assert start_add("game.trace").wait(300) == 0
+
+
 def test_a_backend_that_differs_is_left_for_the_user_to_approve(tmp_path):
     square_trace().save(tmp_path / "game.trace")
     project = Project(tmp_path, backends=(GLES, "tinted"))
@@ -104,6 +136,8 @@ def test_a_backend_that_differs_is_left_for_the_user_to_approve(tmp_path):
     output = retrace("add", project.manifest, "game.trace", "--library", FAULT_LAYER, status=1).output
     assert "--backend tinted --as-override" in output
     assert "backend_overrides" not in cases_in(project.manifest)[0]
+    retrace("approve", project.manifest, "--as-override")
+    assert "tinted" in cases_in(project.manifest)[0]["backend_overrides"]
 
 
 def test_a_flat_golden_gets_a_warning(tmp_path):

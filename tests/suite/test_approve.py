@@ -54,6 +54,7 @@ def test_an_override_leaves_the_rest_of_the_manifest_as_it_was(tmp_path):
     project.run("--library", FAULT_LAYER)
 
     project.paint("square.tinted-2.png", BLUE)
+    project.run("--library", FAULT_LAYER, status=1)
     approve(project, "--as-override", "--backend", "tinted")
     assert project.manifest.read_text() == text
     assert pixels(tmp_path / "square.tinted-2.png") == pixels(project.row_folder("square", "tinted") / "actual.png")

@@ -45,6 +45,7 @@ def test_it_reports_the_faults_that_each_gate_catches_and_misses(tmp_path):
     table = retrace("audit", project.manifest, "--case", "lax", "--min-score", 99, status=1).stdout
     assert ["lax", GLES, str(small), "64"] in [line.split()[:4] for line in table.splitlines()]
     assert "The gates catch 50.0% of the visible faults" in table
+    assert "too few visible faults to be trusted: 2," in table and result["too_few_faults"]
 
 
 def test_a_sample_follows_its_seed(tmp_path):

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from support.fault_layer import FAULT_LAYER
-from support.programs import RETRACE_TESTS, SOURCE, run
+from support.programs import RETRACE_TESTS, SOURCE, retrace, run
 from support.project import BLUE, GLES, VULKAN, Project, pixels, square_picture
 
 
@@ -195,3 +195,15 @@ def test_a_label_may_not_hold_a_built_in_one(project):
     project.add("square")
     build = Build(project, "retrace_discover_cases(MANIFEST cases.yaml LABELS no-verify)")
     assert "holds 'verify'" in build.ctest(status=8).output
+
+
+def test_a_report_misses_neither_a_shard_nor_a_row_that_ctest_killed(project):
+    project.add("a")
+    project.add("b")
+    build = Build(project, "retrace_discover_cases(MANIFEST cases.yaml SHARDS 2)")
+    build.ctest("-L", "shard-1-of-2")
+    assert "shard-2-of-2" in retrace("report", project.output, status=1).output
+    build.ctest("-L", "shard-2-of-2")
+    retrace("report", project.output)
+    (project.row_folder("b") / "result.json").unlink()
+    assert "ended early" in retrace("report", project.output, status=1).output

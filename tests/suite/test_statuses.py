@@ -4,6 +4,7 @@ import json
 import pytest
 
 from support.fault_layer import FAULT_LAYER
+from support.programs import run
 from support.project import BLUE, GLES, VULKAN, Project, pixels, square_picture, square_trace
 
 
@@ -51,13 +52,39 @@ def test_retries_tell_a_flake_from_a_failure_and_keep_every_attempt(tmp_path):
 def test_an_expected_failure_passes_but_excuses_no_error(tmp_path):
     project = Project(tmp_path)
     project.add("known", picture=BLUE, expected_failure="driver bug 7")
-    project.add("known-crash", expected_failure="driver bug 8", **faulty("crash:1"))
+    project.add("known-crash", expected_failure="driver bug 8, a crash", **faulty("crash:1"))
     project.add("absent", picture=None, expected_failure="driver bug 9")
     project.run("--library", FAULT_LAYER, "--case", "known*", "--retries", 1)
     project.run("--case", "absent", status=1)
     assert project.statuses() == {"known/DirectGLES": "expected_failure", "known-crash/DirectGLES": "expected_failure",
                                   "absent/DirectGLES": "error"}
     assert "driver bug 7" in project.result("known")["message"] and not project.result("known")["attempts"]
+
+
+def test_an_expected_failure_excuses_a_crash_or_a_timeout_only_by_name(tmp_path):
+    project = Project(tmp_path)
+    wanted = {}
+    for name, reason, fault, status, keys in [
+            ("crash", "wrong colour", "crash:1", "crash", {}),
+            ("hang", "the colour changed", "hang:1", "timeout", {"timeout_seconds": 3}),
+            ("named-hang", "Times out in a draw", "hang:1", "expected_failure", {"timeout_seconds": 3}),
+            ("other", "hangs", "crash:1", "crash", {}),
+            ("no-golden", "crashes", "crash:1", "error", {"picture": None}),
+            ("gl-error", "wrong colour", "error:1", "expected_failure", {"picture": BLUE, "verify": True})]:
+        project.add(name, expected_failure=reason, **faulty(fault), **keys)
+        wanted[f"{name}/DirectGLES"] = status
+    project.run("--library", FAULT_LAYER, "-j", 2, status=1)
+    assert project.statuses() == {**wanted, "gl-error/DirectGLES.verify": "fail"}
+    assert "does not cover this" in project.result("crash")["message"]
+
+
+def test_no_expected_failure_excuses_a_library_that_dies_on_loading(tmp_path):
+    (tmp_path / "dies.c").write_text("__attribute__((constructor)) static void die(void) { __builtin_trap(); }")
+    run("cc", "-shared", "-o", "libdies.so", "dies.c")
+    project = Project(tmp_path)
+    project.add("square", expected_failure="crashes in a draw")
+    project.run("--library", tmp_path / "libdies.so", status=1)
+    assert project.result("square")["status"] == "crash"
 
 
 def test_an_unexpected_pass_fails(tmp_path):

@@ -148,3 +148,32 @@ def test_checksums_are_held_updated_and_approved_in_place(tmp_path):
     manifest.write_text(stale)
     assert "2 goldens were changed" in retrace("run", *options, "--update-goldens", "-j", 3).output
     assert manifest.read_text() == text.format(good=right, stale=right, other=right)
+
+
+@pytest.mark.parametrize("mode", ["changed", "all"])
+def test_only_a_png_is_ever_replaced(tmp_path, mode):
+    project = Project(tmp_path)
+    project.add("a", picture=None, golden="a.trace")
+    project.add("link", picture=None)
+    project.add("manifest", picture=None, golden="cases.yaml")
+    project.golden("link").symlink_to("a.trace")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert project.run(f"--update-goldens={mode}", status=1).output.count("only a PNG is ever replaced") >= 3
+    project.run(status=1)
+    assert retrace("approve", project.manifest, project.output, status=1).output.count("only a PNG") == 3
+    assert {file: file.read_bytes() for file in before} == before
+
+
+def test_a_run_that_rewrote_goldens_says_so_first_in_every_report(tmp_path):
+    project = Project(tmp_path)
+    project.add("square", picture=BLUE)
+    output = project.run("--update-goldens").stdout
+    assert output.startswith("This run rewrites goldens") and "This run rewrote 1 golden" in output
+    for quiet in [], ["-q"]:
+        output = retrace("report", project.output, "--manifest", project.manifest, "--junit", "junit.xml",
+                         "--markdown", "summary.md", "-o", "page.html", *quiet).stdout
+        assert output.startswith("This run rewrote 1 golden")
+    assert (tmp_path / "summary.md").read_text().startswith("> ⚠️ **This run rewrote 1 golden")
+    assert (tmp_path / "junit.xml").read_text().splitlines()[1].startswith('<testsuites name="This run rewrote 1')
+    assert "<title>This run rewrote 1 golden" in (tmp_path / "page.html").read_text()
+    assert "rewr" not in project.run().stdout.replace(str(tmp_path), "")

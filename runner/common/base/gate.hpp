@@ -31,7 +31,7 @@ struct LocalCheck {
   int min_patch = 16;  ///< The fewest wrong pixels that make a patch.
 
   bool operator==(const LocalCheck&) const = default;
-  RETRACE_FIELDS(enabled, tolerance, min_patch)
+  RETRACE_FIELDS(enabled, mode, tolerance, min_patch)
 };
 
 /// What a picture must meet to match its golden.

@@ -50,7 +50,7 @@ int add_trace(NewCase& new_case, const AddOptions& options, const fs::path& trac
     fmt::print("{} is one flat colour; another --frame or --call may show more.\n", result.change->file);
   }
   fmt::print("Added {} to {}. Look at its golden before you commit it.\n", options.name, options.manifest);
-  return std::ranges::all_of(results, counts_as_passed, &Result::status) ? kExitPassed : kExitFailed;
+  return is_green(results) ? kExitPassed : kExitFailed;
 }
 
 int add_case(AddOptions& options, const Recording& recording) {
@@ -59,6 +59,9 @@ int add_case(AddOptions& options, const Recording& recording) {
   NewCase new_case(options);
   if (is_trace) return add_trace(new_case, options, recording.command.front());
 
+  // Two recordings of one name would write one file.
+  make_folder(options.run.output / portable_name(options.name));
+  const FileLock turn(options.run.output / portable_name(options.name));
   // A recording may be hard to make again, so it stays until it is safe in its archive.
   const fs::path trace = options.run.output / (portable_name(options.name) + ".trace");
   fmt::print("Recording {} into {}\n", shell_line(recording.command), trace);

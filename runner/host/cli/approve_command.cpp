@@ -14,7 +14,7 @@ int approve_pictures(ApproveOptions options) {
     fail_at({options.manifest}, "is a folder; the manifest comes first, as in `retrace approve cases.yaml RESULTS`");
   if (options.outputs.empty()) options.outputs = {RunOptions().output};
   if (options.as_override && options.selection.backends.size() > 1) fail("--as-override takes one --backend");
-  const Approval approval = approve(options);
+  const Approval approval = approve(load_rows(options.manifest, options.load), options);
   for (const std::string& refusal : approval.refusals) fmt::print("Refused {}\n\n", printable(refusal));
   fmt::print("{}", printable(table_of_changes(approval.approved)));
   return approval.refusals.empty() ? kExitPassed : kExitFailed;

@@ -17,8 +17,8 @@ struct AuditRequest {
 
 int audit_manifest(const AuditRequest& request) {
   if (request.min_score > 100.0) fail("--min-score: a percentage is at most 100");
-  const Audit result =
-      audit(request.options, [](const Row& row) { fmt::print(stderr, "Auditing {}\n", printable(row.test_name)); });
+  const Audit result = audit(load_rows(request.options.manifest, request.options.load), request.options,
+                             [](const Row& row) { fmt::print(stderr, "Auditing {}\n", printable(row.test_name)); });
   fmt::print("{}", request.json ? audit_json(result) : printable(audit_table(result)));
   // Without a visible fault there is no score, and that does not meet a minimum.
   const bool scores_enough = !request.min_score || result.score() >= request.min_score;

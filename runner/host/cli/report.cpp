@@ -8,7 +8,6 @@
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
-#include "report/tally.hpp"
 #include "report/terminal.hpp"
 #include "report/text.hpp"
 
@@ -29,7 +28,7 @@ struct ReportArguments {
   Selection selection;
 };
 
-std::optional<std::vector<Row>> planned_rows(const ReportArguments& arguments) {
+std::optional<std::vector<Row>> expected_rows(const ReportArguments& arguments) {
   const Selection& selection = arguments.selection;
   if (!arguments.manifest.empty()) return select_rows(load_rows(arguments.manifest, arguments.load), selection);
   if (!selection.cases.empty() || !selection.backends.empty() || !selection.lanes.empty() ||
@@ -40,7 +39,7 @@ std::optional<std::vector<Row>> planned_rows(const ReportArguments& arguments) {
 }
 
 int write_reports(const ReportArguments& arguments) {
-  Report report = merge_outputs(arguments.outputs, planned_rows(arguments));
+  Report report = merge_outputs(arguments.outputs, expected_rows(arguments));
   report.title = arguments.title;
   if (!arguments.root.empty()) make_paths_relative(report, arguments.root);
 
@@ -49,12 +48,11 @@ int write_reports(const ReportArguments& arguments) {
   const fs::path html = arguments.html.empty() ? arguments.outputs.front() / "report.html" : arguments.html;
   const auto overflow = write_html_report(report, html, arguments.embed_mebibytes);
 
+  fmt::print("{}", terminal_summary(report.results, screen_of(stdout), !arguments.quiet));
   for (const std::string& note : report.notes) fmt::print("{}\n", one_line(note));
-  fmt::print("{}", arguments.quiet ? verdict_line(report.results) + "\n"
-                                   : terminal_summary(report.results, screen_of(stdout)));
   fmt::print("Report: {}\n", one_line(html.native()));
   if (overflow) fmt::print("Keep {} beside it: it holds the pictures that did not fit\n", one_line(overflow->native()));
-  return count_failures(report.results) == 0 ? kExitPassed : kExitFailed;
+  return is_green(report.results) ? kExitPassed : kExitFailed;
 }
 
 }  // namespace
@@ -77,7 +75,8 @@ Command report_command() {
                  fmt::format("Pictures and logs beyond this size go into a folder beside the page (default: {})",
                              kDefaultEmbedMebibytes));
   command.flag("-q,--quiet", arguments->quiet, "Print the totals, without the failures");
-  command.option("--manifest", "FILE", arguments->manifest, "The plan: fail unless each of its rows has one result");
+  command.option("--manifest", "FILE", arguments->manifest,
+                 "Fail unless each of its rows has one result, made with its present files and settings");
   add_selection_options(command, arguments->selection);
   add_load_options(command, arguments->load);
   return command;

@@ -31,10 +31,18 @@ LoadOptions load_options_for(const RunRequest& request, const RunOptions& option
 
 int run_manifest(const RunRequest& request) {
   if (request.jobs < 1) fail("-j: at least one row must run at a time");
-  const RunOptions options = request.arguments.resolve();
-  const Suite suite(load_rows(request.manifest, load_options_for(request, options)), options);
+  RunOptions options = request.arguments.resolve();
+  options.shard = request.selection.shard.value_or(Shard());
+  Suite suite(load_rows(request.manifest, load_options_for(request, options)), options);
   const std::vector<Row> rows = select_rows(suite.rows(), request.selection);
   make_folder(options.output);
+  Selection whole = request.selection;
+  whole.shard.reset();
+  suite.start(rows,
+              fmt::format("{} {} {} {} {}", shell_line(whole.cases), shell_line(whole.backends),
+                          shell_line(whole.lanes), shell_line(whole.labels), request.matrix_row.value_or("")),
+              request.selection.shard ? select_rows(suite.rows(), whole) : std::vector<Row>());
+  if (options.update) fmt::print("This run rewrites goldens, as --update-goldens or RETRACE_UPDATE_GOLDENS asks.\n");
 
   std::vector<Result> results;
   {
@@ -43,7 +51,7 @@ int run_manifest(const RunRequest& request) {
   }
   fmt::print("{}", terminal_summary(results, screen_of(stdout)));
   if (options.update) fmt::print("\n{}", table_of_changes(results));
-  return std::ranges::all_of(results, counts_as_passed, &Result::status) ? kExitPassed : kExitFailed;
+  return is_green(results) ? kExitPassed : kExitFailed;
 }
 
 }  // namespace

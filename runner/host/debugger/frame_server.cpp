@@ -91,7 +91,7 @@ std::string verdict_text(FrameSession& session, const Request& request) {
   const Expectation& expected = expectation_of(session);
   const Question question{"image", request.matches[1], {request.params.begin(), request.params.end()}};
   const Image image = session.ask(question).image;
-  const Verdict verdict = judge(expected, image);
+  const Verdict verdict = judge(expected, image, Json::parse(session.describe()).at("driver").at("renderer"));
   std::optional<Comparison> comparison = verdict.comparison;
   if (Gate gate = expected.gate; comparison && !comparison->passed && !gate.local_check.enabled) {
     gate.local_check.enabled = true;  // It has no say in this case, but still tells where to look.

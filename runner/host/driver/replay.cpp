@@ -32,24 +32,25 @@ void produce_pictures(const Replayer& replayer, Session& session) {
   }
 }
 
-/// The verify lane's verdict. Known messages move from the report into their counts.
-void judge_messages(const Driver& driver, Replay& result) {
-  const auto is_error = [](const DriverMessage& message) {
-    return message.kind == "gl_error" || message.kind == "validation";
-  };
+bool is_error(const DriverMessage& message) { return message.kind == "gl_error" || message.kind == "validation"; }
+
+/// Known messages move from the report into their counts.
+void count_known_messages(const Driver& driver, Replay& result) {
   std::vector<DriverMessage> others;
   for (DriverMessage& message : result.report.messages) {
     const std::string text = message.function + ": " + message.text;
     const auto known = std::ranges::find_if(driver.known_messages,
                                             [&](const KnownMessage& entry) { return contains(text, entry.match); });
-    if (is_error(message) && known != driver.known_messages.end()) {
+    if ((is_error(message) || message.spoils_picture) && known != driver.known_messages.end()) {
       result.known_messages[known->match] += message.count;
     } else {
       others.push_back(std::move(message));
     }
   }
   result.report.messages = std::move(others);
+}
 
+void reject_errors(Replay& result) {
   const auto& messages = result.report.messages;
   const auto count = std::ranges::count_if(messages, is_error);
   if (count == 0) return;
@@ -65,13 +66,14 @@ void prove_and_judge(Session& session) {
   result.device = session.device();
   session.driver().prove_mode();
   result.outcome = Replay::Outcome::done;
-  if (!driver.verify) return;
+  if (!driver.verify) return count_known_messages(driver, result);
   if (!driver.uses_vulkan && !result.report.driver.debug_output) {
     session.driver().refuse("this replayer does not check for errors");
   }
   const LogFindings findings = session.driver().log().findings();
   std::ranges::copy(findings.validation_errors(), std::back_inserter(result.report.messages));
-  judge_messages(driver, result);
+  count_known_messages(driver, result);
+  reject_errors(result);
 }
 
 /// What belongs into every result, whatever its outcome.

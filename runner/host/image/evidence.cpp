@@ -176,10 +176,11 @@ void average_cells(const cv::Mat& band, cv::Vec3f* cells) {
 }
 
 /// A scene is as bright as the brightest tenth of its cells that are not black, so a small display does not count.
-/// Below mid-grey the tolerance falls with that, down to a sixth, which by default still leaves room for rounding.
-/// A cell within three of a brighter one goes by that one.
+/// The tolerance is full from mid-grey up, and falls to a sixth at a sixth of white: by default that still leaves room
+/// for rounding. A cell within three of a brighter one goes by that one.
 cv::Mat1b cell_tolerances(const PicturePair& pair, cv::Size cells, int full_tolerance) {
   constexpr double kMidGrey = 128;
+  constexpr double kDark = 255.0 / 6;
   cv::Mat1b brightest(cells, 0);
   parallel_for(cells.height, core_count(), [&](std::size_t index) {
     const int row = static_cast<int>(index);
@@ -198,9 +199,11 @@ cv::Mat1b cell_tolerances(const PicturePair& pair, cv::Size cells, int full_tole
   std::copy_if(brightest.begin(), brightest.end(), std::back_inserter(lit), [](Byte level) { return level > 0; });
   const auto tenth = lit.begin() + std::ssize(lit) * 9 / 10;
   std::ranges::nth_element(lit, tenth);
-  const double scene = std::max<double>(lit.empty() ? 0 : *tenth, kMidGrey / 6);
+  const double scene = std::max<double>(lit.empty() ? 0 : *tenth, kDark);
   cv::dilate(brightest, brightest, cv::Mat::ones(7, 7, CV_8U));
-  return cv::min(cv::max(brightest, scene), kMidGrey) * (full_tolerance / kMidGrey);
+  const cv::Mat level = cv::min(cv::max(brightest, scene), kMidGrey);
+  const double slope = full_tolerance * 5.0 / 6 / (kMidGrey - kDark);
+  return level * slope + (full_tolerance - kMidGrey * slope);
 }
 
 }  // namespace

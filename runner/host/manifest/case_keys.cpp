@@ -2,6 +2,7 @@
 #include "manifest/case_keys.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/image.hpp"
@@ -72,13 +73,26 @@ void read_labels(const Node& node, const Target& to) {
 }
 
 void read_local_check(const Node& node, const Target& to) {
+  using Mode = LocalCheck::Mode;
   LocalCheck& check = to.settings.gate.local_check;
+  const std::map<std::string, Mode> modes = {
+      {"auto", Mode::automatic}, {"strict", Mode::strict}, {"tolerant", Mode::tolerant}};
   if (!node.is_map()) {
-    check.enabled = node.as_bool();
+    const bool names_mode = modes.contains(node.text);
+    if (!names_mode && !node.truth()) node.fail_as_not("true, false, auto, strict or tolerant");
+    check.enabled = names_mode || node.as_bool();
+    if (names_mode) check.mode = modes.at(node.text);
     return;
   }
-  node.allow_keys({"enabled", "tolerance", "min_patch"});
+  node.allow_keys({"enabled", "mode", "tolerance", "min_patch"});
   check.enabled = node.find("enabled") == nullptr || node.at("enabled").as_bool();
+  if (const Node* value = node.find("mode")) {
+    if (!modes.contains(value->text)) value->fail_as_not("auto, strict or tolerant");
+    check.mode = modes.at(value->text);
+    if (check.mode == Mode::strict && (node.find("tolerance") != nullptr || node.find("min_patch") != nullptr)) {
+      fail_at(node.place(), "tolerance and min_patch tune the tolerant check, so they cannot go with mode: strict");
+    }
+  }
   if (const Node* value = node.find("tolerance")) check.tolerance = static_cast<int>(value->as_integer(0, 255));
   if (const Node* value = node.find("min_patch"))
     check.min_patch = static_cast<int>(value->as_integer(1, kMaxImagePixels));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,6 +55,8 @@ struct Row {
 
   Driver driver;
   Expectation expected;
+  /// What the manifest says of the driver, such as "env.NAME", in words that are the same in any checkout.
+  std::map<std::string, std::string> settings;
 };
 
 /// One job of a CI matrix that `retrace cases` printed.

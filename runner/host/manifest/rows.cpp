@@ -54,6 +54,38 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .expected = expectation_of(manifest, one, backend)};
 }
 
+void flatten(const Node& node, const std::string& path, std::map<std::string, std::string>& settings) {
+  if (node.items.empty()) settings[path] = node.text;
+  for (std::size_t i = 0; i < node.items.size(); ++i) {
+    flatten(node.items[i], path + "." + (node.is_map() ? node.items[i].key : std::to_string(i)), settings);
+  }
+}
+
+std::map<std::string, std::string> settings_of(const Manifest& manifest, const Case& one, const Driver& driver) {
+  std::map<std::string, std::string> settings;
+  const Node& root = manifest.document.root;
+  for (auto [section, name] : {std::pair("backends", driver.backend), std::pair("lanes", driver.lane)}) {
+    const Node* definitions = root.find(section);
+    for (Strings seen; definitions != nullptr && definitions->find(name) != nullptr && !contains(seen, name);) {
+      const Node& definition = definitions->at(seen.emplace_back(name));
+      flatten(definition, fmt::format("{}.{}", section, name), settings);
+      if (const Node* base = definition.find("extends")) name = base->text;
+    }
+  }
+  if (const Node* software = root.find("software_drivers")) flatten(*software, software->key, settings);
+  if (one.avoid_angle_lod_bias) settings["avoid_angle_llvmpipe_explicit_lod_bias"] = "true";
+  const DriverPart& own = one.on(driver.backend).driver;
+  for (const KnownMessage& known : own.known_messages) settings["known_messages"] += known.match + "\n";
+  const std::string folder = manifest.file.parent_path();
+  for (const auto& [name, value] : own.environment) {
+    std::string& text = settings["env." + name] = value.value_or("null");
+    for (std::size_t at = 0; (at = text.find(folder, at)) != std::string::npos; ++at) {
+      text.replace(at, folder.size(), "{manifest}");
+    }
+  }
+  return settings;
+}
+
 void put_in_lane(Row& row, const Case& one, Driver driver, const std::optional<Presets>& presets) {
   row.driver = std::move(driver);
   if (presets && one.spec.coherent_as_flush) row.driver.environment.merge(Environment(presets->for_coherent_maps));
@@ -95,6 +127,7 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
       Row& row = rows.emplace_back(common);
       put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver),
                   options.driver.presets);
+      row.settings = settings_of(manifest, one, row.driver);
       name_row(row, one.name, folders[&one - manifest.cases.data()]);
     }
   };

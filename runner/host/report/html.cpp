@@ -10,6 +10,7 @@
 #include "report/tally.hpp"
 #include "report/text.hpp"
 #include "report/web.hpp"
+#include "suite/goldens.hpp"
 
 namespace retrace {
 namespace {
@@ -22,11 +23,11 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'self' file:">
 <link rel="icon" href="data:,">
-<title>{title}: {verdict}</title>
+<title>{notice}{title}: {verdict}</title>
 <style>
 {viewer_style}{report_style}</style>
 <body>
-<noscript>{verdict}. This report needs JavaScript.</noscript>
+<noscript>{notice}{verdict}. This report needs JavaScript.</noscript>
 <script type="application/json" id="report-data">{data}</script>
 <script>
 {viewer_script}{report_script}</script>
@@ -119,11 +120,17 @@ std::optional<fs::path> write_html_report(const Report& report, const fs::path& 
   std::vector<Json> rows(report.results.size());
   std::vector<std::vector<Asset>> assets(rows.size());
   parallel_for(rows.size(), core_count(), [&](std::size_t at) { rows[at] = page_row(report.results[at], assets[at]); });
-  const Json data = {
-      {"title", report.title}, {"notes", report.notes}, {"overflow", overflow.filename()}, {"rows", rows}};
+  const std::string notice = notice_of_changes(report.results);
+  const Json data = {{"notice", notice},
+                     {"renderers", renderers_by(&Result::backend, report.results)},
+                     {"title", report.title},
+                     {"notes", report.notes},
+                     {"overflow", overflow.filename()},
+                     {"rows", rows}};
 
   // The assets come last, so the page is usable while the browser still reads them.
-  page.write(fmt::format(kPageStart, fmt::arg("title", escape_markup(report.title)),
+  page.write(fmt::format(kPageStart, fmt::arg("notice", notice.empty() ? "" : escape_markup(notice) + ". "),
+                         fmt::arg("title", escape_markup(report.title)),
                          fmt::arg("verdict", verdict_line(report.results)), fmt::arg("data", script_json(data)),
                          fmt::arg("viewer_style", viewer_style()), fmt::arg("report_style", report_style()),
                          fmt::arg("viewer_script", viewer_script()), fmt::arg("report_script", report_script())));

@@ -6,6 +6,7 @@
 #include "report/log_tail.hpp"
 #include "report/tally.hpp"
 #include "report/text.hpp"
+#include "suite/goldens.hpp"
 
 namespace retrace {
 namespace {
@@ -19,6 +20,7 @@ std::string_view outcome_element(Status status) {
     case Status::flake:
       return "";
     case Status::expected_failure:
+    case Status::skip:
       return "skipped";
     case Status::fail:
     case Status::unexpected_pass:
@@ -52,6 +54,9 @@ std::string properties_xml(const Result& result) {
   add("status", name_of(result.status));
   add("ssim", ssim_text(result.ssim));
   add("renderer", result.driver.renderer);
+  add("driver_version", result.driver.version);
+  add("local_check", result.local_check);
+  add("golden_written", result.change ? result.change->file.string() : "");
   add("api", result.driver.api);
   return fmt::format("      <properties>\n{}      </properties>\n", xml);
 }
@@ -86,8 +91,11 @@ std::string junit_xml(const Report& report) {
   std::map<std::string, std::vector<Result>> suites;
   for (const Result& result : report.results) suites[column_of(result)].push_back(result);
 
-  std::string xml = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\" {}>\n",
-                                escape_markup(report.title), totals_attributes(report.results));
+  const std::string notice = notice_of_changes(report.results);
+  std::string xml =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\" {}>\n",
+                  escape_markup(notice.empty() ? report.title : fmt::format("{} ({})", notice, report.title)),
+                  totals_attributes(report.results));
   for (const auto& [column, results] : suites) {
     xml += fmt::format("  <testsuite name=\"retrace.{}\" {}>\n", escape_markup(column), totals_attributes(results));
     for (const Result& result : results) xml += test_case_xml(result);

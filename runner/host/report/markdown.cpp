@@ -5,6 +5,7 @@
 
 #include "report/tally.hpp"
 #include "report/text.hpp"
+#include "suite/goldens.hpp"
 
 namespace retrace {
 namespace {
@@ -23,19 +24,18 @@ std::string backend_table(const std::vector<Result>& results) {
     int passed = 0;
     int failed = 0;
     double seconds = 0;
-    std::string renderer;
   };
   std::map<std::string, Totals> columns;
   for (const Result& result : results) {
     Totals& totals = columns[column_of(result)];
-    ++(counts_as_passed(result.status) ? totals.passed : totals.failed);
+    if (result.status != Status::skip) ++(counts_as_passed(result.status) ? totals.passed : totals.failed);
     totals.seconds += result.seconds;
-    if (totals.renderer.empty()) totals.renderer = result.driver.renderer;
   }
+  auto renderers = renderers_by(column_of, results);
   std::string table = "\n| Backend | Passed | Failed | Time | Renderer |\n|---|--:|--:|--:|---|\n";
   for (const auto& [column, totals] : columns) {
     table += table_row({cell(column), std::to_string(totals.passed), std::to_string(totals.failed),
-                        duration_text(totals.seconds), cell(totals.renderer)});
+                        duration_text(totals.seconds), escape_markdown(one_line(renderers[column], 5 * kCellWidth))});
   }
   return table;
 }
@@ -73,14 +73,18 @@ std::string descriptions(const std::vector<const Result*>& failures) {
 std::string markdown_summary(const Report& report) {
   std::vector<const Result*> failures;
   std::vector<const Result*> remarks;
+  std::vector<const Result*> skips;
   for (const Result& result : report.results) {
-    if (result.status != Status::pass) (counts_as_passed(result.status) ? remarks : failures).push_back(&result);
+    if (result.status != Status::pass)
+      (result.status == Status::skip ? skips : counts_as_passed(result.status) ? remarks : failures).push_back(&result);
   }
-  std::string text = fmt::format("## {} {}\n\n**{}**\n", failures.empty() ? "✅" : "❌", cell(report.title),
-                                 verdict_line(report.results));
+  std::string text = escape_markdown(notice_of_changes(report.results));
+  if (!text.empty()) text = fmt::format("> ⚠️ **{}**\n\n", text);
+  text += fmt::format("## {} {}\n\n**{}**\n", is_green(report.results) ? "✅" : "❌", cell(report.title),
+                      verdict_line(report.results));
   for (const std::string& note : report.notes) text += fmt::format("\n> {}\n", escape_markdown(note));
   return text + backend_table(report.results) + result_table("Failures", failures) + descriptions(failures) +
-         result_table("Passed with a remark", remarks);
+         result_table("Passed with a remark", remarks) + result_table("Skipped", skips);
 }
 
 }  // namespace retrace

@@ -5,6 +5,7 @@
 
 #include "report/tally.hpp"
 #include "report/text.hpp"
+#include "suite/goldens.hpp"
 
 namespace retrace {
 namespace {
@@ -45,7 +46,7 @@ std::string result_line(const Result& result, const Screen& screen) {
   return fmt::format("{} ({}{})", heading_of(result, screen), score, duration_text(result.seconds));
 }
 
-std::string terminal_summary(const std::vector<Result>& results, const Screen& screen) {
+std::string terminal_summary(const std::vector<Result>& results, const Screen& screen, bool with_details) {
   std::string remarks;
   std::string in_full;
   std::string in_short;
@@ -57,10 +58,16 @@ std::string terminal_summary(const std::vector<Result>& results, const Screen& s
       remarks += remark_on(result, screen);
     }
   }
-  const std::size_t failures = count_failures(results);
-  const Status overall = failures == 0 && !results.empty() ? Status::pass : Status::fail;
-  return fmt::format("{}{}\n{}{}\n", remarks.empty() ? "" : "\n" + remarks, in_full, failures > 1 ? in_short : "",
-                     paint(verdict_line(results), overall, screen));
+  std::string text = one_line(notice_of_changes(results));
+  if (!text.empty()) text = paint(text, Status::flake, screen) + "\n";
+  if (with_details) {
+    for (const auto& [backend, renderers] : renderers_by(&Result::backend, results)) {
+      text += one_line(fmt::format("{}: {}", backend, renderers)) + "\n";
+    }
+    text += fmt::format("{}{}\n{}", remarks.empty() ? "" : "\n" + remarks, in_full,
+                        count_failures(results) > 1 ? in_short : "");
+  }
+  return text + paint(verdict_line(results), is_green(results) ? Status::pass : Status::fail, screen) + "\n";
 }
 
 }  // namespace retrace

@@ -20,7 +20,8 @@ Screen screen_of(std::FILE* stream);
 /// A row's status, name, score and time, without a line end.
 std::string result_line(const Result& result, const Screen& screen);
 
-/// The end of a run: the rows that passed with a remark, each failure in full, the failures in short, and the totals.
-std::string terminal_summary(const std::vector<Result>& results, const Screen& screen);
+/// The end of a run: any goldens that it wrote, each backend's renderer, the rows with a remark, each failure in full,
+/// the failures in short, and the totals.
+std::string terminal_summary(const std::vector<Result>& results, const Screen& screen, bool with_details = true);
 
 }  // namespace retrace

@@ -1,5 +1,8 @@
 #include "suite/add.hpp"
 
+#include <csignal>
+#include <utility>
+
 #include "manifest/names.hpp"
 #include "manifest/trace_formats.hpp"
 #include "model/outline.hpp"
@@ -36,25 +39,40 @@ bool needs_window_size(const Manifest& manifest) {
   return manifest.dialect == Dialect::mobilegl || (defaults != nullptr && defaults->find("width") != nullptr);
 }
 
+/// Puts off Ctrl-C and its like while the object lives.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, number);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 }  // namespace
 
 NewCase::NewCase(AddOptions options)
     : options_(std::move(options)), manifest_(read_or_start_manifest(options_.manifest)) {
   if (options_.call && options_.frame) fail("--call and --frame exclude each other");
-  if (manifest_.find_case(options_.name) != nullptr) {
-    fail_at({.file = manifest_.file}, "already has a case named '{}'; choose another with --name", options_.name);
-  }
+  require_free_name(manifest_);
   for (const std::string& backend : options_.backends) manifest_.drivers.backend(backend, {});
   options_.run.update = UpdateMode::missing;
 }
 
-NewCase::~NewCase() {
-  std::error_code ignored;
-  for (const fs::path& file : made_files_) fs::remove(file, ignored);
+void NewCase::require_free_name(const Manifest& manifest) const {
+  if (manifest.find_case(options_.name) == nullptr) return;
+  fail_at({.file = manifest.file}, "already has a case named '{}'; choose another with --name", options_.name);
 }
 
 const std::vector<Row>& NewCase::prepare(const TraceSource& source) {
-  const StoredTrace trace = store_trace(source);
+  const StoredTrace& trace = trace_ = store_trace(source);
   const std::optional<CallNumber> call = chosen_call(options_, trace, source.file);
   const std::string stem = portable_name(options_.name);
   const std::string member = source.member.empty() ? source.file.filename().string() : source.member;
@@ -73,18 +91,21 @@ const std::vector<Row>& NewCase::prepare(const TraceSource& source) {
 
   rows_ = rows_of(with_case_appended(manifest_, fields_), options_.run.load);
   std::erase_if(rows_, [&](const Row& row) { return row.case_name != options_.name; });
-  pack(trace, archive, member);
+  archive_ = rows_.front().trace;
+  is_packed();
+  for (Row& row : rows_) {
+    row.trace = source;
+    if (fs::exists(row.expected.golden)) continue;
+    const fs::path staged = staging_ / row.expected.golden.filename();
+    goldens_[staged] = std::exchange(row.expected.golden, staged);
+  }
   return rows_;
 }
 
-void NewCase::pack(const StoredTrace& trace, const std::string& archive, const std::string& member) {
-  const fs::path file = resolve_path(manifest_.fixture_root, archive);
-  if (!fs::exists(file)) {
-    pack_trace(trace.path, file, member);
-    made_files_.push_back(file);
-  } else if (store_trace({.file = file, .member = member}).sha256 != trace.sha256) {
-    fail_at({.file = file}, "is there already and holds another trace; choose another --name");
-  }
+bool NewCase::is_packed() const {
+  if (!fs::exists(archive_.file)) return false;
+  if (store_trace({.file = archive_.file, .member = archive_.member}).sha256 == trace_.sha256) return true;
+  fail_at({.file = archive_.file}, "is there already and holds another trace; choose another --name");
 }
 
 void NewCase::add_window_size(const StoredTrace& trace, std::optional<CallNumber> call) {
@@ -102,15 +123,43 @@ std::vector<Result> NewCase::run(RunObserver& observer) {
   std::vector<Result> results = suite.run_rows(rows_, 1, observer);
   has_its_goldens_ = true;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    if (const auto& change = results[i].change) made_files_.push_back(change->file);
+    Result& result = results[i];
+    if (const auto staged = goldens_.find(result.golden); staged != goldens_.end()) {
+      result.golden = staged->second;
+      if (result.change) {
+        result.change->file = result.golden;
+        result.message = fmt::format("wrote {}: {}", result.golden, result.change->detail);
+      }
+      write_result(result);
+    }
     if (suite.writers().writes(rows_[i]) && results[i].status != Status::pass) has_its_goldens_ = false;
   }
   return results;
 }
 
 void NewCase::commit() {
-  edit_manifest(options_.manifest, [&](const Manifest& current) { return with_case_appended(current, fields_); });
-  made_files_.clear();
+  std::optional<HeldSignals> held;
+  std::vector<fs::path> made;
+  try {
+    edit_manifest(options_.manifest, [&](const Manifest& current) {
+      require_free_name(current);
+      Manifest edited = with_case_appended(current, fields_);
+      for (const auto& [staged, golden] : goldens_) {
+        if (fs::exists(golden)) fail_at({.file = golden}, "has appeared meanwhile; choose another --name");
+      }
+      if (!is_packed()) {
+        pack_trace(trace_.path, archive_.file, archive_.member);
+        made.push_back(archive_.file);
+      }
+      held.emplace();  // From here on, an interruption would leave an archive that blocks the name.
+      for (const auto& [staged, golden] : goldens_) write_file(made.emplace_back(golden), read_file(staged), true);
+      return edited;
+    });
+  } catch (const Error&) {
+    std::error_code ignored;
+    for (const fs::path& file : made) fs::remove(file, ignored);
+    throw;
+  }
 }
 
 }  // namespace retrace

@@ -8,9 +8,10 @@
 #include "base/lfs.hpp"
 #include "image/png.hpp"
 #include "manifest/manifest_edit.hpp"
+#include "store/store.hpp"
 #include "suite/goldens.hpp"
 #include "suite/row_commands.hpp"
-#include "suite/row_job.hpp"
+#include "suite/row_inputs.hpp"
 
 namespace retrace {
 namespace {
@@ -45,26 +46,6 @@ std::string only_backend_that_differs(const std::vector<Row>& rows, const FoundR
   return backends.empty() ? "" : *backends.begin();
 }
 
-void require_same_spec(const Row& row, const Result& result) {
-  const std::optional<CallNumber>& call = row.spec.target_call;
-  if (call ? result.call != call : result.spec.target_call.has_value()) {
-    fail("it belongs to another call: its picture is of call {}, and the case asks for {}", result.call.value_or(0),
-         call ? fmt::format("call {}", *call) : "the last frame");
-  }
-  const Json made = result.spec;
-  const Json wanted = row.spec;
-  for (const auto& [key, value] : wanted.items()) {
-    if (key != "target_call" && made[key] != value) fail("it was made with other {} than the case has now", key);
-  }
-}
-
-void require_same_trace(const Row& row, const Result& result) {
-  const std::string sha256 = store_trace(row.trace).sha256;
-  if (result.trace_sha256 == sha256) return;
-  fail("it belongs to another trace: its SHA-256 was {:.12}, and that of the trace in {} is {:.12}",
-       result.trace_sha256, row.trace.file, sha256);
-}
-
 bool holds_picture(const fs::path& file, const Image& picture) {
   try {
     return read_png(file) == picture;
@@ -86,60 +67,79 @@ fs::path override_name(const Manifest& manifest, const Row& row, const Image& pi
   }
 }
 
-GoldenChange write_override(Row row, const Image& picture) {
+GoldenChange write_override(Row row, const Image& picture, const std::string& renderer) {
   edit_manifest(row.manifest, [&](const Manifest& manifest) {
     const fs::path name = override_name(manifest, row, picture);
     Manifest edited = with_override_golden(manifest, row.case_name, row.driver.backend, name);
     // The golden comes first, so that the manifest never names a file that is not there.
     row.expected.golden = resolve_path(manifest.golden_root, name);
-    write_golden(row, picture);
+    write_golden(row, picture, renderer);
     return edited;
   });
   return {.file = row.expected.golden, .created = true, .detail = "added to backend_overrides"};
 }
 
-std::optional<GoldenChange> approve_checksum(const Row& row, const Result& result, bool as_override) {
-  if (as_override) fail("a traces.yml has no overrides; its checksums are those of one device already");
-  if (result.actual_checksum.empty()) fail("it was not made from a traces.yml");
-  if (result.checksum_device != row.expected.checksum_device) {
-    fail("it belongs to another device: {}, not {}", result.checksum_device, row.expected.checksum_device);
-  }
-  require_same_trace(row, result);
-  return write_checksum(row, result.actual_checksum);
+/// Whether the row's golden is the picture of its writer among these results, as after an earlier approval of them.
+bool golden_is_from(const FoundResults& found, const Row& row, const GoldenWriters& writers) {
+  const Row* writer = writers.writer_for(row);
+  if (writer == nullptr || writers.writes(row)) return false;
+  const auto entry = found.find({writer->case_name, writer->driver.backend});
+  if (entry == found.end() || !awaits_approval(entry->second.result)) return false;
+  return holds_picture(row.expected.golden, read_png(entry->second.result.folder / kActualFile));
 }
 
-std::optional<GoldenChange> approve_row(const Row& row, const FoundResult& found, const GoldenWriters& writers,
-                                        const ApproveOptions& options) {
+[[noreturn]] void fail_on_picture(const Result& result) {
+  fail("it has no picture to trust: {}: {}", name_of(result.status), result.message);
+}
+
+void require_approvable(const Row& row, const Result& result, bool golden_may_differ, const LoadOptions& load) {
+  if (!result.approvable) fail_on_picture(result);
+  store_trace(row.trace);  // It must be there to be compared.
+  RowInputs now = inputs_of(row);
+  // Pictures come from other machines, so only a library that the user names and has here is compared.
+  const bool names_driver = !load_arguments({.driver = load.driver}).empty();
+  std::erase_if(now.libraries, [&](const LibraryFile& library) { return !names_driver || library.sha256.empty(); });
+  if (golden_may_differ) now.golden_sha256 = result.inputs.value_or(RowInputs()).golden_sha256;
+  require_current(result, row, now);
+}
+
+std::optional<GoldenChange> approve_row(const Row& row, const FoundResult& found, const FoundResults& all_found,
+                                        const GoldenWriters& writers, const ApproveOptions& options) {
   const Result& result = found.result;
-  const bool passed = counts_as_passed(result.status);
+  if (result.status == Status::skip) return std::nullopt;
   if (!row.expected.expected_failure.empty()) {
     if (result.status != Status::fail) return std::nullopt;
     fail("the row is expected to fail ({}), so its picture is no golden", row.expected.expected_failure);
   }
-  if (!result.approvable) fail("it has no picture to trust: {}: {}", name_of(result.status), result.message);
-  require_same_spec(row, result);
-  if (row.expected.checksum) return approve_checksum(row, result, options.as_override);
+  const bool passed = result.status == Status::pass || result.status == Status::flake;
+  if (row.expected.checksum) {
+    if (options.as_override) fail("a traces.yml has no overrides; its checksums are those of one device already");
+    if (result.approvable && result.actual_checksum.empty()) fail("it was not made from a traces.yml");
+    if ((passed || result.approvable) && result.actual_checksum == to_lower(*row.expected.checksum))
+      return std::nullopt;
+    require_approvable(row, result, false, options.load);
+    return write_checksum(row, result.actual_checksum);
+  }
 
+  if (!passed && !result.approvable) fail_on_picture(result);
   const Image picture = read_png(result.folder / kActualFile);
-  const Verdict verdict = judge(row.expected, picture);
-  if (passed && !wants_writing(UpdateMode::changed, row, verdict)) return std::nullopt;
+  const std::string& renderer = result.driver.renderer;
+  const Verdict verdict = judge(row.expected, picture, renderer);
+  if (!verdict.golden_is_stale || (passed && !wants_writing(UpdateMode::changed, row, verdict))) return std::nullopt;
   // The picture that a Git LFS pointer stands for may well be right.
   if (const fs::path& golden = row.expected.golden; fs::exists(golden) && read_lfs_pointer(golden))
     fail_on_lfs_pointer(golden);
-  require_same_trace(row, result);
-  if (!verdict.golden_is_stale) return std::nullopt;
-
+  require_approvable(row, result, golden_is_from(all_found, row, writers), options.load);
   const bool writes = writers.writes(row);
-  if (options.as_override && !(writes && row.expected.is_override)) return write_override(row, picture);
-  if (writes) return write_golden(row, picture);
+  if (options.as_override && !(writes && row.expected.is_override)) return write_override(row, picture, renderer);
+  if (writes) return write_golden(row, picture, renderer);
   fail("{}\n{} If this backend's picture is right too, give it a golden of its own:\n  {}", verdict.message,
        writers.explain(row), approve_line(row, found.output, options.load, true));
 }
 
 }  // namespace
 
-Approval approve(const ApproveOptions& options) {
-  const std::vector<Row> all_rows = load_rows(options.manifest, options.load);
+Approval approve(const std::vector<Row>& all_rows, const ApproveOptions& options) {
   const GoldenWriters writers(all_rows);
   FoundResults found = monolith_results_in(options.outputs);
 
@@ -166,7 +166,7 @@ Approval approve(const ApproveOptions& options) {
       if (std::next(first) != end) {
         fail("there are two results, in {} and in {}", result.folder, std::next(first)->second.result.folder);
       }
-      result.change = approve_row(row, first->second, writers, options);
+      result.change = approve_row(row, first->second, found, writers, options);
       if (result.change) approval.approved.push_back(result);
     } catch (const Error& error) {
       approval.refusals.push_back(fmt::format("{}: {}", row.test_name, error.what()));

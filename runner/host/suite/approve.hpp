@@ -22,6 +22,6 @@ struct Approval {
 
 /// Makes goldens of the pictures in output folders that the present goldens do not match, without a replay.
 /// Throws an Error, with nothing written, if the folders hold no result of a selected row.
-Approval approve(const ApproveOptions& options);
+Approval approve(const std::vector<Row>& all_rows, const ApproveOptions& options);
 
 }  // namespace retrace

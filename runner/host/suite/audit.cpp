@@ -83,7 +83,7 @@ GateAudit audit_gate(const Row& row, ReplayJob job, const Replay& whole, const A
     ReplayJob faulty_job = job;
     faulty_job.task.leave_out = {sample[i]};
     const Replay faulty = whole_replay(faulty_job);
-    const Verdict verdict = judge(row.expected, *picture_of(faulty));
+    const Verdict verdict = judge(row.expected, *picture_of(faulty), faulty.report.driver.renderer);
     outcomes[i] = {visible_change(*picture_of(whole), *picture_of(faulty), row.expected.gate),
                    verdict.status == Status::pass};
     if (verdict.comparison) outcomes[i].ssim = verdict.comparison->ssim;
@@ -116,7 +116,7 @@ void audit_replays(const Row& row, bool with_gate, const AuditOptions& options, 
     return;
   }
   // A gate that fails the sound picture would seem to catch every fault.
-  const Verdict verdict = judge(row.expected, *picture_of(first));
+  const Verdict verdict = judge(row.expected, *picture_of(first), first.report.driver.renderer);
   const bool already_flagged = !row.expected.checksum && verdict.golden_picture.empty();
   if (verdict.status == Status::pass) {
     if (listing.task.list_draws) audit.gates.push_back(audit_gate(row, job, first, options));
@@ -127,18 +127,20 @@ void audit_replays(const Row& row, bool with_gate, const AuditOptions& options, 
 
 }  // namespace
 
-std::optional<double> Audit::score() const {
-  std::size_t caught = 0;
-  std::size_t visible = 0;
-  for (const GateAudit& gate : gates) {
-    caught += gate.caught;
-    visible += gate.caught + gate.missed.size();
-  }
-  return visible == 0 ? std::nullopt : std::optional(100.0 * caught / visible);
+std::size_t Audit::visible() const {
+  std::size_t count = 0;
+  for (const GateAudit& gate : gates) count += gate.caught + gate.missed.size();
+  return count;
 }
 
-Audit audit(const AuditOptions& options, const std::function<void(const Row&)>& on_row) {
-  const std::vector<Row> all_rows = load_rows(options.manifest, options.load);
+std::optional<double> Audit::score() const {
+  std::size_t caught = 0;
+  for (const GateAudit& gate : gates) caught += gate.caught;
+  return visible() == 0 ? std::nullopt : std::optional(100.0 * caught / visible());
+}
+
+Audit audit(const std::vector<Row>& all_rows, const AuditOptions& options,
+            const std::function<void(const Row&)>& on_row) {
   Selection selection = options.selection;
   selection.lanes = {kMonolith};
   Audit audit;

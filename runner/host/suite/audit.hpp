@@ -14,6 +14,9 @@ namespace retrace {
 constexpr std::int64_t kVisiblePixels = 50;
 constexpr int kVisibleStep = 16;
 
+/// With fewer visible faults, a gate that misses one in ten would score 100% too often: in over 4% of audits.
+constexpr std::size_t kEnoughFaults = 30;
+
 struct AuditOptions {
   fs::path manifest;
   LoadOptions load;
@@ -57,12 +60,14 @@ struct Audit {
   std::vector<GateAudit> gates;
   std::vector<Finding> findings;
 
+  std::size_t visible() const;
   /// The percentage of all visible faults that were caught; nothing where there was none.
   std::optional<double> score() const;
 };
 
 /// `on_row` hears of each row before it is replayed.
-Audit audit(const AuditOptions& options, const std::function<void(const Row&)>& on_row);
+Audit audit(const std::vector<Row>& all_rows, const AuditOptions& options,
+            const std::function<void(const Row&)>& on_row);
 
 std::string audit_table(const Audit& audit);
 std::string audit_json(const Audit& audit);

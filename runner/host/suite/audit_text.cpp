@@ -45,12 +45,20 @@ std::string findings_table(const std::vector<Finding>& findings) {
 std::string audit_table(const Audit& audit) {
   std::string text = audit.gates.empty() ? "" : gates_table(audit);
   if (!audit.findings.empty()) text += findings_table(audit.findings);
+  if (!audit.gates.empty() && audit.visible() < kEnoughFaults) {
+    text += fmt::format(
+        "The score rests on too few visible faults to be trusted: {}, where {} are needed. Add cases with more draws, "
+        "or raise --samples.\n",
+        audit.visible(), kEnoughFaults);
+  }
   if (audit.score()) text += fmt::format("The gates catch {} of the visible faults. ", percent_text(audit.score()));
   return text + fmt::format("{} finding{}.\n", audit.findings.size(), audit.findings.size() == 1 ? "" : "s");
 }
 
 std::string audit_json(const Audit& audit) {
-  Json json = {{"format_version", 1}, {"score", audit.score()}, {"gates", Json::array()}, {"findings", Json::array()}};
+  Json json = {{"format_version", 1},        {"score", audit.score()},
+               {"visible", audit.visible()}, {"too_few_faults", audit.visible() < kEnoughFaults},
+               {"gates", Json::array()},     {"findings", Json::array()}};
   for (const GateAudit& gate : audit.gates) {
     Json missed = Json::array();
     for (const Miss& miss : gate.missed) {

@@ -50,8 +50,10 @@ std::string describe(const Result& result) {
   };
 
   if (result.ssim) line("ssim", describe_score(result));
+  line("check", result.local_check);
   line("patches", describe_patches(result.regions));
   line("renderer", result.driver.renderer);
+  line("version", result.driver.version);
   line("api", result.driver.api);
   line("driver", describe_messages(result.messages));
   line("golden", result.golden);

@@ -41,9 +41,9 @@ double ctest_time_limit(const Row& row, int retries) {
 std::string test_properties(const Row& row, const Strings& labels, const Suite& suite) {
   // Under GoogleTest's sharding variables, a test of another shard would pass without having run.
   std::string properties = fmt::format(
-      "COST {:f} TIMEOUT {:.0f} ENVIRONMENT_MODIFICATION "
+      "COST {:f} TIMEOUT {:.0f} SKIP_RETURN_CODE {} ENVIRONMENT_MODIFICATION "
       "\"GTEST_TOTAL_SHARDS=unset:;GTEST_SHARD_INDEX=unset:\"",
-      row.cost, ctest_time_limit(row, suite.options().retries));
+      row.cost, ctest_time_limit(row, suite.options().retries), kExitAllSkipped);
   for (const std::string& label : labels) properties += list_item("LABELS", label);
   if (row.driver.helper && !row.driver.helper->socket.empty()) {
     properties += list_item("RESOURCE_LOCK", row.driver.helper->socket.native());
@@ -87,7 +87,9 @@ std::string ctest_script(const Suite& suite, const CTestOptions& options) {
     labels.insert(labels.end(), options.labels.begin(), options.labels.end());
     if (options.shards) labels.push_back(fmt::format("shard-{}-of-{}", shards[i], *options.shards));
     const std::string name = cmake_test_name(rows[i]);
-    script += fmt::format("add_test({} {} --gtest_filter={}{})\n", name, command, options.test_prefix, names[i]);
+    const std::string shard = options.shards ? fmt::format(" --ctest-shard={}/{}", shards[i], *options.shards) : "";
+    script +=
+        fmt::format("add_test({} {}{} --gtest_filter={}{})\n", name, command, shard, options.test_prefix, names[i]);
     script += fmt::format("set_tests_properties({} PROPERTIES {})\n", name, test_properties(rows[i], labels, suite));
   }
   return script;

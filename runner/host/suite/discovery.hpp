@@ -8,6 +8,9 @@
 
 namespace retrace {
 
+/// The exit status of retrace_tests where every row was skipped.
+constexpr int kExitAllSkipped = 77;
+
 /// Each row's name as a GoogleTest parameter: [A-Za-z0-9_] only, with a stable suffix where two would be the same.
 Strings parameter_names(const std::vector<Row>& rows);
 

@@ -1,5 +1,6 @@
 #include "suite/goldens.hpp"
 
+#include "base/files.hpp"
 #include "base/lfs.hpp"
 #include "image/png.hpp"
 #include "manifest/piglit_checksums.hpp"
@@ -15,6 +16,16 @@ std::string golden_key(const Row& row) {
 bool golden_is_missing(const Expectation& expected) {
   std::error_code unknown;
   return expected.checksum ? expected.checksum->empty() : !fs::exists(expected.golden, unknown) && !unknown;
+}
+
+/// A mistyped `golden` may name a trace or any other file. One that is too short for a signature holds nothing to lose.
+void require_png(const fs::path& file) {
+  constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
+  std::string start(kSignature.size(), '\0');
+  const std::size_t count = read_some(open_for_reading(file), start.data(), start.size(), file);
+  if (start.starts_with(kSignature.substr(0, 4))) return;
+  if (to_lower(file.extension().native()) == ".png" && (count < kSignature.size() || read_lfs_pointer(file))) return;
+  fail_at({.file = file}, "is not a PNG file, and only a PNG is ever replaced; correct `golden`, or delete the file");
 }
 
 /// Nothing if the old golden is the same picture.
@@ -74,12 +85,13 @@ bool wants_writing(UpdateMode mode, const Row& row, const Verdict& verdict) {
   return row.expected.checksum || !read_lfs_pointer(row.expected.golden);
 }
 
-std::optional<GoldenChange> write_golden(const Row& row, const Image& picture) {
+std::optional<GoldenChange> write_golden(const Row& row, const Image& picture, const std::string& renderer) {
   compare(picture, picture, row.expected.gate);  // Throws for a crop outside the picture.
   const bool created = golden_is_missing(row.expected);
+  if (!created) require_png(row.expected.golden);
   const auto detail = created ? fmt::format("{}x{}", picture.width, picture.height) : change_from_old(row, picture);
   if (!detail) return std::nullopt;
-  write_png(row.expected.golden, picture, PngEffort::small);
+  write_png(row.expected.golden, picture, PngEffort::small, {{kRendererNote, renderer}});
   return GoldenChange{.file = row.expected.golden, .created = created, .detail = *detail};
 }
 
@@ -90,6 +102,19 @@ std::optional<GoldenChange> write_checksum(const Row& row, const std::string& ch
   return GoldenChange{.file = row.manifest,
                       .created = old.empty(),
                       .detail = old.empty() ? checksum : fmt::format("{}, was {}", checksum, old)};
+}
+
+std::string notice_of_changes(const std::vector<Result>& results) {
+  constexpr std::size_t kMostNamed = 5;
+  Strings names;
+  for (const Result& result : results) {
+    if (result.change) names.push_back(result.case_name + "." + result.backend);
+  }
+  const std::size_t count = names.size();
+  if (count == 0) return {};
+  names.resize(std::min(count, kMostNamed));
+  return fmt::format("This run rewrote {} golden{}, so a pass shows only that the picture repeats: {}{}", count,
+                     count == 1 ? "" : "s", join(names, ", "), count > kMostNamed ? " and more" : "");
 }
 
 std::string table_of_changes(const std::vector<Result>& results) {

@@ -40,11 +40,14 @@ bool awaits_approval(const Result& result);
 bool wants_writing(UpdateMode mode, const Row& row, const Verdict& verdict);
 
 /// Replaces the row's golden atomically. Nothing if it already holds these very pixels. Throws an Error, with the old
-/// golden untouched, if the file cannot be written or the picture could never pass the row's gate.
-std::optional<GoldenChange> write_golden(const Row& row, const Image& picture);
+/// golden untouched, if the file is no PNG or cannot be written, or the picture could never pass the row's gate.
+std::optional<GoldenChange> write_golden(const Row& row, const Image& picture, const std::string& renderer);
 
 /// The same for a row of a traces.yml.
 std::optional<GoldenChange> write_checksum(const Row& row, const std::string& checksum);
+
+/// The sentence that opens every report of results that wrote goldens. Empty if none did.
+std::string notice_of_changes(const std::vector<Result>& results);
 
 /// The table with which an update or an approval ends.
 std::string table_of_changes(const std::vector<Result>& results);

@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kResultFormatVersion = 1;
 
-constexpr std::array<std::string_view, 8> kStatusNames = {"pass",    "flake", "expected_failure", "fail", "crash",
-                                                          "timeout", "error", "unexpected_pass"};
+constexpr std::array<std::string_view, 9> kStatusNames = {"pass",    "flake", "expected_failure", "fail", "crash",
+                                                          "timeout", "error", "unexpected_pass",  "skip"};
 
 /// Names each stored field once, for both writing and reading.
 template <class ResultType, class Visit>
@@ -30,10 +30,13 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("manifest", result.manifest);
   visit("trace_sha256", result.trace_sha256);
   visit("shot", result.spec);
+  visit("inputs", result.inputs);
+  visit("run", result.run);
   visit("call", result.call);
   visit("approvable", result.approvable);
   visit("golden", result.golden);
   visit("gate", result.gate);
+  visit("local_check", result.local_check);
   visit("regions", result.regions);
   visit("expected_checksum", result.expected_checksum);
   visit("actual_checksum", result.actual_checksum);
@@ -77,7 +80,13 @@ void check_format(const Json& json, const fs::path& file) {
 std::string_view name_of(Status status) { return kStatusNames.at(static_cast<std::size_t>(status)); }
 
 bool counts_as_passed(Status status) {
-  return status == Status::pass || status == Status::flake || status == Status::expected_failure;
+  return status == Status::pass || status == Status::flake || status == Status::expected_failure ||
+         status == Status::skip;
+}
+
+bool is_green(const std::vector<Result>& results) {
+  return std::ranges::all_of(results, counts_as_passed, &Result::status) &&
+         std::ranges::count(results, Status::skip, &Result::status) < std::ssize(results);
 }
 
 void to_json(Json& json, Status status) { json = name_of(status); }
@@ -92,6 +101,11 @@ void from_json(const Json& json, Status& status) {
 void to_json(Json& json, Metric metric) { json = metric == Metric::global ? "global" : "windowed"; }
 
 void from_json(const Json& json, Metric& metric) { metric = json == "global" ? Metric::global : Metric::windowed; }
+
+using CheckMode = LocalCheck::Mode;
+NLOHMANN_JSON_SERIALIZE_ENUM(CheckMode, {{CheckMode::automatic, "auto"},
+                                         {CheckMode::strict, "strict"},
+                                         {CheckMode::tolerant, "tolerant"}})
 
 Json result_json(const Result& result) {
   Json json = {{"format_version", kResultFormatVersion}};
@@ -120,17 +134,22 @@ Result read_result(const fs::path& folder) {
   return result;
 }
 
-std::vector<fs::path> find_result_folders(const fs::path& output) {
-  std::vector<fs::path> folders;
+std::vector<fs::path> find_in_output(const fs::path& output, const std::string& glob) {
+  std::vector<fs::path> files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(output, error), end; !error && entry != end; entry.increment(error)) {
-    const fs::path folder = entry->path().parent_path();
-    if (entry->path().filename() == kResultFile && !folder.filename().string().starts_with(kAttemptPrefix)) {
-      folders.push_back(folder);
-    }
+    if (matches_glob(entry->path().filename(), glob)) files.push_back(entry->path());
   }
   if (error) fail_at({.file = output}, "cannot read this folder of results: {}", error.message());
-  std::ranges::sort(folders);
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<fs::path> find_result_folders(const fs::path& output) {
+  std::vector<fs::path> folders;
+  for (const fs::path& file : find_in_output(output, kResultFile)) {
+    if (!file.parent_path().filename().string().starts_with(kAttemptPrefix)) folders.push_back(file.parent_path());
+  }
   return folders;
 }
 

@@ -10,10 +10,11 @@
 
 namespace retrace {
 
-enum class Status { pass, flake, expected_failure, fail, crash, timeout, error, unexpected_pass };
+enum class Status { pass, flake, expected_failure, fail, crash, timeout, error, unexpected_pass, skip };
 
 /// As result.json spells it.
 std::string_view name_of(Status status);
+/// Whether it leaves the run green. A skip does, unless no row did anything else.
 bool counts_as_passed(Status status);
 
 /// An earlier try of a row. Its files are in attempt-<n>/ of the row's folder.
@@ -33,6 +34,32 @@ struct GoldenChange {
   RETRACE_FIELDS(file, created, detail)
 };
 
+struct LibraryFile {
+  fs::path file;
+  std::string sha256;  ///< Empty where there is no such file, as for a name that the dynamic loader looks up.
+  RETRACE_FIELDS(file, sha256)
+};
+
+/// What decides a row's result, beside its ReplaySpec and its Gate. A Git LFS pointer has the hash that it holds.
+struct RowInputs {
+  std::map<std::string, std::string> settings;
+  std::string fixture;         ///< The name of the archive or trace, its member and its URL.
+  std::string fixture_sha256;  ///< Empty where the file is absent, like the next.
+  Strings golden_sha256;       ///< The golden, and any alternate.
+  std::vector<LibraryFile> libraries;
+  std::map<std::string, std::string> choices;  ///< Of the device and the like, by option.
+  RETRACE_FIELDS(settings, fixture, fixture_sha256, golden_sha256, libraries, choices)
+};
+
+/// One start of `retrace run` or retrace_tests.
+struct RunId {
+  std::string id;
+  std::string started;  ///< ISO 8601, in UTC.
+  int shard = 1;
+  int shards = 1;
+  RETRACE_FIELDS(id, started, shard, shards)
+};
+
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a
 /// copy of the one that it was held against; and diff.png where they differ. So a report needs the folder alone.
 struct Result {
@@ -48,11 +75,14 @@ struct Result {
   fs::path manifest;
   std::string trace_sha256;
   ReplaySpec spec;
+  std::optional<RowInputs> inputs;  ///< Results of the first release have none.
+  RunId run;
   std::optional<CallNumber> call;  ///< Where the picture was taken.
   bool approvable = false;         ///< The replay ended well and nothing casts doubt on its picture.
   fs::path golden;                 ///< The one that matched, or else came closest.
   Gate gate;
   std::optional<double> ssim;
+  std::string local_check;  ///< The one that judged the picture: "strict", "tolerant" or "off".
   std::vector<Rect> regions;
   std::string expected_checksum;  ///< These three are for rows of a traces.yml.
   std::string actual_checksum;
@@ -83,6 +113,9 @@ constexpr const char* kDiffFile = "diff.png";
 constexpr const char* kSecondFile = "second.png";  ///< Of another replay, which should have been equal and was not.
 constexpr std::string_view kAttemptPrefix = "attempt-";
 
+/// Whether no row failed, and one was not skipped.
+bool is_green(const std::vector<Result>& results);
+
 /// What result.json holds.
 Json result_json(const Result& result);
 /// Writes result.json into result.folder.
@@ -94,6 +127,9 @@ Result read_result(const fs::path& folder);
 std::vector<Result> read_results(const fs::path& output);
 /// The folders that read_results() reads.
 std::vector<fs::path> find_result_folders(const fs::path& output);
+
+/// Every file of such a name below an output folder, in order of path.
+std::vector<fs::path> find_in_output(const fs::path& output, const std::string& glob);
 
 /// A failure as a test prints it: the cause, the score and the threshold, the golden, the renderer, the paths of the
 /// pictures, and the commands.

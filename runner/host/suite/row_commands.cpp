@@ -82,7 +82,8 @@ Strings load_arguments(const LoadOptions& load) {
 std::string approve_line(const Row& row, const fs::path& output, const LoadOptions& load, bool as_override) {
   Strings words = {absolute_path(output), "--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
   if (as_override) words.emplace_back("--as-override");
-  return line_for("approve", row, words, load);
+  // Without the driver's options it also suits a checkout in which the library was built anew.
+  return line_for("approve", row, words, {.device_name = load.device_name, .db_path = load.db_path});
 }
 
 std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite) {

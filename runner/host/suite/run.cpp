@@ -4,12 +4,14 @@
 #include <chrono>
 #include <mutex>
 #include <numeric>
+#include <regex>
 #include <span>
 
 #include "base/parallel.hpp"
+#include "image/png.hpp"
+#include "suite/row_attempt.hpp"
 #include "suite/row_commands.hpp"
-#include "suite/row_job.hpp"
-#include "suite/trial.hpp"
+#include "suite/row_inputs.hpp"
 
 namespace retrace {
 namespace {
@@ -50,15 +52,40 @@ bool blames_the_driver(Status status) {
   return status == Status::fail || status == Status::crash || status == Status::timeout;
 }
 
-void apply_expected_failure(Result& result, const std::string& reason) {
+bool reason_names(const std::string& reason, const char* words) {
+  return std::regex_search(reason, std::regex(fmt::format(R"(\b({})\b)", words), std::regex::icase));
+}
+
+/// A reason covers a wrong picture, and a crash or a timeout that it names. Neither is excused before the driver has
+/// answered at all.
+bool is_excused(const Result& result, const std::string& reason, bool is_mismatch) {
+  if (result.driver.renderer.empty()) return is_mismatch;
+  return is_mismatch || (result.status == Status::crash && reason_names(reason, "crash(es|ed|ing)?")) ||
+         (result.status == Status::timeout && reason_names(reason, "time[sd]?[ -]?outs?|hang(s|ing)?"));
+}
+
+/// A row without a picture has not looked at its goldens, and would pass for ever without them.
+void require_goldens(const Expectation& expected) {
+  if (expected.checksum == "") fail("the checksum is missing");
+  for (const fs::path& golden : {expected.golden, expected.alternate_golden}) {
+    if (!golden.empty() && !fs::exists(golden)) fail("the golden {} is missing", golden);
+    if (!golden.empty()) read_png(golden);
+  }
+}
+
+void apply_expected_failure(Result& result, const Expectation& expected, bool is_mismatch) {
+  const std::string& reason = expected.expected_failure;
   if (reason.empty()) return;
   if (result.status == Status::pass) {
     result.status = Status::unexpected_pass;
     result.message =
         fmt::format("{}, but is expected to fail ({}); remove its expected_failure", result.message, reason);
-  } else if (blames_the_driver(result.status)) {
+  } else if (is_excused(result, reason, is_mismatch)) {
+    if (!is_mismatch) require_goldens(expected);
     result.status = Status::expected_failure;
     result.message = fmt::format("{} (expected: {})", result.message, reason);
+  } else if (blames_the_driver(result.status)) {
+    result.message += fmt::format("\nThe case's expected_failure ({}) does not cover this.", reason);
   }
 }
 
@@ -76,10 +103,18 @@ const Row* Suite::waits_for(const Row& row) const {
   return options_.update && !writers_.writes(row) ? writers_.writer_for(row) : nullptr;
 }
 
-void Suite::forget(const Row& row) const {
+void Suite::start(const std::vector<Row>& rows, const std::string& selection,
+                  const std::vector<Row>& rows_of_all_shards) {
   // Where this fails the row says so itself, when it clears its folder.
   std::error_code ignored;
-  fs::remove(RowFolder::path_for(options_.output, row) / kResultFile, ignored);
+  for (const Row& row : rows) fs::remove(RowFolder::path_for(options_.output, row) / kResultFile, ignored);
+  try {
+    if (rows.empty()) return;
+    write_plan(options_.output, rows.front().manifest.string() + selection,
+               {run_, planned_rows(rows), planned_rows(rows_of_all_shards)});
+  } catch (const Error& error) {
+    plan_fault_ = error.what();
+  }
 }
 
 Result Suite::run_row(const Row& row, RunObserver& observer) const {
@@ -108,19 +143,23 @@ Result Suite::run_row(const Row& row, RunObserver& observer) const {
 }
 
 Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const {
+  if (!plan_fault_.empty()) fail("{}", plan_fault_);
+  const RowInputs inputs = inputs_of(row);  // First, so that a file that changes meanwhile leaves the result stale.
   const StoredTrace trace = store_trace(row.trace);
   const bool may_write = options_.update && writers_.writes(row) && row.expected.expected_failure.empty();
   std::vector<Attempt> earlier;
   while (true) {
     const Stopwatch stopwatch;
-    Trial trial(row, trace, folder, observer);
-    Result result = may_write ? trial.update(*options_.update) : trial.check(is_fast_forwarded(row, options_));
-    apply_expected_failure(result, row.expected.expected_failure);
+    RowAttempt attempt(row, trace, folder, observer);
+    Result result = may_write ? attempt.update(*options_.update) : attempt.check(is_fast_forwarded(row, options_));
+    result.inputs = inputs;
+    if (result.change) result.inputs->golden_sha256 = inputs_of(row).golden_sha256;
+    apply_expected_failure(result, row.expected, attempt.found_mismatch());
     if (options_.update && !may_write && awaits_approval(result)) {
       result.message += "\n" + writers_.explain(row);
     }
 
-    const bool may_be_chance = blames_the_driver(result.status) || trial.replays_disagreed();
+    const bool may_be_chance = blames_the_driver(result.status) || attempt.replays_disagreed();
     if (!may_be_chance || std::ssize(earlier) == options_.retries) {
       if (result.status == Status::pass && !earlier.empty()) {
         result.status = Status::flake;
@@ -146,8 +185,9 @@ void Suite::complete(Result& result, const Row& row) const {
   result.labels = row.labels;
   result.manifest = row.manifest;
   result.spec = row.spec;
+  result.run = run_;
   result.gate = row.expected.gate;
-  result.expected_checksum = row.expected.checksum.value_or("");
+  result.expected_checksum = result.change ? result.actual_checksum : row.expected.checksum.value_or("");
   result.checksum_device = row.expected.checksum_device;
   if (result.golden.empty()) result.golden = row.expected.golden;
   result.folder = RowFolder::path_for(options_.output, row);
@@ -155,7 +195,6 @@ void Suite::complete(Result& result, const Row& row) const {
 }
 
 std::vector<Result> Suite::run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const {
-  for (const Row& row : rows) forget(row);
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   if (jobs > 1) std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return rows[i].cost; });

@@ -7,6 +7,7 @@
 #include "manifest/row.hpp"
 #include "suite/goldens.hpp"
 #include "suite/result.hpp"
+#include "suite/run_plan.hpp"
 
 namespace retrace {
 
@@ -20,6 +21,7 @@ struct RunOptions {
   ReplayMode replay = ReplayMode::as_the_case_says;
   std::optional<UpdateMode> update;
   int retries = 0;
+  Shard shard;
 };
 
 /// Hears how a run goes. Calls come from the rows' threads, but never two at once.
@@ -47,8 +49,10 @@ class Suite {
   /// In an update, the other row that writes this one's golden, and so must run first if it runs at all. Else null.
   const Row* waits_for(const Row& row) const;
 
-  /// Takes away what an earlier run said of a row, so that an interrupted run leaves no old pass to be counted.
-  void forget(const Row& row) const;
+  /// Takes away what earlier runs said of these rows and writes the plan, so that an interrupted run cannot be reported
+  /// as passed. `selection` stands for how the user chose the rows.
+  void start(const std::vector<Row>& rows, const std::string& selection,
+             const std::vector<Row>& rows_of_all_shards = {});
 
   /// Replays and judges a row, and fills its output folder. Whatever goes wrong is in the result: it does not throw.
   Result run_row(const Row& row, RunObserver& observer) const;
@@ -64,6 +68,8 @@ class Suite {
   std::vector<Row> rows_;
   GoldenWriters writers_;
   RunOptions options_;
+  RunId run_ = new_run(options_.shard);
+  std::string plan_fault_;  ///< Why the plan could not be written, which is every row's error.
 };
 
 }  // namespace retrace

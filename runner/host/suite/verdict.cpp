@@ -20,7 +20,7 @@ std::string objections(const Comparison& comparison, const Gate& gate) {
     const Rect& patch = comparison.regions.front();
     const std::size_t count = comparison.regions.size();
     parts.push_back(fmt::format(
-        "the local check found {} {}x{} at {},{}",
+        "the {}local check found {} {}x{} at {},{}", gate.local_check.mode == LocalCheck::Mode::strict ? "strict " : "",
         count == 1 ? "a patch of wrong pixels," : fmt::format("{} patches of wrong pixels, the largest", count),
         patch.width, patch.height, patch.x, patch.y));
   }
@@ -39,6 +39,7 @@ Verdict hold_against(const fs::path& golden, std::string_view role, const Image&
            verdict.golden_picture.width, verdict.golden_picture.height);
     }
     const Comparison& comparison = verdict.comparison.emplace(compare(verdict.golden_picture, actual, gate));
+    verdict.local_check = name_of(gate.local_check);
     verdict.status = comparison.passed ? Status::pass : Status::fail;
     verdict.message = comparison.passed ? fmt::format("matches the {} {}", role, golden.filename())
                                         : fmt::format("does not match the {} {}: {}", role, golden.filename(),
@@ -57,12 +58,30 @@ auto precedence(const Verdict& verdict) {
                     verdict.comparison ? verdict.comparison->ssim : -2.0);
 }
 
-Verdict judge_by_own_goldens(const Expectation& expected, const Image& actual) {
-  Verdict first = hold_against(expected.golden, "golden", actual, expected.gate);
+bool was_drawn_by(const fs::path& golden, const std::string& renderer) {
+  try {
+    return !golden.empty() && !renderer.empty() && read_png_notes(golden)[kRendererNote] == renderer;
+  } catch (const Error&) {
+    return false;  // The comparison says what is wrong with the file.
+  }
+}
+
+/// One check serves both goldens, or a slight fault would pass as the other renderer's picture.
+Gate gate_for(const Expectation& expected, const std::string& renderer) {
+  Gate gate = expected.gate;
+  if (gate.local_check.mode == LocalCheck::Mode::automatic &&
+      (was_drawn_by(expected.golden, renderer) || was_drawn_by(expected.alternate_golden, renderer))) {
+    gate.local_check.mode = LocalCheck::Mode::strict;
+  }
+  return gate;
+}
+
+Verdict judge_by_own_goldens(const Expectation& expected, const Image& actual, const Gate& gate) {
+  Verdict first = hold_against(expected.golden, "golden", actual, gate);
   first.golden_is_stale = first.status != Status::pass;
   if (expected.alternate_golden.empty()) return first;
 
-  Verdict second = hold_against(expected.alternate_golden, "alternate golden", actual, expected.gate);
+  Verdict second = hold_against(expected.alternate_golden, "alternate golden", actual, gate);
   first.golden_is_stale = first.golden_is_stale && (was_unreadable(first) || second.status != Status::pass);
   second.golden_is_stale = first.golden_is_stale;
   return precedence(second) > precedence(first) ? std::move(second) : std::move(first);
@@ -85,12 +104,13 @@ Verdict judge_by_checksum(const std::string& expected, const Image& actual) {
 
 }  // namespace
 
-Verdict judge(const Expectation& expected, const Image& actual) {
+Verdict judge(const Expectation& expected, const Image& actual, const std::string& renderer) {
   if (expected.checksum) return judge_by_checksum(*expected.checksum, actual);
-  Verdict verdict = judge_by_own_goldens(expected, actual);
+  const Gate gate = gate_for(expected, renderer);
+  Verdict verdict = judge_by_own_goldens(expected, actual, gate);
   if (verdict.status != Status::fail) return verdict;
   for (const ForeignGolden& foreign : expected.foreign_goldens) {
-    if (hold_against(foreign.file, "golden", actual, expected.gate).status == Status::pass) {
+    if (hold_against(foreign.file, "golden", actual, gate).status == Status::pass) {
       verdict.message += fmt::format("; it matches only another backend's picture: {}, the golden of {}",
                                      foreign.file.filename(), foreign.backend);
       break;

@@ -17,11 +17,15 @@ struct Verdict {
   fs::path golden;               ///< The one that matched, or else came closest.
   Image golden_picture;          ///< Empty where it could not be read.
   std::optional<Comparison> comparison;
-  std::string checksum;  ///< Of the picture, for a row of a traces.yml.
+  std::string local_check;  ///< The one that the comparison applied.
+  std::string checksum;     ///< Of the picture, for a row of a traces.yml.
 };
 
-/// Does not throw: a fault in a golden is the verdict.
-Verdict judge(const Expectation& expected, const Image& actual);
+/// The note in a golden that names the renderer that drew it.
+constexpr const char* kRendererNote = "Renderer";
+
+/// `renderer` drew `actual`. Does not throw: a fault in a golden is the verdict.
+Verdict judge(const Expectation& expected, const Image& actual, const std::string& renderer);
 
 /// How two pictures that should be equal differ, such as "12 pixels differ". Empty if they do not, as far as the row
 /// looks: what its crop and its ignored rectangles hide may vary.

@@ -65,16 +65,21 @@ class ReportPage {
     const { rows } = REPORT;
     const failures = rows.filter((row) => !row.passed).length;
     const total = `${countText(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
+    const passes = rows.filter((row) => row.passed && row.status !== "skip").length;
+    const share = passes < rows.length ? `${countText(passes)} of ` : "";
     return element("header", {},
+      ...(REPORT.notice ? [element("p", { class: "note warn" }, element("b", {}, REPORT.notice))] : []),
       element("h1", {}, REPORT.title),
-      element("strong", { class: `verdict ${failures > 0 ? "bad" : "good"}` },
-        failures > 0 ? `${countText(failures)} of ${total} failed` : `${total} passed`),
+      element("strong", { class: `verdict ${failures > 0 || passes === 0 ? "bad" : "good"}` },
+        failures > 0 ? `${countText(failures)} of ${total} failed` : `${share}${total} passed`),
       element("div", { class: "chips" }, ...this.chips.map(({ chip }) => chip)),
       this.count,
       this.search,
       this.wideButton,
       button("Theme", "Light or dark (t)", toggleTheme),
       button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal()),
+      element("p", { class: "renderers faint" }, ...Object.entries(REPORT.renderers).map(([backend, text]) =>
+        element("span", {}, element("b", {}, backend), ` ${text}`))),
       ...REPORT.notes.map((note) => element("p", { class: "note warn" }, note)));
   }
 

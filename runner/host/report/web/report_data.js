@@ -3,7 +3,8 @@
 "use strict";
 
 /**
- * @typedef {"pass" | "flake" | "expected_failure" | "fail" | "crash" | "timeout" | "error" | "unexpected_pass"} Status
+ * @typedef {"pass" | "flake" | "expected_failure" | "fail" | "crash" | "timeout" | "error" | "unexpected_pass" |
+ *   "skip"} Status
  * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "log", string>>} AssetIds
  * @typedef {{status: Status, message: string, ssim: number | null, seconds: number, assets: AssetIds}} Attempt
  * @typedef {{kind: string, call: number | null, function: string, text: string, count: number}} DriverMessage
@@ -13,17 +14,21 @@
 /**
  * @typedef {Attempt & {
  *   case: string, backend: string, lane: string, test_name: string, labels: string[], passed: boolean, folder: string,
- *   call: number | null, golden: string, gate: Gate, regions: Rect[], trace_sha256: string,
+ *   call: number | null, golden: string, gate: Gate, local_check: string, regions: Rect[], trace_sha256: string,
  *   expected_checksum: string, actual_checksum: string,
  *   renderer: string, vendor: string, driver_version: string, api: string, device: string,
  *   messages: DriverMessage[], known_messages: Record<string, number>,
  *   fast_forwarded: boolean, calls_run: number, calls_left_out: number,
  *   attempts: Attempt[], change: {file: string, created: boolean, detail: string} | null,
- *   commands: Record<string, string>,
+ *   commands: Record<string, string>, run: {id: string, started: string},
  * }} Row
  */
 
-/** @type {{title: string, notes: string[], overflow: string, rows: Row[]}} */
+/**
+ * @type {{
+ *   title: string, notice: string, notes: string[], renderers: Record<string, string>, overflow: string, rows: Row[],
+ * }}
+ */
 const REPORT = JSON.parse(document.getElementById("report-data")?.textContent ?? "");
 
 /**
@@ -38,6 +43,7 @@ const STATUSES = {
   unexpected_pass: { short: "xpass", tone: "bad" },
   flake: { short: "flake", tone: "warn" },
   expected_failure: { short: "xfail", tone: "warn" },
+  skip: { short: "skip", tone: "warn" },
   pass: { short: "pass", tone: "good" },
 };
 

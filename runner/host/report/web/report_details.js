@@ -54,7 +54,8 @@ function scoreFacts(row, attempt) {
   return factList("scores", [
     [`SSIM, ${gate.metric}`, ssim !== null && element("span", {},
       judged(ssim >= gate.threshold, ssimText(ssim)), element("span", { class: "faint" }, ` needs ${gate.threshold}`))],
-    ["Local check", isLast && ssim !== null && (!gate.local_check.enabled ? "off"
+    [row.local_check && gate.local_check.enabled ? `Local check, ${row.local_check}` : "Local check",
+      isLast && ssim !== null && (!gate.local_check.enabled ? "off"
       : judged(regions.length === 0, `${regions.length || "no"} ${regions.length > 1 ? "patches" : "patch"}`))],
     ["Checksum", isLast && row.actual_checksum &&
       judged(row.actual_checksum === row.expected_checksum, row.actual_checksum)],
@@ -89,6 +90,7 @@ function caseFacts(row) {
     ["test", row.test_name], ["labels", row.labels.join(", ")], ["golden", row.golden],
     [change?.created ? "created" : "updated", change && `${change.file} ${change.detail}`],
     ["trace", row.trace_sha256 && `SHA-256 ${row.trace_sha256}`], ["output", row.folder],
+    ["run", row.run.id && `${row.run.id}, started ${row.run.started}`],
   ]);
 }
 

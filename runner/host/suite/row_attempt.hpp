@@ -10,11 +10,11 @@
 
 namespace retrace {
 
-/// One try of a row: one or two replays, the verdict, and the pictures in the row's folder.
-class Trial {
+/// One attempt at a row: one or two replays, the verdict, and the pictures in the row's folder.
+class RowAttempt {
  public:
   /// All four must outlive the object.
-  Trial(const Row& row, const StoredTrace& trace, const RowFolder& folder, RunObserver& observer);
+  RowAttempt(const Row& row, const StoredTrace& trace, const RowFolder& folder, RunObserver& observer);
 
   /// Holds the picture against the golden.
   Result check(bool fast_forward);
@@ -24,24 +24,28 @@ class Trial {
   /// Whether two replays that should have agreed did not, which may be chance.
   bool replays_disagreed() const { return replays_disagreed_; }
 
+  /// Whether the replay ended well, and its picture is not the expected one.
+  bool found_mismatch() const { return found_mismatch_; }
+
  private:
   /// A replay and what it was worth. Where the replay went wrong, the verdict's status and message say that.
-  struct Take {
+  struct JudgedReplay {
     Replay replay;
     Verdict verdict;
   };
 
-  Take take(bool fast_forward) const;
-  void confirm(Take& full, const Take& fast);
-  void refuse(Take& first, const Take& second, std::string message);
-  void write_expectation(Take& take);
-  Result conclude(const Take& take) const;
+  JudgedReplay replay_and_judge(bool fast_forward) const;
+  void confirm(JudgedReplay& full, const JudgedReplay& fast);
+  void refuse(JudgedReplay& first, const JudgedReplay& second, std::string message);
+  void write_expectation(JudgedReplay& judged);
+  Result conclude(const JudgedReplay& judged);
 
   const Row& row_;
   const StoredTrace& trace_;
   const RowFolder& folder_;
   RunObserver& observer_;
   bool replays_disagreed_ = false;
+  bool found_mismatch_ = false;
   std::optional<GoldenChange> change_;
 };
 

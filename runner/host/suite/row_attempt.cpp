@@ -1,4 +1,6 @@
-#include "suite/trial.hpp"
+#include "suite/row_attempt.hpp"
+
+#include <algorithm>
 
 #include "image/pixels.hpp"
 #include "image/png.hpp"
@@ -27,34 +29,50 @@ bool reached_its_end(const Replay& replay) {
   return replay.outcome == Replay::Outcome::done || replay.outcome == Replay::Outcome::rejected;
 }
 
+/// Why the picture must not become a golden; empty if it may.
+std::string spoiled_by(const Replay& replay) {
+  const std::vector<DriverMessage>& messages = replay.report.messages;
+  const auto first = std::ranges::find_if(messages, &DriverMessage::spoils_picture);
+  if (first == messages.end()) return {};
+  return fmt::format(
+      "the replay failed at something that the recording did, and that can reach the picture: {}\n"
+      "If the picture is right all the same, list that message in the case's known_messages.",
+      message_line(*first));
+}
+
 }  // namespace
 
-Trial::Trial(const Row& row, const StoredTrace& trace, const RowFolder& folder, RunObserver& observer)
+RowAttempt::RowAttempt(const Row& row, const StoredTrace& trace, const RowFolder& folder, RunObserver& observer)
     : row_(row), trace_(trace), folder_(folder), observer_(observer) {}
 
-Result Trial::check(bool fast_forward) {
-  if (!fast_forward) return conclude(take(false));
+Result RowAttempt::check(bool fast_forward) {
+  if (!fast_forward) return conclude(replay_and_judge(false));
 
   if (row_.driver.verify || row_.driver.lane == "verify") {
-    Take full = take(false);
-    if (reached_its_end(full.replay)) confirm(full, take(true));
+    JudgedReplay full = replay_and_judge(false);
+    if (reached_its_end(full.replay)) confirm(full, replay_and_judge(true));
     return conclude(full);
   }
 
-  Take fast = take(true);
+  JudgedReplay fast = replay_and_judge(true);
   const bool ran_in_full = reached_its_end(fast.replay) && !fast.replay.report.fast_forwarded;
   if (fast.verdict.status == Status::pass || ran_in_full) return conclude(fast);
-  Take full = take(false);
+  JudgedReplay full = replay_and_judge(false);
   confirm(full, fast);
   return conclude(full);
 }
 
-Result Trial::update(UpdateMode mode) {
-  Take first = take(false);
+Result RowAttempt::update(UpdateMode mode) {
+  JudgedReplay first = replay_and_judge(false);
   if (first.replay.outcome != Replay::Outcome::done || !wants_writing(mode, row_, first.verdict)) {
     return conclude(first);
   }
-  const Take second = take(false);
+  if (!spoiled_by(first.replay).empty()) {
+    first.verdict.status = Status::error;
+    first.verdict.message = "nothing was written";
+    return conclude(first);
+  }
+  const JudgedReplay second = replay_and_judge(false);
   if (second.replay.outcome != Replay::Outcome::done) return conclude(second);
 
   const std::string difference =
@@ -67,24 +85,26 @@ Result Trial::update(UpdateMode mode) {
   return conclude(first);
 }
 
-Trial::Take Trial::take(bool fast_forward) const {
+RowAttempt::JudgedReplay RowAttempt::replay_and_judge(bool fast_forward) const {
   ReplayJob job = job_for(row_, trace_);
   job.task.fast_forward = fast_forward;
+  job.task.find_spoilers = true;
   job.log = folder_ / kLogFile;
   job.on_progress = [this](CallNumber call, double share) { observer_.call_reached(row_, call, share); };
   folder_.log(fmt::format("{} of {}", fast_forward ? "fast-forwarded replay" : "full replay", row_.trace.file));
 
-  Take take{.replay = replay(job)};
-  if (reached_its_end(take.replay)) take.verdict = judge(row_.expected, *picture_of(take.replay));
-  if (take.replay.outcome != Replay::Outcome::done) {
-    const bool picture_failed_too = reached_its_end(take.replay) && take.verdict.status != Status::pass;
-    take.verdict.message = take.replay.message + (picture_failed_too ? "\nAlso: " + take.verdict.message : "");
-    take.verdict.status = status_for(take.replay.outcome);
+  JudgedReplay judged{.replay = replay(job)};
+  if (reached_its_end(judged.replay))
+    judged.verdict = judge(row_.expected, *picture_of(judged.replay), judged.replay.report.driver.renderer);
+  if (judged.replay.outcome != Replay::Outcome::done) {
+    const bool picture_failed_too = reached_its_end(judged.replay) && judged.verdict.status != Status::pass;
+    judged.verdict.message = judged.replay.message + (picture_failed_too ? "\nAlso: " + judged.verdict.message : "");
+    judged.verdict.status = status_for(judged.replay.outcome);
   }
-  return take;
+  return judged;
 }
 
-void Trial::confirm(Take& full, const Take& fast) {
+void RowAttempt::confirm(JudgedReplay& full, const JudgedReplay& fast) {
   std::string difference;
   if (reached_its_end(full.replay) && reached_its_end(fast.replay)) {
     difference = difference_between(*picture_of(full.replay), *picture_of(fast.replay), row_.expected);
@@ -99,40 +119,45 @@ void Trial::confirm(Take& full, const Take& fast) {
                      difference, fast.verdict.message, full.verdict.message));
 }
 
-void Trial::refuse(Take& first, const Take& second, std::string message) {
+void RowAttempt::refuse(JudgedReplay& first, const JudgedReplay& second, std::string message) {
   replays_disagreed_ = true;
   first.verdict.status = Status::error;
   first.verdict.message = std::move(message);
   if (const Image* picture = picture_of(second.replay)) write_png(folder_ / kSecondFile, without_alpha(*picture));
 }
 
-void Trial::write_expectation(Take& take) {
-  const Image& picture = *picture_of(take.replay);
+void RowAttempt::write_expectation(JudgedReplay& judged) {
+  const Image& picture = *picture_of(judged.replay);
+  const std::string& renderer = judged.replay.report.driver.renderer;
   Expectation fresh = row_.expected;
   try {
     if (fresh.checksum) {
-      change_ = write_checksum(row_, fresh.checksum.emplace(take.verdict.checksum));
+      change_ = write_checksum(row_, fresh.checksum.emplace(judged.verdict.checksum));
     } else {
-      change_ = write_golden(row_, without_alpha(picture));
+      change_ = write_golden(row_, without_alpha(picture), renderer);
     }
   } catch (const Error& error) {
-    take.verdict.status = Status::error;
-    take.verdict.message = fmt::format("nothing was written: {}", error.what());
+    judged.verdict.status = Status::error;
+    judged.verdict.message = fmt::format("nothing was written: {}", error.what());
     return;
   }
-  take.verdict = judge(fresh, picture);
-  if (change_ && take.verdict.status == Status::pass) {
-    take.verdict.message = fmt::format("wrote {}: {}", change_->file, change_->detail);
+  judged.verdict = judge(fresh, picture, renderer);
+  if (change_ && judged.verdict.status == Status::pass) {
+    judged.verdict.message = fmt::format("wrote {}: {}", change_->file, change_->detail);
   }
 }
 
-Result Trial::conclude(const Take& take) const {
-  const auto& [replay, verdict] = take;
+Result RowAttempt::conclude(const JudgedReplay& judged) {
+  const auto& [replay, verdict] = judged;
+  const bool ended_well = replay.outcome == Replay::Outcome::done && !replays_disagreed_;
+  const std::string spoiler = ended_well ? spoiled_by(replay) : "";
+  found_mismatch_ = ended_well && verdict.status == Status::fail;
   Result result{.status = verdict.status,
                 .message = verdict.message,
                 .trace_sha256 = trace_.sha256,
-                .approvable = replay.outcome == Replay::Outcome::done && !replays_disagreed_,
+                .approvable = ended_well && spoiler.empty(),
                 .golden = verdict.golden,
+                .local_check = verdict.local_check,
                 .actual_checksum = verdict.checksum,
                 .driver = replay.report.driver,
                 .device = replay.device,
@@ -142,6 +167,11 @@ Result Trial::conclude(const Take& take) const {
                 .calls_run = replay.report.calls_run,
                 .calls_left_out = replay.report.calls_left_out,
                 .change = change_};
+  if (replay.lacks_thread && !row_.driver.optional_thread.empty()) {
+    result.status = Status::skip;
+    result.message = row_.driver.optional_thread;
+  }
+  if (!spoiler.empty() && verdict.status != Status::pass) result.message += "; " + spoiler;
   if (verdict.comparison) {
     result.ssim = verdict.comparison->ssim;
     result.regions = verdict.comparison->regions;
