@@ -5,7 +5,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
 from support.browser import Browser
-from support.fault_layer import FAULT_LAYER
+from support.fault_layer import FAULT_LAYER, write_stripes
 from support.frame_server import FrameServer
 from support.project import Project
 from support.trace_writer import GL, GlScript
@@ -404,3 +404,16 @@ def test_a_hang_is_announced(page, scene_trace):
         page.visit(server)
         page.expect(".banner", "The driver hung.")
         page.expect(".banner pre", "the time limit of 1 s ran out")
+
+
+@pytest.mark.parametrize("fault, state, colours", [
+    ("renumber", "Equals a full replay", [RED, GREEN, BLUE]),
+    ("hang:250", "Checking the fast-forward", [RED, GREEN, BLUE]),
+    ("crash:250", "Fast-forward not checked", [RED, GREEN, BLUE]),
+    ("tint_from:299", "Switched to a full replay", [RED, [0, 51, 0], [0, 0, 102]])])
+def test_the_header_tells_how_the_fast_forward_held_against_a_full_replay(page, fault, state, colours):
+    write_stripes(frames=100, size=(64, 64))
+    with FrameServer("stripes.trace", "--library", FAULT_LAYER, "--env", f"RETRACE_FAULT={fault}") as server:
+        page.visit(server)
+        page.expect("header .chip", state)
+        page.expect_colours(colours)

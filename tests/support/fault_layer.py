@@ -16,9 +16,9 @@ def with_fault(faults):
     return ["--library", FAULT_LAYER, "--env", f"RETRACE_FAULT={faults}", "--full-replay"]
 
 
-def write_stripes(path="stripes.trace", api="es3", frames=1):
+def write_stripes(path="stripes.trace", api="es3", frames=1, size=(48, 32)):
     """Each frame draws STRIPES from left to right on black. Returns the numbers of all draws and of the last swap."""
-    gl = GlScript(48, 32, api=api)
+    gl = GlScript(*size, api=api)
     draws = []
     for _ in range(frames):
         gl.clear()
