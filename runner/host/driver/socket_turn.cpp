@@ -88,6 +88,7 @@ SocketTurn::SocketTurn(const fs::path& socket) : socket_(fs::absolute(socket)) {
     fail_at({socket_}, "the path of a socket must be shorter than {} bytes", kRoom);
   }
   lock_ = lock_folder_of(socket_);
+  const Place place{socket_};  // At -O0, Clang 14 destroys a temporary of another case when one of these throws.
   switch (sweep(socket_)) {
     case Sweep::clear:
       break;

@@ -28,7 +28,10 @@ DriverPart mobilegl_backend(const std::string& name, const fs::path& library) {
   add_default(part, "MOBILEGL_VALIDATE_SPIRV", "1");
   add_default(part, "MESA_GL_VERSION_OVERRIDE", "3.3");
   add_default(part, "MESA_GLSL_VERSION_OVERRIDE", "330");
-  if (vulkan) add_default(part, "MOBILEGL_MAGMA_R11G11B10F_FALLBACK", "1");
+  if (vulkan) {
+    add_default(part, "MOBILEGL_MAGMA_R11G11B10F_FALLBACK", "1");
+    part.install_hint += ", and one whose DirectVulkan has pbuffers, as those after June 2026 do";
+  }
   return part;
 }
 
