@@ -43,3 +43,4 @@ endforeach()
 set_tests_properties(install.fetch_content PROPERTIES TIMEOUT 3600 COST 1000 PROCESSORS 2)
 # Both write the build folder's install_manifest.txt.
 set_tests_properties(install.install install.debian PROPERTIES RESOURCE_LOCK install_manifest)
+target_link_libraries(manifest_test PRIVATE retrace_compat)

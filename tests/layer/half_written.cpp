@@ -91,7 +91,7 @@ bool reads_floats() {
   return type == GL_FLOAT || type == GL_HALF_FLOAT;
 }
 
-void read_pixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type, void* pixels) {
+void read_or_trap(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format, GLenum type, void* pixels) {
   if ((format != GL_RGBA && format != GL_RGBA_INTEGER) || type == GL_UNSIGNED_SHORT) {
     write_mobilegl_log("[FATAL] Assertion failed: only RGBA can be read");
     for (int line = 0; line < 10; ++line) write_mobilegl_log("  at frame " + std::to_string(line));
@@ -132,7 +132,7 @@ void* half_written_function(const char* name) {
       {"glGetError", address(get_error)},
       {"glGetIntegerv", address(get_integer)},
       {"glGetStringi", address(get_extension)},
-      {"glReadPixels", address(read_pixels)},
+      {"glReadPixels", address(read_or_trap)},
       {"glGetFramebufferAttachmentParameteriv", address(get_attachment)},
       {"glBegin", address(silent_stub)},
       {"glEnd", address(silent_stub)},

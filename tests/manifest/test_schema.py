@@ -21,8 +21,8 @@ PER_BACKEND = {"golden": "b.png", "alternate_golden": "c.png", "ssim_threshold":
 DRIVER = {"extends": "DirectGLES", "library": ["a.so", "b.so"], "env": {}, "vulkan": True, "device": 1, "verify": True,
           "helper": {"command": ["server"], "env": {}, "socket": "s", "install_hint": "install it"},
           "proof": {"renderer_has": "a", "renderer_lacks": ["b"], "log_has": [], "log_lacks": [],
-                    "thread_suffixes": [], "vulkan_device": True},
-          "known_messages": [], "install_hint": "install it"}
+                    "log_files": [], "thread_suffixes": [], "vulkan_device": True},
+          "known_messages": [], "mesa": "tree", "optional_thread": "It has none.", "install_hint": "install it"}
 CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.trace", "target_call": "007",
         "width": 8, "height": 8, "crop_x": 0, "crop_y": 0, "crop_width": 0, "crop_height": 0, "timeout_seconds": 9,
         "ci": True, "ci_backends": ["DirectGLES"], "verify": False, "split": False, "derived_from": "b",

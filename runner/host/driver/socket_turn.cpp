@@ -93,11 +93,11 @@ SocketTurn::SocketTurn(const fs::path& socket) : socket_(fs::absolute(socket)) {
     case Sweep::clear:
       break;
     case Sweep::served:
-      fail_at({socket_}, "a server that retrace did not start holds this socket, and is left alone; stop it first");
+      fail_at(place, "a server that retrace did not start holds this socket, and is left alone; stop it first");
     case Sweep::no_socket:
-      fail_at({socket_}, "this is where the lane's server listens, but it is no socket; move it away");
+      fail_at(place, "this is where the lane's server listens, but it is no socket; move it away");
     case Sweep::not_allowed:
-      fail_at({socket_}, "no server listens here, but the socket is another user's, who must remove it");
+      fail_at(place, "no server listens here, but the socket is another user's, who must remove it");
   }
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno(socket_, "make a pipe");
