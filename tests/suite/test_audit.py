@@ -92,5 +92,6 @@ def test_it_flags_the_eleven_flat_goldens_of_the_corpus():
     findings = audit(CORPUS / "cases.yaml", "--files-only", status=1)["findings"]
     flat = {file for file in (CORPUS / "goldens").iterdir() if Image.open(file).convert("RGB").getcolors(1)}
     assert len(flat) == 11
-    assert [finding["kind"] for finding in findings] == ["flat_golden"] * 11
-    assert {Path(finding["file"]).resolve() for finding in findings} == flat
+    assert [finding["kind"] for finding in findings] == ["flat_golden"] * 11 + ["unused_file"]
+    assert {Path(finding["file"]).resolve() for finding in findings[:11]} == flat
+    assert Path(findings[11]["file"]).name == "piglit_multithread-texture.trace"  # The corpus has no case for it.
