@@ -15,7 +15,8 @@ void mark_spoilers(Player& player, std::vector<DriverMessage>& messages) {
   const std::vector<Failures::Failure>& failures = player.replayer().failures().all();
   if (failures.empty()) return;
   const ReplayTask& task = player.task();
-  const Plan plan = cached_plan({task.trace, task.spec, player.outline(), player.outline().targets}, task.plan_cache);
+  const Outline outline = outline_to_targets(task.trace, task.spec, player.outline().targets);
+  const Plan plan = cached_plan({task.trace, task.spec, outline, outline.targets}, task.plan_cache);
   for (const auto& [message, call] : failures) {
     if (plan.verdict(call) != Plan::Verdict::leave_out) messages.at(message).spoils_picture = true;
   }
@@ -23,7 +24,10 @@ void mark_spoilers(Player& player, std::vector<DriverMessage>& messages) {
 
 void take_pictures(HostLink& host, const Start& start) {
   const ReplayTask& task = start.replay;
-  Player player(host, start, [&] { return prepare_for_targets(task); });
+  // The usual row names its call and its size, so its trace need be read only once.
+  const bool knows_all =
+      task.spec.width > 0 && task.spec.height > 0 && !task.targets().empty() && !task.fast_forward && !task.time_frames;
+  Player player(host, start, [&] { return knows_all ? Preparation{{task.targets()}} : prepare_for_targets(task); });
   DrawAuditor auditor(task);
   PictureTaker pictures(host, player);
   FrameTimer timer(player, pictures);
