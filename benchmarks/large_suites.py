@@ -41,7 +41,7 @@ def manifests(bench: Workbench) -> Section:
         folder.mkdir()
         cases = [{"name": f"case-{number}", "trace_file": str(trace)} for number in range(count)]
         commands[f"{count}"] = words = last_ctest_command(write_manifest(folder, cases))
-        commands[f"{count} whole"] = [word for word in words if not word.startswith("--ctest-excerpt")]
+        commands[f"{count} whole"] = [*words, "--ctest-excerpt", ""]
     seconds = race({name: partial(run, command) for name, command in commands.items()}, bench.rounds)
     rows = [[f"{count:,}", milliseconds(seconds[f"{count}"]), milliseconds(seconds[f"{count} whole"])]
             for count in ROWS]

@@ -40,6 +40,7 @@ function(_retrace_add_tests call is_multi_config script options suffix output bu
   endif()
 
   cmake_language(EVAL CODE "execute_process(COMMAND ${command} ${options} --ctest-script
+                                                    --ctest-excerpts \"\${script}.excerpts\"
                                             RESULT_VARIABLE status OUTPUT_VARIABLE tests ERROR_VARIABLE cause)")
   if(NOT status EQUAL 0)
     # An error here stops ctest whatever it selects, which a failing stand-in test would not.

@@ -39,6 +39,8 @@ foreach(folder IN LISTS entries)
   endforeach()
 endforeach()
 
+target_link_libraries(manifest_test PRIVATE retrace_compat)  # Its tests load rows from files, as the commands do.
+
 # It builds retrace again, so it is the longest test and starts first.
 set_tests_properties(install.fetch_content PROPERTIES TIMEOUT 3600 COST 1000 PROCESSORS 2)
 # Both write the build folder's install_manifest.txt.

@@ -3,10 +3,13 @@
 
 #include <map>
 
+#include "base/file_stamp.hpp"
 #include "base/files.hpp"
 #include "cli/commands.hpp"
+#include "cli/ctest_excerpts.hpp"
 #include "cli/run_options.hpp"
 #include "cli/shared_options.hpp"
+#include "compat/manifests.hpp"
 #include "report/live_progress.hpp"
 #include "suite/discovery.hpp"
 
@@ -18,7 +21,7 @@ constexpr const char* kTestPrefix = "retrace/Replay.MatchesGolden/";
 /// The rows that GoogleTest's filter and sharding leave, and their results.
 class TestRun : public testing::Environment {
  public:
-  explicit TestRun(Suite& suite) : suite_(suite), names_(parameter_names(suite.rows())) {}
+  TestRun(Suite& suite, Strings names) : suite_(suite), names_(std::move(names)) {}
 
   const Strings& names() const { return names_; }
   const std::vector<Result>& results() const { return results_; }
@@ -90,6 +93,8 @@ struct Request {
   RunArguments arguments;
   std::optional<Shard> shard;
   bool list_for_ctest = false;
+  fs::path excerpts_to_write;
+  std::string excerpt;
   CTestOptions ctest{.test_prefix = kTestPrefix};
   std::vector<char*> gtest_words;
 };
@@ -112,13 +117,18 @@ int run_tests(Request& request) {
   const fs::path manifest = request.manifest ? *request.manifest : own_manifest();
   RunOptions options = request.arguments.resolve();
   options.shard = request.shard.value_or(googletest_shard());
-  Suite suite(load_rows(manifest, options.load), options);
+  const std::string stamp = file_stamp(manifest);
+  std::optional<NamedRows> excerpt = load_excerpt(request.excerpt, manifest, options.load);
+  Suite suite(excerpt ? std::move(excerpt->rows) : load_rows(manifest, options.load), options);
   if (request.list_for_ctest) {
+    if (!request.excerpts_to_write.empty())
+      request.ctest.excerpts = write_excerpts(request.excerpts_to_write, suite, stamp);
     fmt::print("{}", ctest_script(suite, request.ctest));
     return kExitPassed;
   }
 
-  test_run = static_cast<TestRun*>(testing::AddGlobalTestEnvironment(new TestRun(suite)));
+  test_run = static_cast<TestRun*>(testing::AddGlobalTestEnvironment(
+      new TestRun(suite, excerpt ? excerpt->parameter_names : parameter_names(suite.rows()))));
   int count = static_cast<int>(request.gtest_words.size());
   request.gtest_words.push_back(nullptr);
   testing::InitGoogleTest(&count, request.gtest_words.data());
@@ -152,6 +162,9 @@ int run_test_program(int argc, char** argv) {
   program.option("--ctest-shards", "N", request.ctest.shards, "With --ctest-script: label each test with its shard");
   program.option("--ctest-shard", "I/N", request.shard, "Record that CTest runs these rows as part of this shard");
   program.option("--ctest-label", "LABEL", request.ctest.labels, "With --ctest-script: one more label for every test");
+  program.option("--ctest-excerpts", "FILE", request.excerpts_to_write,
+                 "With --ctest-script: keep each test's part of the manifest here");
+  program.option("--ctest-excerpt", "ADDRESS", request.excerpt, "Load only this part, unless the manifest has changed");
   return run_command_line(program, RETRACE_VERSION, static_cast<int>(our_words.size()), our_words.data());
 }
 

@@ -42,3 +42,29 @@ def test_a_stray_include_is_found(tmp_path):
         "low uses middle, which comes later", "common/low/a.hpp includes from high",
         "common/low/a.hpp includes from ..", "common/middle/b.cpp includes from high",
         "other uses high of the other program"]
+
+
+def files_that_know_of_compat(runner):
+    """Those of the core whose code, comments and messages aside, names MobileGL, piglit or the layer."""
+    def code(file):
+        return re.sub(r'//.*|(?<!#include )"(\\.|[^"\\\n])*"', "", file.read_text())
+
+    return {str(file.relative_to(runner)) for file in runner.rglob("*.[ch]pp")
+            if file.relative_to(runner).parts[1] not in ("compat", "cli")
+            and re.search(r"mobilegl|piglit|compat/", code(file), re.IGNORECASE)}
+
+
+def test_the_core_knows_nothing_of_mobilegl_and_piglit():
+    # Every command finds its outside tools and its downloads' settings also where piglit's users have put them.
+    assert files_that_know_of_compat(SOURCE / "runner") <= {
+        "host/driver/formats/tool_settings.cpp", "host/driver/formats/tool_settings.hpp",
+        "host/driver/formats/tool_runner.cpp", "host/driver/replay.hpp", "host/store/download.cpp"}
+
+
+def test_knowledge_of_compat_is_found(tmp_path):
+    files = {"host/suite/a.cpp": "piglit_rows();", "host/suite/b.hpp": '#include "compat/manifests.hpp"',
+             "host/suite/c.cpp": 'fail("as in piglit");  // And MobileGL.', "host/compat/d.cpp": "piglit_rows();"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert files_that_know_of_compat(tmp_path) == {"host/suite/a.cpp", "host/suite/b.hpp"}

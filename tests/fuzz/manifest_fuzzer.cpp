@@ -2,9 +2,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "compat/mesa/piglit_rows.hpp"
 #include "compat/mobilegl/case_listing.hpp"
 #include "manifest/manifest_edit.hpp"
-#include "manifest/piglit_rows.hpp"
 
 namespace {
 

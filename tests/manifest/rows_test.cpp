@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/files.hpp"
+#include "compat/manifests.hpp"
 #include "compat/mobilegl/matrix.hpp"
 #include "manifest/names.hpp"
 #include "support/corpus.hpp"

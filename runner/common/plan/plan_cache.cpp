@@ -1,11 +1,11 @@
 // A cached plan is named after all that went into it: the trace's bytes, the request, and the bytes of the program that
 // made it. The file starts with a hash of its name and the rest of it, so a damaged or misplaced one is made anew.
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <memory>
 
+#include "base/file_stamp.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "plan/plan.hpp"
@@ -26,13 +26,6 @@ std::string hash_of_file(const fs::path& path) {
   while (const std::size_t size = read_some(file, buffer.data(), buffer.size(), path))
     XXH3_128bits_update(state.get(), buffer.data(), size);
   return hex_of(XXH3_128bits_digest(state.get()));
-}
-
-/// Changes when the file is written or replaced.
-std::string stamp_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return "";
-  return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 std::string name_of(const PlanRequest& request) {
@@ -65,14 +58,14 @@ std::optional<Plan> load_plan(const fs::path& file, const std::string& name) try
 
 Plan cached_plan(const PlanRequest& request, const fs::path& folder) {
   if (folder.empty()) return make_plan(request);
-  const std::string stamp = stamp_of(request.trace);
+  const std::string stamp = file_stamp(request.trace);
   const std::string name = name_of(request);
   const fs::path file = folder / (name + ".plan");
   if (std::optional<Plan> plan = load_plan(file, name)) return std::move(*plan);
   Plan plan = make_plan(request);
   try {
     const std::string text = text_of(plan);
-    if (stamp_of(request.trace) == stamp) write_file(file, hash_of_text(name + text) + text);
+    if (file_stamp(request.trace) == stamp) write_file(file, hash_of_text(name + text) + text);
   } catch (const Error&) {
     // A full or read-only cache must not fail the replay.
   }

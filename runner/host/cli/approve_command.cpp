@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
+#include "compat/manifests.hpp"
 #include "report/text.hpp"
 #include "suite/approve.hpp"
 #include "suite/run.hpp"

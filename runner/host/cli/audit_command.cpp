@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
+#include "compat/manifests.hpp"
 #include "report/text.hpp"
 #include "suite/audit.hpp"
 

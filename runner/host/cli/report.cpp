@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
+#include "compat/manifests.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"

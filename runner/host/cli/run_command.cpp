@@ -4,6 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/run_options.hpp"
 #include "cli/shared_options.hpp"
+#include "compat/manifests.hpp"
+#include "compat/mobilegl/matrix.hpp"
 #include "report/live_progress.hpp"
 
 namespace retrace {

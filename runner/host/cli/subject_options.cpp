@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "compat/manifests.hpp"
 #include "suite/row_job.hpp"
 
 namespace retrace {

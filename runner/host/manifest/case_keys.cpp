@@ -147,7 +147,7 @@ void read_messages(const Node& node, const Target& to) {
   if (!node.is_map() || in_override) read_known_messages(node, to.settings.driver.known_messages);
 }
 
-constexpr Dialect kBoth = Dialect::mobilegl;
+constexpr Dialect kBoth = Dialect::unversioned;
 constexpr Dialect kV1 = Dialect::version_1;
 constexpr double kLongestTimeout = 1e6;
 

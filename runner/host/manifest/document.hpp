@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json_fwd.hpp"
 #include "base/text.hpp"
 #include "manifest/text_file.hpp"
 
@@ -35,6 +36,8 @@ struct Node {
   std::string key;  ///< Empty outside a map.
   std::string text;
   std::vector<Node> items;  ///< Of a list or a map, in order. Merged keys come last.
+
+  RETRACE_FIELDS(kind, quoted, line, key, text, items)
 
   Place place() const { return {.file = *file, .line = line}; }
   bool is_null() const { return kind == Kind::null; }

@@ -21,7 +21,7 @@ std::size_t weight_of(const Node& node) {
 
 Dialect read_dialect(const Node& root) {
   const Node* version = root.find("version");
-  if (version == nullptr) return Dialect::mobilegl;
+  if (version == nullptr) return Dialect::unversioned;
   if (parse_number(trim(version->text)) != 1) version->fail_as_not("1, the only version that this retrace reads");
   return Dialect::version_1;
 }
@@ -39,7 +39,7 @@ void check_top_keys(const Node& root, Dialect dialect) {
   for (const Node& entry : root.items) {
     if (contains(common, entry.key) || is_free_key(entry.key)) continue;
     if (!contains(all, entry.key)) entry.fail_as_unknown(all);
-    if (dialect == Dialect::mobilegl) fail_as_newer(entry);
+    if (dialect == Dialect::unversioned) fail_as_newer(entry);
   }
 }
 
@@ -49,7 +49,7 @@ void read_roots(Manifest& manifest) {
     const Node* value = manifest.document.root.find(key);
     return value == nullptr ? otherwise : resolve_path(folder, value->as_path());
   };
-  manifest.fixture_root = root("fixture_root", manifest.dialect == Dialect::mobilegl ? folder / "fixtures" : folder);
+  manifest.fixture_root = root("fixture_root", manifest.dialect == Dialect::unversioned ? folder / "fixtures" : folder);
   manifest.golden_root = root("golden_root", manifest.fixture_root);
 }
 
@@ -60,7 +60,7 @@ void require_keys(const Manifest& manifest, const Case& one) {
   require("name", !one.name.empty());
   require("trace_file", !one.trace_file.empty());
   require("golden", !one.shared.golden.empty());
-  if (manifest.dialect == Dialect::mobilegl) {
+  if (manifest.dialect == Dialect::unversioned) {
     require("trace_archive", !one.trace_archive.empty());
     for (const char* key : {"target_call", "width", "height"}) require(key, manifest.written(one, key) != nullptr);
   }
@@ -70,7 +70,7 @@ void require_keys(const Manifest& manifest, const Case& one) {
 void settle_matrix(const Manifest& manifest, Case& one) {
   const FormatSupport format = format_support(manifest.fixture_root / one.trace_file, one.spec.replayer);
   if (one.backends.empty()) one.backends = format.backends;
-  if (manifest.dialect == Dialect::mobilegl && manifest.written(one, "split") == nullptr) {
+  if (manifest.dialect == Dialect::unversioned && manifest.written(one, "split") == nullptr) {
     one.split = one.ci && contains(format.lanes, kSpawn);
   }
   if (!one.ci && (one.verify || one.split)) {
@@ -93,7 +93,7 @@ void settle_matrix(const Manifest& manifest, Case& one) {
 
 void read_cases(const Node& list, Manifest& manifest) {
   Case defaults;
-  if (manifest.dialect == Dialect::mobilegl) {
+  if (manifest.dialect == Dialect::unversioned) {
     defaults.shared.gate = {.metric = Metric::global, .local_check = {.enabled = false}};
   }
   if (const Node* node = manifest.document.root.find("defaults"); node != nullptr && !node->is_null()) {

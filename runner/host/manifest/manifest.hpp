@@ -14,7 +14,8 @@ namespace retrace {
 constexpr std::size_t kMaxCases = 100'000;
 constexpr std::size_t kMaxRows = 250'000;
 
-enum class Dialect { mobilegl, version_1 };
+/// A manifest without `version` keeps the keys and the defaults of MobileGL's.
+enum class Dialect { unversioned, version_1 };
 
 /// The part of a case that `backend_overrides` can restate. Paths are relative to the golden root.
 struct BackendSettings {
@@ -77,7 +78,7 @@ struct Manifest {
 /// Where `path` leads from `root`. ".." is resolved as the file system does it, through symbolic links.
 fs::path resolve_path(const fs::path& root, const fs::path& path);
 
-/// The manifest's rows, which may be none. load_rows() is this and the reading of the file.
+/// The manifest's rows, which may be none.
 std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options);
 
 }  // namespace retrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -36,17 +37,19 @@ struct Expectation {
   Gate gate;
   std::optional<std::string> checksum;  ///< Set for a row of a traces.yml, which has no golden.
   std::string checksum_device;          ///< Whose it is. An empty checksum means that the file has none yet.
-  std::string expected_failure;         ///< The reason; empty where the row should pass.
+  std::function<void(const std::string&)> store_checksum;  ///< Writes a new one into the file.
+  std::string expected_failure;                            ///< The reason; empty where the row should pass.
 };
 
 /// One test: a case on one backend in one lane, with every default and override applied.
 struct Row {
   fs::path manifest;
-  std::string case_name;  ///< As the manifest has it.
-  std::string test_name;  ///< retrace.<case>.<backend>[.<lane>], unique in its manifest.
-  fs::path folder;        ///< <case>/<backend>[.<lane>], below the output folder.
-  Strings labels;         ///< All of its CTest labels but the shard's.
-  double cost = 0;        ///< Seconds, from the duration hints or estimated.
+  std::string case_name;       ///< As the manifest has it.
+  std::size_t case_index = 0;  ///< Among the manifest's cases.
+  std::string test_name;       ///< retrace.<case>.<backend>[.<lane>], unique in its manifest.
+  fs::path folder;             ///< <case>/<backend>[.<lane>], below the output folder.
+  Strings labels;              ///< All of its CTest labels but the shard's.
+  double cost = 0;             ///< Seconds, from the duration hints or estimated.
 
   TraceSource trace;
   ReplaySpec spec;
@@ -66,9 +69,6 @@ struct MatrixRow {
   std::string lane;  ///< Its transport; empty where the matrix has none.
 };
 
-/// Takes a row of any matrix format, as JSON. Keys that a workflow has added are passed over.
-MatrixRow parse_matrix_row(std::string_view json);
-
 struct LoadOptions {
   DriverChoice driver;
   std::string device_name;  ///< Whose checksums a traces.yml is read for.
@@ -77,10 +77,6 @@ struct LoadOptions {
   /// Gives these rows alone, also in a lane that a case does not ask for, as the transport matrices have it.
   std::optional<MatrixRow> matrix_row;
 };
-
-/// Reads a manifest of any dialect, and gives its rows in the manifest's order. It opens no fixture.
-/// Throws an Error with the file and line for anything that it does not understand, and for a manifest without rows.
-std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options = {});
 
 struct Shard {
   int index = 1;  ///< From 1.

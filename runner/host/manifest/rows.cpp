@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "manifest/duration_hints.hpp"
 #include "manifest/manifest.hpp"
 #include "manifest/names.hpp"
-#include "manifest/piglit_rows.hpp"
 
 namespace retrace {
 namespace {
@@ -101,20 +101,15 @@ void put_in_lane(Row& row, const Case& one, Driver driver, const std::optional<P
   row.labels.insert(row.labels.end(), one.labels.begin(), one.labels.end());
 }
 
-void set_costs(std::vector<Row>& rows, const fs::path& manifest, const fs::path& named_hints) {
-  if (!named_hints.empty() && !fs::exists(named_hints)) fail_at({.file = named_hints}, "there is no such hints file");
-  const DurationHints hints =
-      DurationHints::read(named_hints.empty() ? manifest.parent_path() / kDurationHintsName : named_hints, kLinuxHints);
-  for (Row& row : rows) row.cost = hints.seconds(row.case_name, row.driver.backend, row.driver.lane);
-}
-
 }  // namespace
 
 std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
   Strings names;
+  std::map<std::string, std::set<std::string>> members;
   std::size_t count = 0;
   for (const Case& one : manifest.cases) {
     names.push_back(one.name);
+    if (!one.trace_archive.empty()) members[one.trace_archive].insert(one.trace_file);
     count += one.backends.size() * one.lanes().size();
   }
   if (count > kMaxRows) fail_at({.file = manifest.file}, "has {} rows, and the limit is {}", count, kMaxRows);
@@ -128,7 +123,9 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
       put_in_lane(row, one, manifest.drivers.driver(backend, lane, options.driver, one.on(backend).driver),
                   options.driver.presets);
       row.settings = settings_of(manifest, one, row.driver);
-      name_row(row, one.name, folders[&one - manifest.cases.data()]);
+      row.case_index = &one - manifest.cases.data();
+      row.trace.shares_archive = members[one.trace_archive].size() > 1;
+      name_row(row, one.name, folders[row.case_index]);
     }
   };
   if (const std::optional<MatrixRow>& job = options.matrix_row) {
@@ -147,27 +144,6 @@ std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
     for (const std::string& backend : one.backends) add_rows(one, backend, one.lanes());
   }
   return rows;
-}
-
-std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options) {
-  Document document = Document::read(manifest);
-  std::vector<Row> rows = PiglitFile::recognises(document.root) ? piglit_rows(PiglitFile(std::move(document)), options)
-                                                                : rows_of(Manifest::from(std::move(document)), options);
-  if (rows.empty()) fail_at({.file = manifest}, "has no cases, so there is nothing to test");
-  set_costs(rows, manifest, options.duration_hints);
-  return rows;
-}
-
-MatrixRow parse_matrix_row(std::string_view json) {
-  const Document document = Document::parse({.text = std::string(json)}, "--matrix-row");
-  const Node& root = document.root;
-  // The APK formats spell out the backend and the case.
-  const auto name_of = [](const Node& node) { return (node.is_map() ? node.at("name") : node).as_name(); };
-  MatrixRow row{.backend = name_of(root.at("backend"))};
-  row.cases = root.find("names") != nullptr ? root.at("names").as_names() : Strings{name_of(root.at("case"))};
-  if (const Node* transport = root.find("transport")) row.lane = transport->as_name();
-  if (row.cases.empty()) root.at("names").fail_as_not("a list of one case or more");
-  return row;
 }
 
 }  // namespace retrace

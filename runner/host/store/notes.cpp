@@ -5,6 +5,7 @@
 #include <ctime>
 #include <optional>
 
+#include "base/file_stamp.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "store/cache.hpp"
@@ -39,11 +40,6 @@ struct stat facts_of(const fs::path& file) {
 }
 
 /// The change time is part of it because, unlike the modification time, no program can set it back.
-std::string stamp_of(const struct stat& facts) {
-  return fmt::format("{} {} {} {}.{} {}.{}", facts.st_dev, facts.st_ino, facts.st_size, facts.st_mtim.tv_sec,
-                     facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec);
-}
-
 }  // namespace
 
 std::string remembered(const std::string& key, const std::function<std::string()>& work_out) {
@@ -61,7 +57,7 @@ std::string content_hash(const fs::path& file) {
   const struct stat facts = facts_of(file);
   const bool has_settled = std::time(nullptr) - facts.st_ctim.tv_sec > kSettlingSeconds;
   if (facts.st_size < kSmallestRememberedFile || !has_settled) return sha256_of_file(file);
-  return remembered(fmt::format("hash of {} {}", file, stamp_of(facts)), [&] { return sha256_of_file(file); });
+  return remembered(fmt::format("hash of {} {}", file, file_stamp(file)), [&] { return sha256_of_file(file); });
 }
 
 }  // namespace retrace

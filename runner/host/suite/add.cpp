@@ -36,7 +36,7 @@ std::optional<CallNumber> chosen_call(const AddOptions& options, const StoredTra
 /// MobileGL's dialect requires a size, and one from `defaults` may not be this trace's.
 bool needs_window_size(const Manifest& manifest) {
   const Node* defaults = manifest.document.root.find("defaults");
-  return manifest.dialect == Dialect::mobilegl || (defaults != nullptr && defaults->find("width") != nullptr);
+  return manifest.dialect == Dialect::unversioned || (defaults != nullptr && defaults->find("width") != nullptr);
 }
 
 /// Puts off Ctrl-C and its like while the object lives.
@@ -76,7 +76,7 @@ const std::vector<Row>& NewCase::prepare(const TraceSource& source) {
   const std::optional<CallNumber> call = chosen_call(options_, trace, source.file);
   const std::string stem = portable_name(options_.name);
   const std::string member = source.member.empty() ? source.file.filename().string() : source.member;
-  const std::string archive = stem + (manifest_.dialect == Dialect::mobilegl ? ".tgz" : ".tar.zst");
+  const std::string archive = stem + (manifest_.dialect == Dialect::unversioned ? ".tgz" : ".tar.zst");
 
   // The catalog cannot tell from an archive that, say, a RenderDoc capture is of Vulkan.
   const Strings able = format_support(trace.path, "").backends;

@@ -87,9 +87,9 @@ std::string ctest_script(const Suite& suite, const CTestOptions& options) {
     labels.insert(labels.end(), options.labels.begin(), options.labels.end());
     if (options.shards) labels.push_back(fmt::format("shard-{}-of-{}", shards[i], *options.shards));
     const std::string name = cmake_test_name(rows[i]);
-    const std::string shard = options.shards ? fmt::format(" --ctest-shard={}/{}", shards[i], *options.shards) : "";
-    script +=
-        fmt::format("add_test({} {}{} --gtest_filter={}{})\n", name, command, shard, options.test_prefix, names[i]);
+    std::string own = options.shards ? fmt::format(" --ctest-shard={}/{}", shards[i], *options.shards) : "";
+    if (!options.excerpts.empty()) own += " --ctest-excerpt " + cmake_quoted(options.excerpts[i]);
+    script += fmt::format("add_test({} {}{} --gtest_filter={}{})\n", name, command, own, options.test_prefix, names[i]);
     script += fmt::format("set_tests_properties({} PROPERTIES {})\n", name, test_properties(rows[i], labels, suite));
   }
   return script;

@@ -18,6 +18,7 @@ struct CTestOptions {
   std::string test_prefix;  ///< What GoogleTest puts before a parameter's name.
   Strings labels;           ///< For every test, beside its own.
   std::optional<int> shards;
+  Strings excerpts;  ///< For each row, or empty: where its test finds the part of the manifest that it needs.
 };
 
 /// CMake code that adds one test a row, for cmake/RetraceAddTests.cmake to evaluate when ctest starts.

@@ -3,7 +3,6 @@
 #include "base/files.hpp"
 #include "base/lfs.hpp"
 #include "image/png.hpp"
-#include "manifest/piglit_checksums.hpp"
 #include "suite/table.hpp"
 
 namespace retrace {
@@ -98,7 +97,7 @@ std::optional<GoldenChange> write_golden(const Row& row, const Image& picture, c
 std::optional<GoldenChange> write_checksum(const Row& row, const std::string& checksum) {
   const std::string old = row.expected.checksum.value_or("");
   if (to_lower(old) == checksum) return std::nullopt;
-  rewrite_checksum(row, checksum);
+  row.expected.store_checksum(checksum);
   return GoldenChange{.file = row.manifest,
                       .created = old.empty(),
                       .detail = old.empty() ? checksum : fmt::format("{}, was {}", checksum, old)};

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/hash.hpp"
 #include "image/png.hpp"
-#include "manifest/piglit_checksums.hpp"
 
 namespace retrace {
 namespace {
@@ -88,7 +88,7 @@ Verdict judge_by_own_goldens(const Expectation& expected, const Image& actual, c
 }
 
 Verdict judge_by_checksum(const std::string& expected, const Image& actual) {
-  Verdict verdict{.checksum = piglit_checksum(actual)};
+  Verdict verdict{.checksum = md5(actual.bytes())};
   verdict.golden_is_stale = verdict.checksum != to_lower(expected);
   if (expected.empty()) {
     verdict.message = fmt::format("the checksum is missing; the picture's is {}", verdict.checksum);

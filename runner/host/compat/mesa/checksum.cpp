@@ -2,7 +2,6 @@
 #include "compat/mesa/commands.hpp"
 #include "image/bmp.hpp"
 #include "image/png.hpp"
-#include "manifest/piglit_checksums.hpp"
 
 namespace retrace {
 namespace {
@@ -32,7 +31,7 @@ std::string bytes_as_pillow_has_them(const PngSamples& png, const fs::path& file
 }  // namespace
 
 std::string piglit_checksum_of_file(const fs::path& file) {
-  if (read_file(file).starts_with("BM")) return piglit_checksum(read_bmp(file));
+  if (read_file(file).starts_with("BM")) return md5(read_bmp(file).bytes());
   return md5(bytes_as_pillow_has_them(read_png_samples(file), file));
 }
 

@@ -1,7 +1,7 @@
+#include "base/hash.hpp"
 #include "compat/mesa/steps.hpp"
 #include "image/png.hpp"
 #include "manifest/node_text.hpp"
-#include "manifest/piglit_checksums.hpp"
 
 namespace retrace {
 namespace {
@@ -27,7 +27,7 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
     const fs::path trace = fetch_into_db(options, path);
     const Replay replayed = replay_aloud(piglit_job(options, trace));
     const auto& [call, picture] = *replayed.pictures.rbegin();
-    actual = piglit_checksum(picture);
+    actual = md5(picture.bytes());
     const fs::path folder = piglit_results_folder(options, path);
     make_folder(folder);
     if (actual == expected && !options.keep_image) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "compat/mesa/piglit_rows.hpp"
 #include "image/png.hpp"
 #include "manifest/names.hpp"
 #include "manifest/node_text.hpp"
-#include "manifest/piglit_rows.hpp"
 
 namespace retrace {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "compat/mesa/commands.hpp"
-#include "manifest/piglit_file.hpp"
+#include "compat/mesa/piglit_file.hpp"
 
 namespace retrace {
 

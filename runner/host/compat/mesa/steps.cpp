@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "compat/mesa/piglit_rows.hpp"
 #include "manifest/node_text.hpp"
-#include "manifest/piglit_rows.hpp"
 #include "store/cache.hpp"
 #include "store/download.hpp"
 #include "store/store.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "compat/mesa/commands.hpp"
+#include "compat/mesa/piglit_file.hpp"
 #include "driver/replay.hpp"
-#include "manifest/piglit_file.hpp"
 
 // What several of piglit's commands do.
 

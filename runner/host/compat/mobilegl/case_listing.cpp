@@ -125,7 +125,7 @@ std::string matrix_listing(const Manifest& manifest, const CaseList& cases, cons
 }  // namespace
 
 void check_json_types(const Manifest& manifest) {
-  if (manifest.dialect != Dialect::mobilegl) return;
+  if (manifest.dialect != Dialect::unversioned) return;
   if (const Node* defaults = manifest.document.root.find("defaults")) defaults->as_map();
   if (const Node* cases = manifest.document.root.find("cases")) cases->as_list();
   for (const Case& one : manifest.cases) {

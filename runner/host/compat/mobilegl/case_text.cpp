@@ -43,7 +43,7 @@ std::string json_of(const Node& node) {
 
 /// MobileGL's script passes a quoted number on as text. A `version: 1` manifest gives the number.
 std::string case_value_json(const Manifest& manifest, const Node& entry) {
-  if (!entry.quoted || manifest.dialect == Dialect::mobilegl || !parse_number(entry.text)) return json_of(entry);
+  if (!entry.quoted || manifest.dialect == Dialect::unversioned || !parse_number(entry.text)) return json_of(entry);
   Node number = entry;
   number.quoted = false;
   return json_of(number);
@@ -62,12 +62,12 @@ void refuse_overrides(const Manifest& manifest, const Case& one, std::string_vie
 struct ListedRoots {
   ListedRoots(const Manifest& manifest, const std::optional<std::string>& chosen) {
     const auto from_here = [](const fs::path& root) { return root.lexically_proximate(fs::current_path()).native(); };
-    traces = chosen                                  ? *chosen
-             : manifest.dialect == Dialect::mobilegl ? kMobileGlFixtures
-                                                     : from_here(manifest.fixture_root);
+    traces = chosen                                     ? *chosen
+             : manifest.dialect == Dialect::unversioned ? kMobileGlFixtures
+                                                        : from_here(manifest.fixture_root);
     traces.erase(traces.find_last_not_of("/\\") + 1);
     goldens = manifest.golden_root == manifest.fixture_root ? traces : from_here(manifest.golden_root);
-    keeps_absolute = manifest.dialect != Dialect::mobilegl;
+    keeps_absolute = manifest.dialect != Dialect::unversioned;
   }
 
   std::string path_of(const Node& file) const {
@@ -135,7 +135,7 @@ Strings fixture_files(const Manifest& manifest, const Case& one, const std::opti
   add(manifest.written(one, "alternate_golden"));
   // MobileGL's script leaves these out, and its manifests get its output.
   const Node* overrides = manifest.written(one, "backend_overrides");
-  if (overrides != nullptr && manifest.dialect != Dialect::mobilegl) {
+  if (overrides != nullptr && manifest.dialect != Dialect::unversioned) {
     for (const Node& entry : overrides->items) {
       add(entry.find("golden"));
       add(entry.find("alternate_golden"));

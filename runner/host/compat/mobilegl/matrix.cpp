@@ -137,4 +137,16 @@ void check_shards(const std::vector<Job>& jobs, const std::vector<ShardJob>& sha
   }
 }
 
+MatrixRow parse_matrix_row(std::string_view json) {
+  const Document document = Document::parse({.text = std::string(json)}, "--matrix-row");
+  const Node& root = document.root;
+  // The APK formats spell out the backend and the case.
+  const auto name_of = [](const Node& node) { return (node.is_map() ? node.at("name") : node).as_name(); };
+  MatrixRow row{.backend = name_of(root.at("backend"))};
+  row.cases = root.find("names") != nullptr ? root.at("names").as_names() : Strings{name_of(root.at("case"))};
+  if (const Node* transport = root.find("transport")) row.lane = transport->as_name();
+  if (row.cases.empty()) root.at("names").fail_as_not("a list of one case or more");
+  return row;
+}
+
 }  // namespace retrace

@@ -71,4 +71,7 @@ std::vector<ShardJob> shard_jobs(const std::vector<Job>& jobs, const DurationHin
 /// Throws an Error unless the shards hold each job once and no other, and each cell's are numbered from 1 to its count.
 void check_shards(const std::vector<Job>& jobs, const std::vector<ShardJob>& shards);
 
+/// Takes a row of any matrix format, as JSON. Keys that a workflow has added are passed over.
+MatrixRow parse_matrix_row(std::string_view json);
+
 }  // namespace retrace

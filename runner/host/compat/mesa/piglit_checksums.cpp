@@ -1,9 +1,9 @@
-#include "manifest/piglit_checksums.hpp"
+#include "compat/mesa/piglit_checksums.hpp"
 
 #include <algorithm>
 
-#include "base/hash.hpp"
-#include "manifest/piglit_file.hpp"
+#include "base/files.hpp"
+#include "compat/mesa/piglit_file.hpp"
 
 namespace retrace {
 namespace {
@@ -68,15 +68,13 @@ bool changes_nothing_else(const TextFile& edited, const fs::path& path, const St
 
 }  // namespace
 
-std::string piglit_checksum(const Image& picture) { return md5(picture.bytes()); }
-
-void rewrite_checksum(const Row& row, const std::string& checksum) {
+void rewrite_checksum(const fs::path& manifest, const std::string& trace, const std::string& device,
+                      const std::string& checksum) {
   // The file itself is replaced, so the lock is on its folder.
-  const FileLock turn(fs::weakly_canonical(fs::absolute(row.manifest)).parent_path());
-  const PiglitFile file(Document::read(row.manifest));
-  const std::string& device = row.expected.checksum_device;
-  const PiglitExpectation* expectation = file.find(row.case_name, device);
-  if (expectation == nullptr) fail_at({row.manifest}, "no longer lists {} for the device {}", row.case_name, device);
+  const FileLock turn(fs::weakly_canonical(fs::absolute(manifest)).parent_path());
+  const PiglitFile file(Document::read(manifest));
+  const PiglitExpectation* expectation = file.find(trace, device);
+  if (expectation == nullptr) fail_at({manifest}, "no longer lists {} for the device {}", trace, device);
   if (expectation->checksum == checksum) return;
 
   const Node& entry = *expectation->node;
@@ -84,15 +82,15 @@ void rewrite_checksum(const Row& row, const std::string& checksum) {
   const auto save_if_right = [&](const auto& edit) {
     TextFile edited = file.document().source;
     edit(edited);
-    if (!changes_nothing_else(edited, row.manifest, wanted)) return false;
-    write_file(row.manifest, edited.bytes(), true);
+    if (!changes_nothing_else(edited, manifest, wanted)) return false;
+    write_file(manifest, edited.bytes(), true);
     return true;
   };
   const Node* old = entry.find("checksum");
   if (old != nullptr && save_if_right([&](TextFile& edited) { replace_checksum(edited.text, *old, checksum); })) return;
   if (!entry.borrowed && save_if_right([&](TextFile& edited) { insert_checksum(edited, entry, checksum); })) return;
   fail_at(entry.place(), "the checksum of {} on {} cannot change alone, as an anchor shares it: set it to {} by hand",
-          row.case_name, device, checksum);
+          trace, device, checksum);
 }
 
 }  // namespace retrace

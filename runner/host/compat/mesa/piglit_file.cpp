@@ -1,4 +1,4 @@
-#include "manifest/piglit_file.hpp"
+#include "compat/mesa/piglit_file.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "manifest/piglit_checksums.hpp"
-#include "manifest/piglit_rows.hpp"
+#include "compat/manifests.hpp"
+#include "compat/mesa/piglit_rows.hpp"
 #include "support/corpus.hpp"
 
 namespace retrace {
@@ -21,7 +21,7 @@ class TracesYml : public testing::Test {
 
   /// The text after the checksum of its last row was rewritten, with "NEW" for the new one.
   std::string rewritten(const std::string& text) {
-    rewrite_checksum(load(text).back(), kNewChecksum);
+    load(text).back().expected.store_checksum(kNewChecksum);
     EXPECT_EQ(load_rows(file_, {.device_name = "d"}).back().expected.checksum, kNewChecksum);
     std::string after = read_file(file_);
     return after.replace(after.find(kNewChecksum), 32, "NEW");
@@ -125,19 +125,19 @@ TEST_F(TracesYml, ARewriteKeepsEveryOtherByte) {
 }
 
 TEST_F(TracesYml, AChecksumWithoutALetterIsQuoted) {
-  rewrite_checksum(load("traces: {a.trace: {d: {checksum: abc}}}").at(0), "0123");
+  load("traces: {a.trace: {d: {checksum: abc}}}").at(0).expected.store_checksum("0123");
   EXPECT_EQ(read_file(file_), "traces: {a.trace: {d: {checksum: \"0123\"}}}");
 }
 
 TEST_F(TracesYml, ARewriteThatWouldChangeAnotherDeviceIsRefused) {
   for (const char* text : {"traces: {a.trace: {d: {checksum: &sum abc}, e: {checksum: *sum}}}",
                            "traces: {a.trace: {e: &both {checksum: abc}, d: *both}}"}) {
-    EXPECT_THAT([&] { rewrite_checksum(load(text).at(0), kNewChecksum); }, FailsWith("an anchor shares it"));
+    EXPECT_THAT([&] { load(text).at(0).expected.store_checksum(kNewChecksum); }, FailsWith("an anchor shares it"));
     EXPECT_EQ(read_file(file_), text);
   }
   const Row row = load("traces: {a.trace: {d: }}").at(0);
   write_file(file_, "traces: {b.trace: {d: }}");
-  EXPECT_THAT([&] { rewrite_checksum(row, kNewChecksum); }, FailsWith("no longer lists a.trace"));
+  EXPECT_THAT([&] { row.expected.store_checksum(kNewChecksum); }, FailsWith("no longer lists a.trace"));
 }
 
 TEST_F(TracesYml, NoRewriteIsLostAmongManyAtOnce) {
@@ -148,7 +148,7 @@ TEST_F(TracesYml, NoRewriteIsLostAmongManyAtOnce) {
     after += fmt::format("  {0}.trace: {{d: {{checksum: new{0}}}}}\n", i);
   }
   const std::vector<Row> rows = load(before);
-  parallel_for(rows.size(), 8, [&](std::size_t i) { rewrite_checksum(rows[i], fmt::format("new{}", i)); });
+  parallel_for(rows.size(), 8, [&](std::size_t i) { rows[i].expected.store_checksum(fmt::format("new{}", i)); });
   EXPECT_EQ(read_file(file_), after);
 }
 
@@ -156,7 +156,7 @@ TEST_F(TracesYml, RewritingOneOfMesasChecksumsChangesOnlyItsDigits) {
   SKIP_WITHOUT_CORPUS();
   const std::string before = read_file(corpus_folder() / "piglit/map-traces-freedreno.yml");
   const Row row = load(before, "freedreno-a630").back();
-  rewrite_checksum(row, kNewChecksum);
+  row.expected.store_checksum(kNewChecksum);
   std::string after = read_file(file_);
   EXPECT_EQ(after.replace(after.find(kNewChecksum), 32, row.expected.checksum.value_or("")), before);
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "manifest/piglit_file.hpp"
+#include "compat/mesa/piglit_file.hpp"
 #include "manifest/row.hpp"
 
 namespace retrace {

@@ -1,8 +1,9 @@
-#include "manifest/piglit_rows.hpp"
+#include "compat/mesa/piglit_rows.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "compat/mesa/piglit_checksums.hpp"
 #include "manifest/names.hpp"
 
 namespace retrace {
@@ -88,6 +89,10 @@ std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options)
     row.driver = piglit_driver(trace->path, device, choice);
     row.expected.checksum = expectation.checksum;
     row.expected.checksum_device = device;
+    row.expected.store_checksum = [manifest = row.manifest, path = trace->path, device](const std::string& checksum) {
+      rewrite_checksum(manifest, path, device, checksum);
+    };
+    row.case_index = trace - file.traces().data();
     row.expected.owner = row.driver.backend;
     name_row(row, name, name);
   }
