@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.programs import capped, retrace
+from support.project import square_trace
 
 YAML = """\
 # Caf\u00e9 suite
@@ -84,6 +85,21 @@ def test_a_mistyped_key_has_its_line_however_the_file_was_saved(name, text, line
 ])
 def test_other_spellings(name, content):
     assert read(name, content) == READ
+
+
+@pytest.mark.parametrize("way", ["UTF-16 without a mark", "UTF-32BE", "Notepad", "leading zeros"])
+def test_add_changes_a_saved_file_as_it_changes_the_clean_one(way):
+    def after_add(name, content):
+        Path(name).write_bytes(content)
+        retrace("add", name, square_trace().save("new.trace"), "--backend", "DirectGLES")
+        for file in Path().glob("new.*"):
+            file.unlink()
+        return Path(name).read_bytes()
+
+    text = JSON.replace("{", '{\n  "version": 1,', 1).replace('"width": 64', '"width": 32')
+    clean = after_add("clean.json", text.encode()).decode()
+    assert [case["name"] for case in json.loads(clean)["cases"]] == ["caf\u00e9", "new"]
+    assert after_add("saved.json", SAVED[way](text)) == SAVED[way](clean)
 
 
 def test_quoted_numbers_are_numbers_in_version_1():
