@@ -6,6 +6,7 @@ import shutil
 import tarfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from long_trace import write_long_trace
 from measure import Command, Section, Target, factor, milliseconds, note, race, run, table
@@ -54,7 +55,7 @@ def manifests(bench: Workbench) -> Section:
 
 def archives(bench: Workbench) -> Section:
     trace = write_long_trace(bench.folder / "member.trace", frames=8)
-    rows, ratios = [], []
+    rows = []
     for count in MEMBERS:
         note(f"archive: {count} members")
         folder = bench.folder / "members"
@@ -65,13 +66,15 @@ def archives(bench: Workbench) -> Section:
         manifest = write_manifest(folder, [{"name": f"case-{number}", "trace_archive": "all.tgz",
                                             "trace_file": f"{number}.trace"} for number in range(count)])
         shutil.rmtree(folder / "cache")
-        command = [PROGRAMS / "retrace", "run", manifest, "--output", folder / "results"]
-        cold, warm = (run(command, {"RETRACE_CACHE_DIR": folder / "cache"}).seconds for _ in range(2))
+        first, *others = (run([PROGRAMS / "retrace", "run", manifest, "--case", f"case-{number}", "--output",
+                               folder / "results"], {"RETRACE_CACHE_DIR": folder / "cache"}).seconds
+                          for number in range(0, count, count // 10))
         one_pass = run(["tar", "-xf", folder / "all.tgz", "-C", folder / "by-tar"]).seconds
         shutil.rmtree(folder)
-        ratios.append((cold - warm) / one_pass)
-        rows.append([count, *map(milliseconds, (cold, warm, one_pass)), factor(ratios[-1])])
-    head = ["Members", "A run, empty cache", "The same, full cache", "`tar -x`", "Their difference / `tar -x`"]
+        later, ratio = median(others), first / one_pass
+        rows.append([count, *map(milliseconds, (first, later, one_pass))])
+    head = ["Members", "The first row, which unpacks", "Each later row", "`tar -x`"]
     return Section("Cases that share an archive", table(head, rows, text_columns=0), [
-        Target(f"unpacking {MEMBERS[-1]} members of one archive", "one pass of `tar -x`", factor(ratios[-1]),
-               "linear: under 3x", ratios[-1] < 3)])
+        Target(f"the first row of {MEMBERS[-1]} in one archive", "one pass of `tar -x`", factor(ratio), "under 3x",
+               ratio < 3),
+        Target("a later row", "the same", factor(later / one_pass), "no pass: under 0.5x", later < one_pass / 2)])
