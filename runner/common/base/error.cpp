@@ -23,9 +23,7 @@ std::string prefix_for(const Place& place) {
 Error::Error(Place place, std::string cause)
     : std::runtime_error(prefix_for(place) + cause), place_(std::move(place)), cause_(std::move(cause)) {}
 
-void throw_error(const Place& place, fmt::string_view format, fmt::format_args arguments) {
-  throw Error(place, fmt::vformat(format, arguments));
-}
+void throw_error(const Place& place, std::string cause) { throw Error(place, std::move(cause)); }
 
 void fail_with_errno(const fs::path& file, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);

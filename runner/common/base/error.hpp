@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 /// Paths print as they are, without the quotes of operator<<.
 template <>
@@ -46,16 +47,16 @@ class Error : public std::runtime_error {
   std::string cause_;
 };
 
-[[noreturn]] void throw_error(const Place& place, fmt::string_view format, fmt::format_args arguments);
+[[noreturn]] void throw_error(const Place& place, std::string cause);
 
 template <class... Arguments>
 [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw_error({}, format, fmt::make_format_args(arguments...));
+  throw_error({}, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
 template <class... Arguments>
 [[noreturn]] void fail_at(const Place& place, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw_error(place, format, fmt::make_format_args(arguments...));
+  throw_error(place, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
 /// Throws "file: cannot <action>: <errno's text>".
