@@ -138,8 +138,8 @@ def test_checksum(name, mode, options):
     ("tracie-2020", ["traces_db_download_url"]),
 ])
 def test_query(name, question):
-    if not READS_LISTS:
-        question = [word.replace("0ad.trace", "0ad-v2.trace") for word in question]
+    if not READS_LISTS and question[0] == "checksum":
+        pytest.skip("this piglit's own `query checksum` ends in a TypeError")
     dialect = "list" if READS_LISTS or question == ["traces_db_download_url"] else "map"
     arguments = ["query", "-y", CORPUS / f"piglit/{dialect}-traces-{name}.yml", *question]
     assert retrace("piglit", *arguments).stdout == piglit(*arguments).stdout

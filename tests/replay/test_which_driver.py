@@ -1,5 +1,6 @@
 """The driver that was asked for is the one that answers, or the replay is an error."""
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -109,7 +110,7 @@ def beside_a_gpu(monkeypatch):
     for name in "null", "urandom", "dri/renderD128":
         Path("dev", name).touch()
     script = 'for n in null urandom; do mount --bind /dev/$n dev/$n; done; mount --rbind dev /dev; exec "$@"'
-    inside = ["unshare", "--map-root-user", "--mount", "sh", "-ec", script, "sh"]
+    inside = ["unshare", *([] if os.geteuid() == 0 else ["--map-root-user"]), "--mount", "sh", "-ec", script, "sh"]
     if (tried := run(*inside, "true", status=None)).returncode != 0:
         pytest.skip(f"cannot make a mount namespace: {tried.stderr}")
     return lambda *options, **how: run(*inside, RETRACE, "replay", "stripes.trace", "-o", "out.png", *options, **how)

@@ -46,7 +46,8 @@ std::vector<Diagnosis> examine_egl_devices(const Environment& environment) {
   } catch (const Error& error) {
     return {{"none", false, error.what()}};
   }
-  return findings.empty() ? std::vector<Diagnosis>{{"none", false, "EGL lists no device"}} : findings;
+  if (findings.empty()) findings.push_back({"none", false, "EGL lists no device"});
+  return findings;
 }
 
 std::vector<Diagnosis> examine_tools(const Replayers& replayers) {

@@ -98,20 +98,11 @@ void DriverRun::prepare_vulkan() {
   Environment& environment = host_environment();
   if (driver_.proof.opens_vulkan) report_opened_devices(environment);
   const bool zink = value_in(environment, "GALLIUM_DRIVER") == "zink";
-  if (zink && driver_.device.empty() && !driver_.verify && !driver_.helper && !find_gpu() &&
-      !value_in(environment, "MESA_VK_DEVICE_SELECT")) {
-    // Zink can only take the first CPU device here, so the replay need not wait for the list.
-    environment["LIBGL_ALWAYS_SOFTWARE"] = "1";
-    device_ =
-        std::async(std::launch::async, [environment] { return choose_device(list_vulkan(environment), {}, true); });
-    return;
-  }
   const VulkanFacts vulkan = list_vulkan(environment);
-  std::promise<VulkanDevice> chosen;
-  chosen.set_value(choose_device(vulkan, driver_.device, zink && asks_for_software(environment)));
-  device_ = chosen.get_future();
-  if (device_.get().kind == "cpu") refuse_unwanted_software(device());
-  select_device(device_.get(), environment);
+  const VulkanDevice device = choose_device(vulkan, driver_.device, zink && asks_for_software(environment));
+  device_ = device.name;
+  if (device.kind == "cpu") refuse_unwanted_software(device_);
+  select_device(device, environment);
   refuse_dropped_choice(driver_, environment);  // A GPU does not go with the caller's LIBGL_ALWAYS_SOFTWARE.
   if (driver_.verify) enable_validation(vulkan, folder(), environment);
 }
@@ -131,8 +122,6 @@ void DriverRun::start_helper(HelperProcess& helper) {
   }
   helper_.emplace(helper, log_);
 }
-
-std::string DriverRun::device() const { return device_.valid() ? device_.get().name : ""; }
 
 Strings DriverRun::warnings() const { return shielded_variables(driver_.environment); }
 
@@ -155,7 +144,6 @@ DriverFacts DriverRun::identify_for_tool(const Deadline& deadline) {
 }
 
 DriverFacts DriverRun::identify(const Deadline& deadline) {
-  device();
   const std::unique_ptr<Worker> worker = start_worker();
   try {
     worker->start({.task = Start::Task::identify});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <optional>
 #include <string>
 
@@ -37,8 +36,8 @@ class DriverRun {
   /// A worker whose driver is held against the proof as soon as it has a context.
   std::unique_ptr<Worker> start_worker();
   DriverLog& log() { return log_; }
-  /// The name of the chosen Vulkan device; empty where the backend uses none. Throws if there is no such device.
-  std::string device() const;
+  /// The name of the chosen Vulkan device; empty where the backend uses none.
+  const std::string& device() const { return device_; }
   /// About variables of the caller's that were ignored.
   Strings warnings() const;
 
@@ -79,7 +78,7 @@ class DriverRun {
   DriverLog log_;
   std::optional<TemporaryFolder> folder_;
   fs::path log_folder_;
-  std::shared_future<VulkanDevice> device_;
+  std::string device_;
   std::optional<int> egl_device_;
   std::string egl_device_name_;
   bool software_is_wanted_ = false;
