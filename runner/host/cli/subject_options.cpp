@@ -45,7 +45,8 @@ Subject SubjectOptions::subject(const std::string& backend) const {
     }
     chosen.driver = driver.driver(backend.empty() ? "DirectGLES" : backend);
     chosen.trace = store_trace_unhashed(source_for_file(file));
-    chosen.task = {.trace = chosen.trace.path, .plan_cache = plan_folder()};
+    chosen.task.trace = chosen.trace.path;
+    chosen.task.plan_cache = plan_folder();
   } else {
     const Row& row = chosen.row.emplace(row_to_look_into(*this, backend));
     chosen.trace = store_trace_unhashed(row.trace);
