@@ -47,7 +47,8 @@ std::optional<Message> Worker::next(const Deadline& deadline) {
     }
     if (channel_.is_closed()) {
       const std::optional<ExitStatus> status = process_.wait(kStopLimit);
-      fail("retrace-worker {}{}", status ? status->describe() : "hung up", log_.last_words(log_start_));
+      // From the whole log: a worker that cannot load may have said why before its first task was sent.
+      fail("retrace-worker {}{}", status ? status->describe() : "hung up", log_.last_words());
     }
     if (!message) continue;
     if (const auto* log = std::get_if<Log>(&*message)) {
