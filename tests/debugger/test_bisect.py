@@ -379,8 +379,8 @@ def test_a_lost_driver_is_named_with_its_call():
 
 def test_a_side_must_prove_itself_and_reach_the_target():
     write_stripes()
-    found = bisect("stripes.trace", "renderer:another", "--bad", VULKAN)
-    assert found["status"] == "error" and "on the bad side" in found["message"] and "another" in found["message"]
+    found = bisect("stripes.trace", "renderer:Espryt", "--bad", VULKAN)
+    assert found["status"] == "error" and "on the bad side" in found["message"] and "Espryt" in found["message"]
     found = bisect("stripes.trace", "unset:mesa_glthread", "--bad-lane", "inproc")
     assert found["status"] == "error" and "on the bad side" in found["message"] and ":gl0" in found["message"]
     assert "the target call 999 is not in the trace" in bisect("stripes.trace", "renumber", "--call", 999)["message"]
@@ -445,6 +445,8 @@ def test_a_window_that_outlives_its_first_context():
 
 
 @needs_corpus
-def test_neverball():
-    found = bisect(CORPUS / "gl4es" / "trace_cases.json", "tint_texture:54", "--case", "neverball", "--fast-forward")
-    assert (found["call"], found["function"], found["shaders"]) == (78720, "glCallList", [])  # The first with it bound.
+@pytest.mark.parametrize("options, call", [([], 66882), (["--fast-forward"], 72801)])
+def test_neverball(options, call):
+    """The call is the first draw that runs with the texture bound: in frame 0, or in the first frame that is kept."""
+    found = bisect(CORPUS / "gl4es" / "trace_cases.json", "tint_texture:54", "--case", "neverball", *options)
+    assert (found["call"], found["function"], found["shaders"]) == (call, "glCallList", [])

@@ -65,7 +65,9 @@ void* next_function(const char* name, void*& resolved) {
   if (call_list() != nullptr) {
     swallows |= name == first_swallowed;
     const std::string_view function = name;
-    const bool is_swallowed = swallows && !function.starts_with("glGet") && !function.starts_with("glIs");
+    const bool is_question =
+        function.starts_with("glGet") || function.starts_with("glIs") || function == "glReadPixels";
+    const bool is_swallowed = swallows && !is_question;
     std::fprintf(call_list(), is_swallowed ? "%s" : "%s\n", name);
     std::fflush(call_list());
     if (is_swallowed) return any_function(std::make_index_sequence<kMostIntegers>());

@@ -16,7 +16,9 @@ HALF_WRITTEN = with_fault("mobilegl")
 
 
 def as_mobilegl(faults=""):
-    return ["--mobilegl-library", FAULT_LAYER, "--env", f"RETRACE_FAULT=mobilegl{faults}"]
+    """The preset holds Mesa to GLSL 3.30. MobileGL translates newer shaders, but the stand-in passes them on."""
+    return ["--mobilegl-library", FAULT_LAYER, "--env", f"RETRACE_FAULT=mobilegl{faults}",
+            "--env", "MESA_GL_VERSION_OVERRIDE=4.3", "--env", "MESA_GLSL_VERSION_OVERRIDE=430"]
 
 
 def stripes_with_depth(frames=1):
@@ -230,5 +232,6 @@ def test_a_library_without_egl_is_paired_with_the_systems():
 @pytest.mark.parametrize("where", ["eglDestroyContext", "eglTerminate", "exit"])
 def test_a_crash_while_the_driver_shuts_down_fails_the_replay(where):
     write_stripes()
-    account = replay("stripes.trace", *with_fault(f"crash_in:{where}"), status=1)
+    # Otherwise a first display is opened and terminated, to learn that the driver is software.
+    account = replay("stripes.trace", *with_fault(f"crash_in:{where}"), "--env", "LIBGL_ALWAYS_SOFTWARE=1", status=1)
     assert account["status"] == "crash" and "while it shut down" in account["message"]
