@@ -284,6 +284,23 @@ def test_of_many_frames_that_leave_a_value_only_the_last_is_drawn():
     assert renders_kept(20) == renders_kept(2) != []
 
 
+@pytest.mark.parametrize("api", ["core", "es3"])
+def test_a_constant_attribute_keeps_no_draw_where_there_is_no_immediate_mode(api):
+    gl = GlScript(SIZE, SIZE, api)
+    gl.program("in vec4 tint; out vec4 color; void main() { color = tint; }",
+               "layout(location = 0) in vec4 corner; layout(location = 1) in vec4 constant; out vec4 tint;"
+               "void main() { gl_Position = corner; tint = constant; }")
+    for frame in range(10):
+        gl.clear()
+        gl.quad(right=0)  # In the colour that the frame before has left.
+        gl.glVertexAttrib4f(1, frame * 20 / 255, 1, 0, 1)
+        gl.quad(left=0)
+        gl.swap()
+    account, picture = assert_same_picture(gl.save("constant.trace"))
+    assert [picture.getpixel((x, 0)) for x in (0, SIZE - 1)] == [(160, 255, 0), (180, 255, 0)]
+    assert not any(line.startswith("a current colour") for line in account["explanation"])
+
+
 def test_softpipe_rounds_at_the_same_flushes():
     gl = GlScript(SIZE, SIZE, "es3")
     gl.glBlendFunc(GL.SRC_ALPHA, GL.ONE_MINUS_SRC_ALPHA)

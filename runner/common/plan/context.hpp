@@ -83,6 +83,7 @@ struct Compilation {
 struct Context {
   Ref<ShareGroup> shared;
   bool is_es = false;
+  bool has_immediate_mode = true;
 
   Cell state;         ///< All of the following.
   Cell output_state;  ///< What clears, copies and pictures depend on as well as draws.

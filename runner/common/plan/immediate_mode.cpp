@@ -5,7 +5,7 @@ namespace retrace::plan::immediate_mode {
 void enter(Tracker& tracker) {
   Context& context = tracker.context();
   tracker.flow.end_step();
-  if (context.values_of_frame) return;
+  if (context.values_of_frame || !context.has_immediate_mode) return;
   context.values_of_frame.emplace();
   tracker.flow.reads(context.state).replaces(context.frame_calls).end_step();
 }

@@ -27,7 +27,10 @@ void Tracker::follow_window_system(const Call& call) {
   flow.must_run();
   if (const auto* made = std::get_if<window::CreateContext>(&event)) {
     contexts_[made->context] = new_context(made->share_with != 0 ? context_of(made->share_with)->shared : nullptr);
-    contexts_[made->context]->is_es = made->profile.es;
+    const auto& profile = made->profile;
+    const bool is_core = profile.core && std::pair(profile.major, profile.minor) >= std::pair(3, 2);
+    contexts_[made->context]->is_es = profile.es;
+    contexts_[made->context]->has_immediate_mode = profile.es ? profile.major == 1 : !is_core;
   } else if (const auto* joined = std::get_if<window::ShareLists>(&event)) {
     Context& joining = *context_of(joined->context);
     const Ref<ShareGroup> group = context_of(joined->share_with)->shared;
