@@ -71,7 +71,7 @@ void load_shader_binaries(Tracker& tracker, const GlCall& call) {
   tracker.flow.must_run();
   for (const Value& name : call.call[1].items()) {
     Shader& shader = *named(tracker.shared().shaders, name.integer());
-    shader.written = shader.compiled = {ShaderAccess::anything()};
+    for (ShaderFacts* facts : {&shader.written, &shader.compiled}) *facts = {ShaderAccess::anything()};
   }
 }
 

@@ -92,15 +92,16 @@ std::string verdict_text(FrameSession& session, const Request& request) {
   const Question question{"image", request.matches[1], {request.params.begin(), request.params.end()}};
   const Image image = session.ask(question).image;
   const Verdict verdict = judge(expected, image, Json::parse(session.describe()).at("driver").at("renderer"));
-  std::optional<Comparison> comparison = verdict.comparison;
+  const std::optional<Comparison>& comparison = verdict.comparison;
+  std::vector<Rect> regions = comparison ? comparison->regions : std::vector<Rect>();
   if (Gate gate = expected.gate; comparison && !comparison->passed && !gate.local_check.enabled) {
     gate.local_check.enabled = true;  // It has no say in this case, but still tells where to look.
-    comparison->regions = compare(verdict.golden_picture, image, gate).regions;
+    regions = compare(verdict.golden_picture, image, gate).regions;
   }
   return json_text({{"passed", verdict.status == Status::pass},
                     {"message", verdict.message},
                     {"ssim", comparison ? Json(comparison->ssim) : Json()},
-                    {"regions", comparison ? comparison->regions : std::vector<Rect>()}},
+                    {"regions", regions}},
                    -1);
 }
 
