@@ -96,6 +96,17 @@ def test_what_cannot_be_replayed_is_an_error_at_its_call(record, cause):
     assert f"script.trace: call {gl.last_call} (" in message and cause in message
 
 
+@pytest.mark.parametrize("record", [
+    lambda gl: gl.glMapBuffer(GL.ARRAY_BUFFER, GL.READ_ONLY, result=ADDRESS),
+    lambda gl: gl.glMapBufferRange(GL.ARRAY_BUFFER, 0, 4, GL.MAP_READ_BIT, result=ADDRESS)])
+def test_a_replay_goes_on_without_a_mapping_that_is_only_read(record):
+    gl = GlScript(api="compat")
+    record(gl)
+    paint(gl, GREEN)
+    shot = shoot(gl, quiet=False)
+    assert shot.colors == {GREEN} and "the driver refuses to map" in str(shot.account["messages"])
+
+
 def mapped_corners(access):
     """The second half of a buffer is mapped at ADDRESS, and will be drawn."""
     gl = green_program("compat")

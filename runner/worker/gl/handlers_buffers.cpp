@@ -42,7 +42,13 @@ void map_buffer(Invocation& call) {
   const std::uint64_t address = call.call.result.integer();
   if (address == 0) return;
   if (is_range && (call["access"].integer() & GL_MAP_COHERENT_BIT) != 0) call.mappings.has_seen_coherent = true;
-  if (real == nullptr) fail("the driver refuses to map a buffer that the recording mapped");
+  if (real == nullptr) {
+    constexpr std::string_view kRefusal = "the driver refuses to map a buffer that the recording mapped";
+    // What the application read there is in the trace's later calls already.
+    const bool only_reads = is_range ? (access.bits & GL_MAP_WRITE_BIT) == 0 : access.bits == GL_READ_ONLY;
+    if (only_reads) return call.warn(kRefusal);
+    fail("{}", kRefusal);
+  }
   call.mappings.add(address, {.real = real,
                               .size = is_range ? call["length"].integer() : whole_size(call),
                               .group = call.context.group.get(),
