@@ -33,7 +33,7 @@ class TestRun : public testing::Environment {
     if (!suite_.options().update) return;
     // Goldens are written before any row is held against them, whatever order the tests come in.
     for (const Row& row : rows) {
-      if (suite_.writers().writes(row)) early_results_[row.test_name] = suite_.run_row(row, *progress_);
+      if (suite_.writers().writes_any(row)) early_results_[row.test_name] = suite_.run_row(row, *progress_);
     }
   }
 
@@ -81,6 +81,9 @@ TEST_P(Replay, MatchesGolden) {
   RecordProperty("renderer", result.driver.renderer);
   RecordProperty("driver_version", result.driver.version);
   if (result.ssim) RecordProperty("ssim", score_text(*result.ssim));
+  for (const TargetResult& target : result.targets) {
+    if (target.ssim) RecordProperty(fmt::format("ssim_at_{}", target.call.value_or(0)), score_text(*target.ssim));
+  }
   if (result.status == Status::skip) GTEST_SKIP() << result.message;
   if (!counts_as_passed(result.status)) FAIL() << describe(result);
 }

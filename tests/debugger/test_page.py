@@ -417,3 +417,17 @@ def test_the_header_tells_how_the_fast_forward_held_against_a_full_replay(page, 
         page.visit(server)
         page.expect("header .chip", state)
         page.expect_colours(colours)
+
+
+def test_each_target_of_a_case_is_shown_beside_its_own_golden(page, tmp_path):
+    project = Project(tmp_path)
+    calls = project.add_targets("game", [tuple(RED), tuple(GREEN)])
+    project.paint("game0.png", tuple(BLUE))
+    with FrameServer(project.manifest, "--case", "game") as server:
+        page.visit(server)
+        page.expect(".verdict", "Passes")
+        assert page.colours(MIDDLE, place=0) == [GREEN]
+        Select(page.find("[aria-label=Target]")).select_by_visible_text(f"Target at call {calls[0]}")
+        page.expect(".verdict", "Fails")
+        page.settle()
+        assert page.colours(MIDDLE, place=0) == [BLUE] and page.colours(MIDDLE) == [RED]

@@ -30,9 +30,12 @@ CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.t
         "avoid_angle_llvmpipe_explicit_lod_bias": True, "labels": ["slow"], "lanes": [], "snapshot_from": "window",
         "window_samples": 4,
         "fast_forward": True, "replayer": "retrace", "download_url": "file:///a.tgz", "sha256": "a" * 64}
+TARGETS = [{"call": 7, "golden": "b.png", "alternate_golden": "c.png"}]
+WITH_TARGETS = {"name": "b", "trace_file": "b.trace", "targets": TARGETS}
 EVERYTHING = json.loads(json.dumps({
     "$schema": "manifest.schema.json", "description": "all keys", "version": 1, "fixture_root": "f", "golden_root": "g",
-    "software_drivers": True, "backends": {"mine": DRIVER}, "lanes": {}, "defaults": {}, "cases": [CASE]}))
+    "software_drivers": True, "backends": {"mine": DRIVER}, "lanes": {}, "defaults": {},
+    "cases": [CASE, WITH_TARGETS]}))
 CASE_PATH = ("cases", 0)
 MAPS = {
     (): SCHEMA,
@@ -41,6 +44,7 @@ MAPS = {
     (*CASE_PATH, "ignore", 1): DEFINITIONS["ignore"]["items"],
     (*CASE_PATH, "known_messages", 0): DEFINITIONS["messages"]["items"],
     (*CASE_PATH, "backend_overrides", "DirectGLES"): DEFINITIONS["override"],
+    ("cases", 1, "targets", 0): DEFINITIONS["targets"]["items"],
     ("backends", "mine"): DEFINITIONS["driver"],
     ("backends", "mine", "helper"): DEFINITIONS["driver"]["properties"]["helper"],
     ("backends", "mine", "proof"): DEFINITIONS["driver"]["properties"]["proof"],
@@ -68,7 +72,7 @@ def assert_agreement(manifest, what):
 def test_a_manifest_with_every_key_of_the_schema_loads():
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     for path, schema in MAPS.items():
-        assert set(inside(EVERYTHING, path)) == set(schema["properties"])
+        assert set(inside(EVERYTHING, path)) == set(schema["properties"]) - {"targets"}
     VALIDATOR.validate(EVERYTHING)
     assert loader_says(EVERYTHING) == ""
 
@@ -76,7 +80,7 @@ def test_a_manifest_with_every_key_of_the_schema_loads():
 def test_the_schema_and_the_manual_have_every_key_of_the_loader():
     sources = {file.name: file.read_text() for file in (SOURCE / "runner" / "host" / "manifest").glob("*.cpp")}
     case_keys = re.findall(r'^ +\{"(\w+)", +k(?:Both|V1)', sources["case_keys.cpp"], re.MULTILINE)
-    assert set(case_keys) == set(CASE)
+    assert set(case_keys) == {*CASE, *WITH_TARGETS}
     lists = re.findall(r"allow_keys\(\s*\{(.*?)\}", sources["case_keys.cpp"] + sources["driver_table_reader.cpp"], re.S)
     assert lists
     for keys in lists:

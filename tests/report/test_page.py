@@ -11,8 +11,10 @@ from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
 
 from support.browser import Browser
+from support.fault_layer import FAULT_LAYER
 from support.outputs import TRICKY, write_files, write_row
 from support.programs import retrace
+from support.project import Project, square_trace
 
 BLUE, RED, GREEN = (20, 40, 200), (220, 30, 10), (10, 160, 60)
 PATCH_YELLOW, CROP_CYAN = (255, 214, 10), (56, 213, 255)
@@ -134,6 +136,7 @@ def test_the_details_tell_the_score_the_driver_the_log_and_the_commands(page):
     assert page.texts(".command code") == [REPEAT, "retrace approve results"]
     page.click("Copy")
     page.wait(lambda: "Copied" in page.texts(".command button"))
+    page.wait(lambda: page.texts(".command button") == ["Copy", "Copy"])
     page.press("/")
     page.actions().key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
     page.wait(lambda: page.find("input").get_property("value") == REPEAT)
@@ -334,3 +337,88 @@ def test_a_thousand_rows_share_their_pictures_and_draw_only_the_selected_ones(br
     assert len(canvases(browser)) == 1
     browser.press("/", "case321")
     assert cases(browser) == ["case321"]
+
+
+def open_run(browser, project, *arguments, fault, status=1):
+    project.run("--library", FAULT_LAYER, *arguments, env={"RETRACE_FAULT": fault}, status=status)
+    project.output.rename("output")
+    open_report(browser, status=status)
+
+
+def middles(page):
+    page.wait_for_pictures()
+    return [middle(canvas) for canvas in canvases(page)]
+
+
+def test_each_target_has_its_pictures_its_score_its_commands_and_its_link(browser):
+    project = Project("project")
+    calls = project.add_targets("game", [RED, GREEN, BLUE])
+    open_run(browser, project, fault="drop:2")
+    assert browser.texts(".targets button") == [f"Call {calls[0]}: pass", f"Call {calls[1]}: fail",
+                                                f"Call {calls[2]}: pass"]
+    assert middles(browser)[:2] == [GREEN, (0, 0, 0)] and "1 patch" in browser.texts(".scores b.bad")
+    browser.click(f"Call {calls[0]}: pass")
+    assert middles(browser) == [RED, RED] and browser.texts(".scores b.good") == ["1.000000", "no patch"]
+    assert [f"--call {calls[0]}" in line for line in browser.texts(".command code")] == [False, True]
+    browser.press("}", "}", "}")
+    browser.open(browser.driver.current_url)
+    assert middles(browser) == [BLUE, BLUE] and browser.texts(".badge") == ["fail"] and browser.errors() == []
+
+
+def test_replays_that_disagree_are_shown_side_by_side_and_nothing_is_green(browser):
+    project = Project("project")
+    project.add("game", square_trace(RED, frames=2), picture=RED, fast_forward=True)
+    open_run(browser, project, fault="drop:1")
+    assert browser.texts("figcaption b") == ["Actual", "Second", "Diff", "Golden"]
+    assert middles(browser)[:2] == [RED, (0, 0, 0)]
+    assert browser.texts(".scores b.bad") == ["disagree"] and browser.texts(".scores b.good") == []
+
+
+def test_the_failed_attempt_of_a_flake_keeps_its_patch(browser):
+    project = Project("project")
+    project.add("game", square_trace(RED), picture=RED)
+    open_run(browser, project, "--retries", 1, fault=f"drop:1,once:{Path.cwd()}/once", status=0)
+    browser.click("Attempt 1: fail")
+    browser.wait_for_pictures()
+    assert "1 patch" in browser.texts(".scores b.bad") and shows(canvases(browser)[1], PATCH_YELLOW)
+
+
+def test_a_link_to_a_row_that_is_not_there_opens_no_other(page, moved_report):
+    address = moved_report.as_uri() + "#row=retrace.gone.DirectGLES"
+    page.open(address)
+    assert "retrace.gone.DirectGLES, which this report does not have" in page.texts(".details")[0]
+    assert page.texts(".command") == page.texts(".cell[aria-current=true]") == [] and page.driver.current_url == address
+    page.press("j")
+    assert selected(page) == "menu.DirectGLES"
+
+
+def test_the_row_in_the_details_is_never_a_hidden_one(page):
+    page.press("/", "tjk")
+    assert page.texts(".above, .pictures, .below section") == ["No row is selected."]
+    page.press(Keys.ESCAPE, "/", "water", Keys.ENTER)
+    page.run("location.hash = 'row=retrace.sky.DirectGLES'")
+    page.wait(lambda: "sky" in cases(page))
+    assert selected(page) == "sky.DirectGLES"
+
+
+def test_search_prefers_a_whole_name_and_starts_afresh(browser):
+    for number in range(60, 0, -1):
+        write_row(Path("output"), f"game-{number}", status="fail" if number == 10 else "pass", labels=["retrace"])
+    write_row(Path("output"), "gears.trace")
+    open_report(browser, status=1)
+    browser.press("/", "game-1", Keys.ENTER)
+    assert selected(browser) == "game-1.DirectGLES" and "game-10" in cases(browser)
+    browser.press("/", "trace", Keys.ENTER)
+    assert cases(browser) == ["gears.trace"]
+    browser.press(Keys.ESCAPE)
+    assert browser.run("return document.querySelector('[aria-current=true]').getBoundingClientRect().bottom") <= 900
+
+
+def test_long_names_are_not_cut(browser):
+    names = [f"minecraft-1.21.4-fabric-sodium-iris-complementary-{ending}" for ending in ("day", "night")]
+    for name in names:
+        write_row(Path("output"), name)
+    open_report(browser, status=0)
+    assert cases(browser) == names
+    assert browser.run("return [...document.querySelectorAll('.matrix tbody th, .matrix tbody th *, .matrix')]"
+                       ".every((each) => each.scrollWidth <= each.clientWidth)")

@@ -14,13 +14,18 @@ RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 SIZE = 64
 
 
+def draw_square(gl, color):
+    """One frame. Returns the number of its swap."""
+    gl.clear()
+    gl.colored_quad([channel / 255 for channel in color] + [1], -0.5, -0.5, 0.5, 0.5)
+    return gl.swap()
+
+
 def square_trace(color=RED, frames=1):
     """Each frame is a square of this colour on black. Every driver draws square_picture(color) for it."""
     gl = GlScript(SIZE, SIZE)
     for _ in range(frames):
-        gl.clear()
-        gl.colored_quad([channel / 255 for channel in color] + [1], -0.5, -0.5, 0.5, 0.5)
-        gl.swap()
+        draw_square(gl, color)
     return gl
 
 
@@ -57,6 +62,16 @@ class Project:
             self.paint(case["golden"], picture)
         self.save()
         return case
+
+    def add_targets(self, name, colors):
+        """Adds a case with a frame, a target and a golden <name><index>.png for each colour. Returns their calls."""
+        gl, targets = GlScript(SIZE, SIZE), []
+        for index, color in enumerate(colors):
+            targets.append({"call": draw_square(gl, color), "golden": self.paint(f"{name}{index}.png", color).name})
+        gl.save(self.folder / f"{name}.trace")
+        self.cases[name] = {"name": name, "trace_file": f"{name}.trace", "targets": targets}
+        self.save()
+        return [target["call"] for target in targets]
 
     def paint(self, file, picture):
         path = self.folder / file

@@ -59,7 +59,7 @@ Strings write_excerpts(const fs::path& file, const Suite& suite, const std::stri
   for (const auto& [index, own_rows] : rows_of_case) {
     std::set<std::size_t> needed = {index};
     for (const std::size_t i : own_rows) {
-      if (const Row* writer = suite.writers().writer_for(rows[i])) needed.insert(writer->case_index);
+      for (const Row* writer : suite.writers().others_writing_for(rows[i])) needed.insert(writer->case_index);
     }
     Excerpt excerpt{stamp, root};
     for (const std::size_t one : needed) {

@@ -27,9 +27,10 @@ int serve(const ServeOptions& options) {
                        .timeout = chosen.timeout,
                        .ir_environment = parse_variables("--ir-env", options.ir_variables)};
   subject.task.fast_forward = !options.full_replay;
+  subject.task.calls.clear();
   subject.choice.frame = options.frame;
   if (!options.frame) subject.choice.call = chosen.task.spec.target_call;
-  if (const auto& row = chosen.row) subject.of_case = {row->case_name, row->spec.target_call, row->expected};
+  if (chosen.row) subject.targets = split_by_target(*chosen.row);
 
   FrameSession session(subject);
   try {

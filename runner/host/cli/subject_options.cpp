@@ -58,7 +58,10 @@ Subject SubjectOptions::subject(const std::string& backend) const {
   if (const std::string format = to_lower(chosen.trace.path.extension().string()); format != ".trace") {
     fail_at({.file = chosen.trace.path}, "only apitrace's GL traces (.trace) can be looked into");
   }
-  if (call) chosen.task.spec.target_call = call;
+  if (call) {
+    chosen.task.spec.target_call = call;
+    chosen.task.calls.clear();
+  }
   if (timeout) chosen.timeout = Seconds(*timeout);
   return chosen;
 }

@@ -80,11 +80,11 @@ FrameChoice frame_choice_in(const std::string& body) {
   return json;
 }
 
-const Expectation& expectation_of(const FrameSession& session) {
-  const auto& of_case = session.subject().of_case;
-  if (!of_case || !fs::exists(of_case->expected.golden))
+const Expectation& expectation_of(FrameSession& session) {
+  const Row* target = session.target();
+  if (target == nullptr || !fs::exists(target->expected.golden))
     throw Refusal("not_found", "there is no golden for what is being served");
-  return of_case->expected;
+  return target->expected;
 }
 
 std::string verdict_text(FrameSession& session, const Request& request) {

@@ -128,6 +128,24 @@ Answer FrameSession::ask_in_turn(Turn& turn, const Question& question) {
   return FrameWorker(std::move(worker), task, FrameTask{state_->frame->choice(), true}, subject_.timeout).ask(question);
 }
 
+const Row* FrameSession::target_in_turn() const {
+  if (subject_.targets.empty()) return nullptr;
+  const Row* found = &subject_.targets.back();
+  if (!state_->frame) return found;
+  const FrameFacts& facts = state_->frame->opened().facts;
+  for (const Row& target : subject_.targets) {
+    const std::optional<CallNumber> call = target.spec.target_call;
+    if (call && call == state_->frame->choice().call) return &target;
+    if (call >= facts.first_call && call <= facts.last_call) found = &target;
+  }
+  return found;
+}
+
+const Row* FrameSession::target() {
+  const Turn turn(*state_);
+  return target_in_turn();
+}
+
 std::string FrameSession::description() {
   take_check_result();
   const FrameOpened& opened = state_->frame->opened();
@@ -138,11 +156,14 @@ std::string FrameSession::description() {
                {"full_replay_check", state_->check_state.empty() ? Json() : Json(state_->check_state)},
                {"full_replay_note", state_->check_note},
                {"case", nullptr}});
-  if (const auto& of_case = subject_.of_case) {
-    json["case"] = {{"name", of_case->name},
-                    {"call", of_case->call},
-                    {"has_golden", fs::exists(of_case->expected.golden)},
-                    {"gate", {{"crop", of_case->expected.gate.crop}, {"ignore", of_case->expected.gate.ignore}}}};
+  if (const Row* target = target_in_turn()) {
+    const Expectation& expected = target->expected;
+    json["case"] = {{"name", target->case_name},
+                    {"call", target->spec.target_call},
+                    {"targets", Json::array()},
+                    {"has_golden", fs::exists(expected.golden)},
+                    {"gate", {{"crop", expected.gate.crop}, {"ignore", expected.gate.ignore}}}};
+    for (const Row& each : subject_.targets) json["case"]["targets"].push_back(each.spec.target_call);
   }
   return json_text(json, -1);
 }

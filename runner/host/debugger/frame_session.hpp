@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "debugger/frame_worker.hpp"
 #include "manifest/row.hpp"
@@ -13,19 +14,13 @@ namespace retrace {
 
 /// What is served.
 struct FrameSubject {
-  struct Case {
-    std::string name;
-    std::optional<CallNumber> call;  ///< Where its picture is taken; nothing for the last frame.
-    Expectation expected;
-  };
-
   std::string trace_name;
   ReplayTask task;
   FrameChoice choice;
   Driver driver;
   Seconds timeout{900};        ///< For each question.
   Environment ir_environment;  ///< Makes the driver print its IR; empty for Mesa's usual variables.
-  std::optional<Case> of_case;
+  std::vector<Row> targets;    ///< Of the case that is served, as split_by_target() gives them.
 };
 
 /// A frame in a worker, the experiments on it, and the line of questions that wait for it. Any thread may call it.
@@ -36,7 +31,8 @@ class FrameSession {
   explicit FrameSession(FrameSubject subject);
   ~FrameSession();
 
-  const FrameSubject& subject() const { return subject_; }
+  /// The case's target in the frame that is open, or else its last. Null for a bare trace.
+  const Row* target();
 
   /// These give JSON text.
   std::string describe();
@@ -56,6 +52,7 @@ class FrameSession {
   void open(const FrameChoice& choice);
   Answer ask_in_turn(Turn& turn, const Question& question);
   void take_check_result();
+  const Row* target_in_turn() const;
   std::string description();
 
   const FrameSubject subject_;

@@ -12,7 +12,7 @@ namespace retrace {
 namespace {
 
 /// Where a key's value goes.
-struct Target {
+struct Destination {
   const Manifest& manifest;
   Case& one;
   BackendSettings& settings;
@@ -22,7 +22,7 @@ struct CaseKey {
   std::string_view name;
   Dialect since;
   bool per_backend;  ///< backend_overrides may restate it.
-  void (*read)(const Node&, const Target&);
+  void (*read)(const Node&, const Destination&);
 };
 
 int read_pixels(const Node& node) { return static_cast<int>(node.as_integer(0, kMaxImageSide)); }
@@ -45,18 +45,18 @@ Strings read_distinct_names(const Node& node) {
   return names;
 }
 
-void read_backends(const Node& node, const Target& to) {
+void read_backends(const Node& node, const Destination& to) {
   if (!node.is_null() && (!node.is_list() || node.items.empty())) node.fail_as_not("a list of one backend or more");
   to.one.backends = node.is_null() ? Strings() : read_distinct_names(node);
   for (const Node& item : node.items) to.manifest.drivers.backend(item.text, item.place());
 }
 
-void read_lanes(const Node& node, const Target& to) {
+void read_lanes(const Node& node, const Destination& to) {
   to.one.extra_lanes = read_distinct_names(node);
   for (const std::string& lane : to.one.extra_lanes) to.manifest.drivers.lane(lane, node.place());
 }
 
-void read_labels(const Node& node, const Target& to) {
+void read_labels(const Node& node, const Destination& to) {
   to.one.labels = read_distinct_names(node);
   for (const std::string& label : to.one.labels) {
     if (contains(label, ";")) fail_at(node.place(), "the label '{}' holds ';', at which CTest would split it", label);
@@ -72,7 +72,7 @@ void read_labels(const Node& node, const Target& to) {
   }
 }
 
-void read_local_check(const Node& node, const Target& to) {
+void read_local_check(const Node& node, const Destination& to) {
   using Mode = LocalCheck::Mode;
   LocalCheck& check = to.settings.gate.local_check;
   const std::map<std::string, Mode> modes = {
@@ -112,19 +112,19 @@ Rect read_rectangle(const Node& node) {
   return {part(0, 0), part(1, 0), part(2, 1), part(3, 1)};
 }
 
-void read_ignore(const Node& node, const Target& to) {
+void read_ignore(const Node& node, const Destination& to) {
   to.settings.gate.ignore.clear();
   for (const Node& item : node.as_list()) to.settings.gate.ignore.push_back(read_rectangle(item));
 }
 
-void read_sha256(const Node& node, const Target& to) {
+void read_sha256(const Node& node, const Destination& to) {
   to.one.sha256 = to_lower(node.text);
   if (node.text.size() != 64 || to.one.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
     node.fail_as_not("64 hexadecimal digits");
   }
 }
 
-void read_download_url(const Node& node, const Target& to) {
+void read_download_url(const Node& node, const Destination& to) {
   to.one.download_url = node.as_name();
   const std::string url = to_lower(node.text);
   if (!url.starts_with("http://") && !url.starts_with("https://") && !url.starts_with("file://")) {
@@ -133,7 +133,7 @@ void read_download_url(const Node& node, const Target& to) {
 }
 
 /// A reason for all backends. The form that names backends is for read_backend_keys().
-void read_expected_failure(const Node& node, const Target& to) {
+void read_expected_failure(const Node& node, const Destination& to) {
   const bool in_override = &to.settings != &to.one.shared;
   if (node.is_map() && !in_override) {
     to.settings.expected_failures.clear();
@@ -142,9 +142,30 @@ void read_expected_failure(const Node& node, const Target& to) {
   }
 }
 
-void read_messages(const Node& node, const Target& to) {
+void read_messages(const Node& node, const Destination& to) {
   const bool in_override = &to.settings != &to.one.shared;
   if (!node.is_map() || in_override) read_known_messages(node, to.settings.driver.known_messages);
+}
+
+/// An override restates only the targets that it names.
+void read_targets(const Node& node, const Destination& to) {
+  const bool in_override = &to.settings != &to.one.shared;
+  if (!node.is_list() || node.items.empty()) node.fail_as_not("a list of one {call, golden} or more");
+  if (node.items.size() > kMaxTargets) fail_at(node.place(), "more than {} targets, which is the limit", kMaxTargets);
+  std::set<CallNumber> seen;
+  for (const Node& item : node.items) {
+    if (!item.is_map()) fail_at(item.place(), "each of targets must be a map with the keys call and golden");
+    item.allow_keys({"call", "golden", "alternate_golden"});
+    const auto call = static_cast<CallNumber>(item.at("call").as_integer(0, INT64_MAX));
+    if (!seen.insert(call).second) fail_at(item.place(), "targets names call {} twice", call);
+    if (in_override && !to.settings.targets.contains(call)) {
+      fail_at(item.place(), "the override names call {}, which is not among the targets of {}", call, to.one.name);
+    }
+    const Node* alternate = item.find("alternate_golden");
+    to.settings.targets[call] = {item.at("golden").as_path(), alternate == nullptr ? "" : alternate->as_path(),
+                                 in_override};
+  }
+  to.one.spec.target_call = to.settings.targets.rbegin()->first;
 }
 
 constexpr Dialect kBoth = Dialect::unversioned;
@@ -152,13 +173,13 @@ constexpr Dialect kV1 = Dialect::version_1;
 constexpr double kLongestTimeout = 1e6;
 
 // clang-format off
-#define RETRACE_READ(statement) []([[maybe_unused]] const Node& v, [[maybe_unused]] const Target& to) { statement; }
+#define RETRACE_READ(statement) []([[maybe_unused]] const Node& v, [[maybe_unused]] const Destination& to) { statement; }
 constexpr CaseKey kCaseKeys[] = {
     {"name",              kBoth, false, RETRACE_READ(to.one.name = v.as_name())},
     {"trace_archive",     kBoth, false, RETRACE_READ(to.one.trace_archive = read_optional_path(v))},
     {"trace_file",        kBoth, false, RETRACE_READ(to.one.trace_file = v.as_path())},
-    {"golden",            kBoth, true,  RETRACE_READ(to.settings.golden = v.as_path())},
-    {"alternate_golden",  kBoth, true,  RETRACE_READ(to.settings.alternate_golden = read_optional_path(v))},
+    {"golden",            kBoth, true,  RETRACE_READ(to.settings.goldens.golden = v.as_path())},
+    {"alternate_golden",  kBoth, true,  RETRACE_READ(to.settings.goldens.alternate_golden = read_optional_path(v))},
     {"target_call",       kBoth, false, RETRACE_READ(to.one.spec.target_call = v.as_integer(0, INT64_MAX))},
     {"width",             kBoth, false, RETRACE_READ(to.one.spec.width = read_pixels(v))},
     {"height",            kBoth, false, RETRACE_READ(to.one.spec.height = read_pixels(v))},
@@ -179,6 +200,7 @@ constexpr CaseKey kCaseKeys[] = {
 
     {"ssim_metric",       kV1, false, RETRACE_READ(to.settings.gate.metric =
                                           is_second_of(v, "windowed", "global") ? Metric::global : Metric::windowed)},
+    {"targets",           kV1, true,  read_targets},
     {"local_check",       kV1, true,  read_local_check},
     {"ignore",            kV1, true,  read_ignore},
     {"expected_failure",  kV1, true,  read_expected_failure},
@@ -197,7 +219,7 @@ constexpr CaseKey kCaseKeys[] = {
 #undef RETRACE_READ
 // clang-format on
 
-void read_keys(const Node& node, const Target& to) {
+void read_keys(const Node& node, const Destination& to) {
   const bool in_override = &to.settings != &to.one.shared;
   const auto applies = [&](const CaseKey& key) { return key.per_backend || !in_override; };
   for (const Node& entry : node.as_map()) {
@@ -213,6 +235,20 @@ void read_keys(const Node& node, const Target& to) {
     }
     if (key == std::end(kCaseKeys)) entry.fail_as_unknown(known);
     fail_at(entry.place(), "backend_overrides may only restate {}; not {}", join(known, ", "), entry.key);
+  }
+}
+
+/// The first of the keys that a case of one picture has in the place of `targets`, or null.
+const Node* key_of_one_picture(const Node& node) {
+  for (const char* key : {"golden", "alternate_golden", "target_call"}) {
+    if (const Node* entry = node.find(key)) return entry;
+  }
+  return nullptr;
+}
+
+void refuse_beside_targets(const Node& node) {
+  if (const Node* entry = key_of_one_picture(node)) {
+    fail_at(entry->place(), "{} does not go with targets, where each target has its own call and golden", entry->key);
   }
 }
 
@@ -234,12 +270,12 @@ void read_overrides(const Node& overrides, const Manifest& manifest, Case& one) 
     require_backend(entry, entry.key, overrides.key, manifest, one);
     if (!entry.is_map() || entry.items.empty()) entry.fail_as_not("a map of one key or more");
     BackendSettings& settings = own_settings(one, entry.key);
-    settings.has_own_golden = entry.find("golden") != nullptr;
-    if (settings.has_own_golden) settings.alternate_golden.clear();
+    if (!settings.targets.empty()) refuse_beside_targets(entry);
+    if (entry.find("golden") != nullptr) settings.goldens = {.is_override = true};
     read_keys(entry, {manifest, one, settings});
     if (const Node* alternate = entry.find("alternate_golden")) {
       alternate->as_path();
-      if (settings.has_own_golden) continue;
+      if (settings.goldens.is_override) continue;
       fail_at(alternate->place(), "the override for {} sets alternate_golden without golden; give both", entry.key);
     }
   }
@@ -265,7 +301,15 @@ void read_failures_by_backend(const Node& failures, const Manifest& manifest, Ca
 }  // namespace
 
 void read_case_keys(const Node& node, const Manifest& manifest, Case& one) {
+  const bool has_targets = node.find("targets") != nullptr;
+  // A case's way to name its pictures replaces the other way in `defaults`.
+  if (has_targets || (!one.shared.targets.empty() && key_of_one_picture(node) != nullptr)) {
+    one.shared.goldens = {};
+    one.shared.targets.clear();
+    one.spec.target_call.reset();
+  }
   read_keys(node, {manifest, one, one.shared});
+  if (has_targets) refuse_beside_targets(node);
 }
 
 void read_backend_keys(const Manifest& manifest, Case& one) {

@@ -59,7 +59,7 @@ void require_keys(const Manifest& manifest, const Case& one) {
   };
   require("name", !one.name.empty());
   require("trace_file", !one.trace_file.empty());
-  require("golden", !one.shared.golden.empty());
+  require("golden", !one.shared.goldens.golden.empty() || !one.shared.targets.empty());
   if (manifest.dialect == Dialect::unversioned) {
     require("trace_archive", !one.trace_archive.empty());
     for (const char* key : {"target_call", "width", "height"}) require(key, manifest.written(one, key) != nullptr);
@@ -176,9 +176,14 @@ const Node* Manifest::written(const Case& one, std::string_view key) const {
 
 std::vector<fs::path> Manifest::named_files() const {
   std::set<fs::path> files;
+  const auto add = [&](const Goldens& goldens) {
+    for (const std::string& golden : {goldens.golden, goldens.alternate_golden}) {
+      if (!golden.empty()) files.insert(resolve_path(golden_root, golden));
+    }
+  };
   const auto add_goldens = [&](const BackendSettings& settings) {
-    files.insert(resolve_path(golden_root, settings.golden));
-    if (!settings.alternate_golden.empty()) files.insert(resolve_path(golden_root, settings.alternate_golden));
+    add(settings.goldens);
+    for (const auto& [call, goldens] : settings.targets) add(goldens);
   };
   for (const Case& one : cases) {
     files.insert(resolve_path(fixture_root, one.fixture()));

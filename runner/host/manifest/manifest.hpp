@@ -13,19 +13,31 @@ namespace retrace {
 
 constexpr std::size_t kMaxCases = 100'000;
 constexpr std::size_t kMaxRows = 250'000;
+constexpr std::size_t kMaxTargets = 100;  ///< Of one case, whose pictures are all in memory at once.
 
 /// A manifest without `version` keeps the keys and the defaults of MobileGL's.
 enum class Dialect { unversioned, version_1 };
 
-/// The part of a case that `backend_overrides` can restate. Paths are relative to the golden root.
-struct BackendSettings {
+/// What one picture is held against. Paths are relative to the golden root.
+struct Goldens {
   std::string golden;
   std::string alternate_golden;
-  bool has_own_golden = false;
+  bool is_override = false;
+};
+
+/// The part of a case that `backend_overrides` can restate.
+struct BackendSettings {
+  Goldens goldens;  ///< Of a case without `targets`.
+  std::map<CallNumber, Goldens> targets;
   Gate gate;
   DriverPart driver;
   /// Reasons, by lane. The one for "" holds in every lane.
   std::map<std::string, std::string> expected_failures;
+
+  /// `call` counts only in a case with `targets`, and must then be one of them.
+  const Goldens& goldens_at(std::optional<CallNumber> call) const {
+    return targets.empty() ? goldens : targets.at(call.value());
+  }
 };
 
 /// A case with the defaults applied.

@@ -11,7 +11,7 @@ Node scalar_node(std::string key, std::string text, bool quoted) {
 }
 
 struct FieldNode {
-  const std::string& key;
+  std::string key;
 
   Node operator()(const std::string& text) const { return scalar_node(key, text, true); }
   Node operator()(const Strings& texts) const {
@@ -19,8 +19,28 @@ struct FieldNode {
     for (const std::string& text : texts) list.items.push_back(scalar_node("", text, true));
     return list;
   }
+  Node operator()(const CaseFields& fields) const {
+    Node map{.kind = Node::Kind::map, .key = key};
+    for (const CaseField& field : fields) map.items.push_back(std::visit(FieldNode{field.key}, field.value));
+    return map;
+  }
+  Node operator()(const std::vector<CaseFields>& maps) const {
+    Node list{.kind = Node::Kind::list, .key = key};
+    for (const CaseFields& fields : maps) list.items.emplace_back(FieldNode{""}(fields)).flow = true;
+    return list;
+  }
   Node operator()(const auto& value) const { return scalar_node(key, fmt::to_string(value), false); }
 };
+
+void set_target(Node& targets, std::int64_t call, const std::string& golden) {
+  targets.kind = Node::Kind::list;
+  for (Node& target : targets.items) {
+    if (target.at("call").as_integer(0, INT64_MAX) != call) continue;
+    target.entry("golden") = scalar_node("golden", golden, true);
+    return;
+  }
+  targets.items.emplace_back(FieldNode{""}(CaseFields{{"call", call}, {"golden", golden}})).flow = true;
+}
 
 }  // namespace
 
@@ -36,25 +56,29 @@ Manifest read_or_start_manifest(const fs::path& path) {
   return Manifest::from(Document::parse(std::move(source), path));
 }
 
-Manifest with_case_appended(const Manifest& manifest, const std::vector<CaseField>& fields) {
+Manifest with_case_appended(const Manifest& manifest, const CaseFields& fields) {
   Node wanted = manifest.document.root;
   Node& cases = wanted.entry("cases");
   cases.kind = Node::Kind::list;
   cases.flow = false;  // "cases: []" in a YAML block becomes a block.
-  Node& added = cases.items.emplace_back(Node{.kind = Node::Kind::map});
-  for (const CaseField& field : fields) added.items.push_back(std::visit(FieldNode{field.key}, field.value));
+  cases.items.push_back(FieldNode{""}(fields));
   return Manifest::from(edited_document(manifest.document, wanted));
 }
 
 Manifest with_override_golden(const Manifest& manifest, const std::string& case_name, const std::string& backend,
-                              const std::string& golden) {
+                              const std::string& golden, std::optional<CallNumber> call) {
   const Case* one = manifest.find_case(case_name);
   if (one == nullptr) fail_at({.file = manifest.file}, "has no case named '{}'", case_name);
   Node wanted = manifest.document.root;
   Node& overrides = wanted.entry("cases").items[one - manifest.cases.data()].entry("backend_overrides");
   // The case's key replaces that of `defaults`, so it must restate what it had from there.
   if (const Node* written = manifest.written(*one, "backend_overrides")) overrides = *written;
-  overrides.entry(backend).entry("golden") = scalar_node("golden", golden, true);
+  Node& own = overrides.entry(backend);
+  if (one->shared.targets.empty()) {
+    own.entry("golden") = scalar_node("golden", golden, true);
+  } else {
+    set_target(own.entry("targets"), static_cast<std::int64_t>(call.value()), golden);
+  }
   return Manifest::from(edited_document(manifest.document, wanted));
 }
 

@@ -58,9 +58,14 @@ struct Row {
 
   Driver driver;
   Expectation expected;
+  /// For a case with `targets`, what each picture is held against. `spec.target_call` and `expected` are the last's.
+  std::map<CallNumber, Expectation> targets;
   /// What the manifest says of the driver, such as "env.NAME", in words that are the same in any checkout.
   std::map<std::string, std::string> settings;
 };
+
+/// A row of one picture for each of the row's targets, in the order of their calls. Without targets, the row itself.
+std::vector<Row> split_by_target(const Row& row);
 
 /// One job of a CI matrix that `retrace cases` printed.
 struct MatrixRow {

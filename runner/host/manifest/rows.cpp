@@ -17,41 +17,45 @@ TraceSource trace_of(const Manifest& manifest, const Case& one) {
   return trace;
 }
 
-Expectation expectation_of(const Manifest& manifest, const Case& one, const std::string& backend) {
+Expectation expectation_of(const Manifest& manifest, const Case& one, const std::string& backend,
+                           std::optional<CallNumber> call) {
   const auto path_of = [&](const std::string& golden) {
     return golden.empty() ? fs::path() : resolve_path(manifest.golden_root, golden);
   };
-  const BackendSettings& own = one.on(backend);
+  const Goldens& own = one.on(backend).goldens_at(call);
   Expectation expected{.golden = path_of(own.golden),
                        .alternate_golden = path_of(own.alternate_golden),
-                       .is_override = own.has_own_golden,
-                       .gate = own.gate};
+                       .is_override = own.is_override,
+                       .gate = one.on(backend).gate};
   // Backends that name one file share it, also through overrides, and the first of them writes it.
-  expected.owner =
-      *std::ranges::find_if(one.backends, [&](const std::string& other) { return one.on(other).golden == own.golden; });
+  expected.owner = *std::ranges::find_if(
+      one.backends, [&](const std::string& other) { return one.on(other).goldens_at(call).golden == own.golden; });
 
-  const auto add_foreign = [&](const std::string& other, const BackendSettings& settings) {
-    for (const std::string& golden : {settings.golden, settings.alternate_golden}) {
+  const auto add_foreign = [&](const std::string& other, const Goldens& goldens) {
+    for (const std::string& golden : {goldens.golden, goldens.alternate_golden}) {
       if (golden.empty() || golden == own.golden || golden == own.alternate_golden) continue;
       fs::path file = path_of(golden);
       if (std::ranges::count(expected.foreign_goldens, file, &ForeignGolden::file) > 0) continue;
       expected.foreign_goldens.push_back({other, std::move(file)});
     }
   };
-  for (const std::string& other : one.backends) add_foreign(other, one.on(other));
-  add_foreign("the other backends", one.shared);
+  for (const std::string& other : one.backends) add_foreign(other, one.on(other).goldens_at(call));
+  add_foreign("the other backends", one.shared.goldens_at(call));
   return expected;
 }
 
 /// What the lanes of a case on one backend have in common.
 Row row_of(const Manifest& manifest, const Case& one, const std::string& backend) {
-  return {.manifest = manifest.file,
+  Row row{.manifest = manifest.file,
           .case_name = one.name,
           .trace = trace_of(manifest, one),
           .spec = one.spec,
           .fast_forward = one.fast_forward,
           .timeout_seconds = one.timeout_seconds,
-          .expected = expectation_of(manifest, one, backend)};
+          .expected = expectation_of(manifest, one, backend, one.spec.target_call)};
+  for (const auto& [call, goldens] : one.shared.targets)
+    row.targets[call] = expectation_of(manifest, one, backend, call);
+  return row;
 }
 
 void flatten(const Node& node, const std::string& path, std::map<std::string, std::string>& settings) {
@@ -102,6 +106,20 @@ void put_in_lane(Row& row, const Case& one, Driver driver, const std::optional<P
 }
 
 }  // namespace
+
+std::vector<Row> split_by_target(const Row& row) {
+  if (row.targets.empty()) return {row};
+  Row plain = row;
+  plain.targets.clear();
+  std::vector<Row> parts;
+  for (const auto& [call, expected] : row.targets) {
+    Row& part = parts.emplace_back(plain);
+    part.spec.target_call = call;
+    part.expected = expected;
+    part.expected.expected_failure = row.expected.expected_failure;
+  }
+  return parts;
+}
 
 std::vector<Row> rows_of(const Manifest& manifest, const LoadOptions& options) {
   Strings names;

@@ -46,15 +46,24 @@ std::string id_of_file(const fs::path& file) {
 std::vector<Asset> assets_in(const fs::path& folder, bool scored) {
   std::vector<Asset> assets;
   if (folder.empty()) return assets;
-  for (const char* name : {kGoldenFile, kActualFile, kDiffFile}) {
+  const auto add_picture = [&](const char* name) {
     const fs::path file = folder / name;
-    if (std::error_code absent; !fs::is_regular_file(file, absent)) continue;
+    if (std::error_code absent; !fs::is_regular_file(file, absent)) return false;
     assets.push_back({file.stem(), id_of_file(file), [file] { return data_address(as_compared(file)); }});
-  }
+    return true;
+  };
+  for (const char* name : {kGoldenFile, kActualFile, kDiffFile}) add_picture(name);
   if (scored && assets.size() == 3) {
     assets.push_back({"ssim_map", id_of(assets[0].id + assets[1].id), [folder] {
                         const Image map = ssim_map(read_png(folder / kGoldenFile), read_png(folder / kActualFile));
                         return data_address(encode_png(map));
+                      }});
+  }
+  if (add_picture(kSecondFile)) {
+    assets.push_back({"second_diff", id_of(id_of_file(folder / kActualFile) + assets.back().id + "diff"), [folder] {
+                        const Image actual = read_png(folder / kActualFile);
+                        const Image second = read_png(folder / kSecondFile);
+                        return data_address(encode_png(diff_picture(actual, second, {}, compare(actual, second, {}))));
                       }});
   }
   if (const std::string log = log_tail(folder, kHtmlLogBytes); !log.empty()) {

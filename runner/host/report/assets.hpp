@@ -10,12 +10,12 @@ namespace retrace {
 
 /// A picture or a log of the HTML report. The page reads one only when it shows it.
 struct Asset {
-  std::string role;                   ///< "golden", "actual", "diff", "ssim_map" or "log".
+  std::string role;                   ///< "golden", "actual", "diff", "ssim_map", "second", "second_diff" or "log".
   std::string id;                     ///< Of the content, so that rows with equal files share them.
   std::function<std::string()> make;  ///< The log's text or the picture's data: address. May throw an Error.
 };
 
-/// What the folder of a row or of an attempt has to show. Only one that was `scored` can have an SSIM map.
+/// What the folder of a row, an attempt or a target has to show. Only one that was `scored` can have an SSIM map.
 std::vector<Asset> assets_in(const fs::path& folder, bool scored);
 
 }  // namespace retrace

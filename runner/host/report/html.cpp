@@ -36,7 +36,19 @@ constexpr std::string_view kPageStart = R"(<!DOCTYPE html>
 /// JSON that cannot end the script element that holds it.
 std::string script_json(const Json& json) { return join(split(json_text(json, -1), '<'), "\\u003c"); }
 
-/// A row as result.json has it, with the ids of its assets and those of its attempts. They are added to `assets`.
+/// An earlier attempt has a result.json of its own. Without that, the row still knows how it ended.
+Result attempt_of(const Result& result, std::size_t index) {
+  const fs::path folder = result.folder / fmt::format("{}{}", kAttemptPrefix, index + 1);
+  try {
+    return read_result(folder);
+  } catch (const Error&) {
+    const auto& [status, message, ssim, seconds] = result.attempts[index];
+    return {
+        .status = status, .message = message, .seconds = seconds, .gate = result.gate, .ssim = ssim, .folder = folder};
+  }
+}
+
+/// A row as result.json has it, with each attempt in full, and with the ids of all assets. Those are added to `assets`.
 Json page_row(const Result& result, std::vector<Asset>& assets) {
   const auto add_assets = [&](Json& owner, const fs::path& folder, bool scored) {
     owner["assets"] = Json::object();
@@ -49,9 +61,12 @@ Json page_row(const Result& result, std::vector<Asset>& assets) {
   row["passed"] = counts_as_passed(result.status);
   row["folder"] = result.folder;
   add_assets(row, result.folder, result.ssim.has_value());
+  for (std::size_t index = 0; index < result.targets.size(); ++index) {
+    const TargetResult& target = result.targets[index];
+    add_assets(row["targets"][index], target_folder(result.folder, target.call.value_or(0)), target.ssim.has_value());
+  }
   for (std::size_t index = 0; index < result.attempts.size(); ++index) {
-    add_assets(row["attempts"][index], result.folder / fmt::format("{}{}", kAttemptPrefix, index + 1),
-               result.attempts[index].ssim.has_value());
+    row["attempts"][index] = page_row(attempt_of(result, index), assets);
   }
   return row;
 }

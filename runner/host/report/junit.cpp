@@ -56,7 +56,11 @@ std::string properties_xml(const Result& result) {
   add("renderer", result.driver.renderer);
   add("driver_version", result.driver.version);
   add("local_check", result.local_check);
-  add("golden_written", result.change ? result.change->file.string() : "");
+  for (const GoldenChange& change : changes_in(result)) add("golden_written", change.file.string());
+  for (const TargetResult& target : result.targets) {
+    add(fmt::format("status_at_{}", target.call.value_or(0)), name_of(target.status));
+    add(fmt::format("ssim_at_{}", target.call.value_or(0)), ssim_text(target.ssim));
+  }
   add("api", result.driver.api);
   return fmt::format("      <properties>\n{}      </properties>\n", xml);
 }

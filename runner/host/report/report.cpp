@@ -40,6 +40,7 @@ void mark_stale(Result& result, std::string_view cause) {
       fmt::format("the result is stale: {}\nIt was {}: {}", cause, status_words(result.status), result.message);
   result.status = Status::error;
   result.commands.erase("approve");
+  for (TargetResult& target : result.targets) target.commands.erase("approve");
 }
 
 /// A folder keeps the results of rows that later runs left out, also after the library was built anew.
@@ -203,9 +204,13 @@ void make_paths_relative(Report& report, const fs::path& root) {
   std::error_code error;
   const std::string prefix = fs::canonical(root, error) / "";
   if (error) fail_at({.file = root}, "cannot make paths relative to it: {}", error.message());
+  const auto shorten = [&](auto& outcome) {
+    outcome.golden = without_prefix(outcome.golden, prefix);
+    for (auto& [purpose, line] : outcome.commands) line = without_prefix(line, prefix);
+  };
   for (Result& result : report.results) {
-    result.golden = without_prefix(result.golden, prefix);
-    for (auto& [purpose, line] : result.commands) line = without_prefix(line, prefix);
+    shorten(result);
+    std::ranges::for_each(result.targets, shorten);
   }
 }
 

@@ -114,8 +114,8 @@ void NewCase::add_window_size(const StoredTrace& trace, std::optional<CallNumber
                 .driver = manifest_.drivers.driver(backend, kMonolith, options_.run.load.driver, {})};
   const Replay probe = replay(job_for(row, trace));
   if (probe.outcome != Replay::Outcome::done) fail("the window's size cannot be found: {}", probe.message);
-  fields_.push_back({"width", std::int64_t{picture_of(probe)->width}});
-  fields_.push_back({"height", std::int64_t{picture_of(probe)->height}});
+  fields_.push_back({"width", std::int64_t{picture_of(probe, row)->width}});
+  fields_.push_back({"height", std::int64_t{picture_of(probe, row)->height}});
 }
 
 std::vector<Result> NewCase::run(RunObserver& observer) {

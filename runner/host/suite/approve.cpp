@@ -60,7 +60,7 @@ fs::path override_name(const Manifest& manifest, const Row& row, const Image& pi
   if (one == nullptr) fail_at({.file = manifest.file}, "no longer has the case {}", row.case_name);
   const std::vector<fs::path> named = manifest.named_files();
   for (int number = 1;; ++number) {
-    fs::path name = fs::path(one->shared.golden).replace_extension();
+    fs::path name = fs::path(one->shared.goldens_at(row.spec.target_call).golden).replace_extension();
     name += fmt::format(".{}{}.png", row.driver.backend, number == 1 ? "" : fmt::format("-{}", number));
     const fs::path file = resolve_path(manifest.golden_root, name);
     if (std::ranges::count(named, file) == 0 && (!fs::exists(file) || holds_picture(file, picture))) return name;
@@ -70,7 +70,7 @@ fs::path override_name(const Manifest& manifest, const Row& row, const Image& pi
 GoldenChange write_override(Row row, const Image& picture, const std::string& renderer) {
   edit_manifest(row.manifest, [&](const Manifest& manifest) {
     const fs::path name = override_name(manifest, row, picture);
-    Manifest edited = with_override_golden(manifest, row.case_name, row.driver.backend, name);
+    Manifest edited = with_override_golden(manifest, row.case_name, row.driver.backend, name, row.spec.target_call);
     // The golden comes first, so that the manifest never names a file that is not there.
     row.expected.golden = resolve_path(manifest.golden_root, name);
     write_golden(row, picture, renderer);
@@ -79,13 +79,21 @@ GoldenChange write_override(Row row, const Image& picture, const std::string& re
   return {.file = row.expected.golden, .created = true, .detail = "added to backend_overrides"};
 }
 
+/// The result for one call's picture. Where there is none it is another, which require_current() then refuses.
+Result result_at(const Result& result, std::optional<CallNumber> call) {
+  const std::vector<Result> parts = split_by_target(result);
+  const auto found = std::ranges::find(parts, call, &Result::call);
+  return found == parts.end() ? parts.back() : *found;
+}
+
 /// Whether the row's golden is the picture of its writer among these results, as after an earlier approval of them.
 bool golden_is_from(const FoundResults& found, const Row& row, const GoldenWriters& writers) {
   const Row* writer = writers.writer_for(row);
   if (writer == nullptr || writers.writes(row)) return false;
   const auto entry = found.find({writer->case_name, writer->driver.backend});
-  if (entry == found.end() || !awaits_approval(entry->second.result)) return false;
-  return holds_picture(row.expected.golden, read_png(entry->second.result.folder / kActualFile));
+  if (entry == found.end()) return false;
+  const Result written = result_at(entry->second.result, writers.call_for(row));
+  return awaits_approval(written) && holds_picture(row.expected.golden, read_png(written.folder / kActualFile));
 }
 
 [[noreturn]] void fail_on_picture(const Result& result) {
@@ -103,6 +111,7 @@ void require_approvable(const Row& row, const Result& result, bool golden_may_di
   require_current(result, row, now);
 }
 
+/// `row` and `found` are of one picture.
 std::optional<GoldenChange> approve_row(const Row& row, const FoundResult& found, const FoundResults& all_found,
                                         const GoldenWriters& writers, const ApproveOptions& options) {
   const Result& result = found.result;
@@ -156,20 +165,28 @@ Approval approve(const std::vector<Row>& all_rows, const ApproveOptions& options
     std::erase_if(rows, [&](const Row& row) { return row.driver.backend != backend; });
   }
   // The other backends are held against the fresh goldens.
-  std::stable_partition(rows.begin(), rows.end(), [&](const Row& row) { return writers.writes(row); });
+  std::stable_partition(rows.begin(), rows.end(), [&](const Row& row) { return writers.writes_any(row); });
 
   Approval approval;
   for (const Row& row : rows) {
     const auto [first, end] = found.equal_range({row.case_name, row.driver.backend});
-    Result& result = first->second.result;
-    try {
-      if (std::next(first) != end) {
-        fail("there are two results, in {} and in {}", result.folder, std::next(first)->second.result.folder);
+    const auto& [result, output] = first->second;
+    if (std::next(first) != end) {
+      approval.refusals.push_back(fmt::format("{}: there are two results, in {} and in {}", row.test_name,
+                                              result.folder, std::next(first)->second.result.folder));
+      continue;
+    }
+    for (const Row& part : split_by_target(row)) {
+      try {
+        FoundResult picture{result_at(result, part.spec.target_call), output};
+        picture.result.change = approve_row(part, picture, found, writers, options);
+        if (picture.result.change) approval.approved.push_back(picture.result);
+      } catch (const Error& error) {
+        const bool is_of_target = !row.targets.empty() && result.approvable;
+        const std::string target = is_of_target ? fmt::format(", call {}", part.spec.target_call.value_or(0)) : "";
+        approval.refusals.push_back(fmt::format("{}{}: {}", row.test_name, target, error.what()));
+        if (!result.approvable) break;
       }
-      result.change = approve_row(row, first->second, found, writers, options);
-      if (result.change) approval.approved.push_back(result);
-    } catch (const Error& error) {
-      approval.refusals.push_back(fmt::format("{}: {}", row.test_name, error.what()));
     }
   }
   return approval;

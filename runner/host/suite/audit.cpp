@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <tuple>
 
 #include "base/parallel.hpp"
 #include "image/png.hpp"
@@ -14,7 +15,8 @@ namespace retrace {
 namespace {
 
 Finding finding_for(const Row& row, std::string kind, fs::path file, std::string message) {
-  return {std::move(kind), row.case_name, row.driver.backend, std::move(file), std::move(message)};
+  return {std::move(kind), row.case_name,      row.driver.backend,
+          std::move(file), std::move(message), row.spec.target_call};
 }
 
 std::optional<Finding> fault_in_golden(const Row& row, const fs::path& golden) {
@@ -65,8 +67,11 @@ GateAudit audit_gate(const Row& row, ReplayJob job, const Replay& whole, const A
   std::ranges::sample(draws, std::back_inserter(sample),
                       static_cast<std::ptrdiff_t>(std::min(options.samples, draws.size())),
                       std::mt19937_64(options.seed));
-  GateAudit gate{
-      .case_name = row.case_name, .backend = row.driver.backend, .draws = draws.size(), .tried = sample.size()};
+  GateAudit gate{.case_name = row.case_name,
+                 .backend = row.driver.backend,
+                 .call = whole.pictures.begin()->first,
+                 .draws = draws.size(),
+                 .tried = sample.size()};
   if (sample.empty()) return gate;
 
   // Only the target frame differs from one replay to the next, so fast-forward serves where it gives this picture.
@@ -83,8 +88,8 @@ GateAudit audit_gate(const Row& row, ReplayJob job, const Replay& whole, const A
     ReplayJob faulty_job = job;
     faulty_job.task.leave_out = {sample[i]};
     const Replay faulty = whole_replay(faulty_job);
-    const Verdict verdict = judge(row.expected, *picture_of(faulty), faulty.report.driver.renderer);
-    outcomes[i] = {visible_change(*picture_of(whole), *picture_of(faulty), row.expected.gate),
+    const Verdict verdict = judge(row.expected, *picture_of(faulty, row), faulty.report.driver.renderer);
+    outcomes[i] = {visible_change(*picture_of(whole, row), *picture_of(faulty, row), row.expected.gate),
                    verdict.status == Status::pass};
     if (verdict.comparison) outcomes[i].ssim = verdict.comparison->ssim;
   });
@@ -109,14 +114,15 @@ void audit_replays(const Row& row, bool with_gate, const AuditOptions& options, 
   ReplayJob listing = job;
   listing.task.list_draws = with_gate && trace.path.extension() == ".trace" && row.spec.replayer.empty();
   const Replay first = whole_replay(listing);
-  const std::string difference = difference_between(*picture_of(first), *picture_of(whole_replay(job)), row.expected);
+  const std::string difference =
+      difference_between(*picture_of(first, row), *picture_of(whole_replay(job), row), row.expected);
   if (!difference.empty()) {
     audit.findings.push_back(
         finding_for(row, "not_repeatable", row.trace.file, "the replay is not repeatable: " + difference));
     return;
   }
   // A gate that fails the sound picture would seem to catch every fault.
-  const Verdict verdict = judge(row.expected, *picture_of(first), first.report.driver.renderer);
+  const Verdict verdict = judge(row.expected, *picture_of(first, row), first.report.driver.renderer);
   const bool already_flagged = !row.expected.checksum && verdict.golden_picture.empty();
   if (verdict.status == Status::pass) {
     if (listing.task.list_draws) audit.gates.push_back(audit_gate(row, job, first, options));
@@ -144,10 +150,13 @@ Audit audit(const std::vector<Row>& all_rows, const AuditOptions& options,
   Selection selection = options.selection;
   selection.lanes = {kMonolith};
   Audit audit;
-  std::set<std::pair<std::string, fs::path>> seen;
-  for (const Row& row : select_rows(all_rows, selection)) {
+  std::vector<Row> parts;
+  for (const Row& row : select_rows(all_rows, selection))
+    std::ranges::move(split_by_target(row), std::back_inserter(parts));
+  std::set<std::tuple<std::string, std::optional<CallNumber>, fs::path>> seen;
+  for (const Row& row : parts) {
     // Backends that share a golden share its gate, so the first of them stands for all.
-    const bool is_first = seen.emplace(row.case_name, row.expected.golden).second;
+    const bool is_first = seen.emplace(row.case_name, row.spec.target_call, row.expected.golden).second;
     for (const fs::path& golden : {row.expected.golden, row.expected.alternate_golden}) {
       if (!is_first || golden.empty()) continue;
       if (auto finding = fault_in_golden(row, golden)) audit.findings.push_back(std::move(*finding));

@@ -36,6 +36,7 @@ struct Finding {
   std::string backend;
   fs::path file;
   std::string message;
+  std::optional<CallNumber> call;  ///< The target, where the case names it.
 };
 
 /// A visible fault that the gate lets through.
@@ -45,10 +46,11 @@ struct Miss {
   std::optional<double> ssim;
 };
 
-/// What came of leaving out the draws of one row's frame, one at a time.
+/// What came of leaving out the draws of one target's frame, one at a time.
 struct GateAudit {
   std::string case_name;
   std::string backend;
+  CallNumber call = 0;  ///< The target.
   std::size_t draws = 0;
   std::size_t tried = 0;
   std::size_t caught = 0;
@@ -65,7 +67,7 @@ struct Audit {
   std::optional<double> score() const;
 };
 
-/// `on_row` hears of each row before it is replayed.
+/// `on_row` hears of each row, or of each of its targets, before it is replayed.
 Audit audit(const std::vector<Row>& all_rows, const AuditOptions& options,
             const std::function<void(const Row&)>& on_row);
 

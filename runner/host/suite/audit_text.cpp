@@ -16,12 +16,14 @@ std::string percent_text(std::optional<double> score) {
 }
 
 std::string gates_table(const Audit& audit) {
-  std::vector<Strings> gates = {{"case", "backend", "draws", "tried", "visible", "caught", "score", "out of view"}};
+  std::vector<Strings> gates = {
+      {"case", "backend", "target", "draws", "tried", "visible", "caught", "score", "out of view"}};
   std::vector<Strings> misses = {{"case", "backend", "call", "pixels", "ssim"}};
   for (const GateAudit& gate : audit.gates) {
-    gates.push_back({gate.case_name, gate.backend, std::to_string(gate.draws), std::to_string(gate.tried),
-                     std::to_string(gate.caught + gate.missed.size()), std::to_string(gate.caught),
-                     percent_text(score_of(gate)), std::to_string(gate.out_of_view.size())});
+    gates.push_back({gate.case_name, gate.backend, std::to_string(gate.call), std::to_string(gate.draws),
+                     std::to_string(gate.tried), std::to_string(gate.caught + gate.missed.size()),
+                     std::to_string(gate.caught), percent_text(score_of(gate)),
+                     std::to_string(gate.out_of_view.size())});
     for (const Miss& miss : gate.missed) {
       misses.push_back({gate.case_name, gate.backend, std::to_string(miss.call), std::to_string(miss.pixels),
                         miss.ssim ? score_text(*miss.ssim) : "-"});
@@ -33,9 +35,10 @@ std::string gates_table(const Audit& audit) {
 }
 
 std::string findings_table(const std::vector<Finding>& findings) {
-  std::vector<Strings> lines = {{"finding", "case", "backend", "file", "why"}};
+  std::vector<Strings> lines = {{"finding", "case", "backend", "target", "file", "why"}};
   for (const Finding& finding : findings) {
-    lines.push_back({finding.kind, finding.case_name, finding.backend, short_path(finding.file), finding.message});
+    lines.push_back({finding.kind, finding.case_name, finding.backend,
+                     finding.call ? std::to_string(*finding.call) : "", short_path(finding.file), finding.message});
   }
   return fmt::format("Findings:\n{}\n", aligned_table(lines));
 }
@@ -66,6 +69,7 @@ std::string audit_json(const Audit& audit) {
     }
     json["gates"].push_back({{"case", gate.case_name},
                              {"backend", gate.backend},
+                             {"target", gate.call},
                              {"draws", gate.draws},
                              {"tried", gate.tried},
                              {"visible", gate.caught + gate.missed.size()},
@@ -78,6 +82,7 @@ std::string audit_json(const Audit& audit) {
     json["findings"].push_back({{"kind", finding.kind},
                                 {"case", finding.case_name},
                                 {"backend", finding.backend},
+                                {"target", finding.call},
                                 {"file", finding.file},
                                 {"message", finding.message}});
   }

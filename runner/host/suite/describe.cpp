@@ -49,6 +49,13 @@ std::string describe(const Result& result) {
     if (fs::exists(result.folder / name, ignored)) line(label, result.folder / name);
   };
 
+  for (const TargetResult& target : result.targets) {
+    const CallNumber call = target.call.value_or(0);
+    line("target",
+         fmt::format("call {}: {}{}, in {}", call, name_of(target.status),
+                     target.ssim ? ", SSIM " + score_text(*target.ssim) : "", target_folder(result.folder, call)));
+  }
+  if (!result.targets.empty() && result.call) line("call", std::to_string(*result.call));
   if (result.ssim) line("ssim", describe_score(result));
   line("check", result.local_check);
   line("patches", describe_patches(result.regions));

@@ -48,7 +48,7 @@ std::string test_properties(const Row& row, const Strings& labels, const Suite& 
   if (row.driver.helper && !row.driver.helper->socket.empty()) {
     properties += list_item("RESOURCE_LOCK", row.driver.helper->socket.native());
   }
-  if (const Row* writer = suite.waits_for(row)) properties += list_item("DEPENDS", writer->test_name, "${suffix}");
+  for (const Row* writer : suite.waits_for(row)) properties += list_item("DEPENDS", writer->test_name, "${suffix}");
   return properties;
 }
 

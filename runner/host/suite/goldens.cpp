@@ -1,5 +1,7 @@
 #include "suite/goldens.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "base/lfs.hpp"
 #include "image/png.hpp"
@@ -8,8 +10,8 @@
 namespace retrace {
 namespace {
 
-std::string golden_key(const Row& row) {
-  return row.expected.checksum ? row.case_name : row.expected.golden.lexically_normal().string();
+std::string golden_key(const Row& row, const Expectation& expected) {
+  return expected.checksum ? row.case_name : expected.golden.lexically_normal().string();
 }
 
 bool golden_is_missing(const Expectation& expected) {
@@ -46,26 +48,49 @@ std::optional<std::string> change_from_old(const Row& row, const Image& picture)
 
 GoldenWriters::GoldenWriters(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
-    const bool owns = row.expected.checksum || row.expected.owner == row.driver.backend;
-    if (owns && is_monolith(row)) writers_.emplace(golden_key(row), &row);
+    const auto offer = [&](const Expectation& expected, std::optional<CallNumber> call) {
+      const bool owns = expected.checksum || expected.owner == row.driver.backend;
+      if (owns && is_monolith(row)) writers_.emplace(golden_key(row, expected), Writer{&row, call});
+    };
+    for (const auto& [call, expected] : row.targets) offer(expected, call);
+    offer(row.expected, row.spec.target_call);
   }
 }
 
-const Row* GoldenWriters::writer_for(const Row& row) const {
-  const auto found = writers_.find(golden_key(row));
-  return found == writers_.end() ? nullptr : found->second;
+std::vector<const Row*> GoldenWriters::others_writing_for(const Row& row) const {
+  std::vector<const Row*> others;
+  for (const Row& part : split_by_target(row)) {
+    const Row* writer = writer_for(part);
+    if (writer == nullptr || writer->test_name == row.test_name) continue;
+    if (std::ranges::count(others, writer) == 0) others.push_back(writer);
+  }
+  return others;
 }
 
-bool GoldenWriters::writes(const Row& row) const {
-  const Row* writer = writer_for(row);
-  return writer != nullptr && writer->test_name == row.test_name;
+bool GoldenWriters::writes_any(const Row& row) const {
+  return std::ranges::any_of(split_by_target(row), [this](const Row& part) { return writes(part); });
 }
 
-std::string GoldenWriters::explain(const Row& row) const {
-  const Row* writer = writer_for(row);
+GoldenWriters::Writer GoldenWriters::find(const Row& part) const {
+  const auto found = writers_.find(golden_key(part, part.expected));
+  return found == writers_.end() ? Writer() : found->second;
+}
+
+const Row* GoldenWriters::writer_for(const Row& part) const { return find(part).row; }
+
+std::optional<CallNumber> GoldenWriters::call_for(const Row& part) const { return find(part).call; }
+
+bool GoldenWriters::writes(const Row& part) const {
+  const auto [writer, call] = find(part);
+  return writer != nullptr && writer->test_name == part.test_name && call == part.spec.target_call;
+}
+
+std::string GoldenWriters::explain(const Row& part) const {
+  const auto [writer, call] = find(part);
   if (writer == nullptr) return "Only the monolith lane writes goldens.";
-  if (writes(row)) return "A row that is expected to fail writes no golden.";
-  const bool could_override = is_monolith(row) && writer->driver.backend != row.driver.backend;
+  if (writes(part)) return "A row that is expected to fail writes no golden.";
+  if (writer->test_name == part.test_name) return fmt::format("Only call {} writes this golden.", call.value_or(0));
+  const bool could_override = is_monolith(part) && writer->driver.backend != part.driver.backend;
   return fmt::format(
       "Only {} writes this golden{}.", writer->test_name,
       could_override ? ", and no override is made unasked, since the difference may be a driver bug" : "");
@@ -106,23 +131,25 @@ std::optional<GoldenChange> write_checksum(const Row& row, const std::string& ch
 std::string notice_of_changes(const std::vector<Result>& results) {
   constexpr std::size_t kMostNamed = 5;
   Strings names;
+  std::size_t count = 0;
   for (const Result& result : results) {
     if (result.change) names.push_back(result.case_name + "." + result.backend);
+    count += changes_in(result).size();
   }
-  const std::size_t count = names.size();
   if (count == 0) return {};
-  names.resize(std::min(count, kMostNamed));
+  const bool has_more = names.size() > kMostNamed;
+  if (has_more) names.resize(kMostNamed);
   return fmt::format("This run rewrote {} golden{}, so a pass shows only that the picture repeats: {}{}", count,
-                     count == 1 ? "" : "s", join(names, ", "), count > kMostNamed ? " and more" : "");
+                     count == 1 ? "" : "s", join(names, ", "), has_more ? " and more" : "");
 }
 
 std::string table_of_changes(const std::vector<Result>& results) {
   std::vector<Strings> lines = {{"case", "backend", "change", "file", "detail"}};
   for (const Result& result : results) {
-    if (!result.change) continue;
-    const GoldenChange& change = *result.change;
-    lines.push_back({result.case_name, result.backend, change.created ? "created" : "replaced", short_path(change.file),
-                     change.detail});
+    for (const GoldenChange& change : changes_in(result)) {
+      lines.push_back({result.case_name, result.backend, change.created ? "created" : "replaced",
+                       short_path(change.file), change.detail});
+    }
   }
   const std::size_t count = lines.size() - 1;
   if (count == 0) return "No golden was changed.\n";

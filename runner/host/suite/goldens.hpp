@@ -15,20 +15,35 @@ namespace retrace {
 enum class UpdateMode { changed, missing, all };
 
 /// Knows the one row that may write each golden or checksum: the owning backend's in the monolith lane, and of the
-/// first case where several name one file. With one writer to a file, the order of the rows cannot change the files.
+/// first case and target where several name one file. With one writer to a file, the order of the rows cannot change
+/// the files.
 class GoldenWriters {
  public:
   /// `rows` is a whole manifest, and must outlive the object.
   explicit GoldenWriters(const std::vector<Row>& rows);
 
+  /// The other rows that write goldens of this one. They come before it in the manifest.
+  std::vector<const Row*> others_writing_for(const Row& row) const;
+  bool writes_any(const Row& row) const;
+
+  // These take a row of one picture, as split_by_target() gives it.
   /// Null where the manifest has no such row.
-  const Row* writer_for(const Row& row) const;
-  bool writes(const Row& row) const;
+  const Row* writer_for(const Row& part) const;
+  /// Which of the writer's pictures becomes the golden.
+  std::optional<CallNumber> call_for(const Row& part) const;
+  bool writes(const Row& part) const;
   /// A sentence that says why the row's own picture does not become its golden.
-  std::string explain(const Row& row) const;
+  std::string explain(const Row& part) const;
 
  private:
-  std::unordered_map<std::string, const Row*> writers_;
+  struct Writer {
+    const Row* row = nullptr;
+    std::optional<CallNumber> call;
+  };
+
+  Writer find(const Row& part) const;
+
+  std::unordered_map<std::string, Writer> writers_;
 };
 
 bool is_monolith(const Row& row);

@@ -53,6 +53,7 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("calls_left_out", result.calls_left_out);
   visit("attempts", result.attempts);
   visit("change", result.change);
+  visit("targets", result.targets);
   visit("commands", result.commands);
 }
 
@@ -106,6 +107,51 @@ using CheckMode = LocalCheck::Mode;
 NLOHMANN_JSON_SERIALIZE_ENUM(CheckMode, {{CheckMode::automatic, "auto"},
                                          {CheckMode::strict, "strict"},
                                          {CheckMode::tolerant, "tolerant"}})
+
+fs::path target_folder(const fs::path& row_folder, CallNumber call) {
+  return row_folder / fmt::format("{}{}", kTargetPrefix, call);
+}
+
+void show_target(Result& result, const TargetResult& target) {
+  result.call = target.call;
+  result.golden = target.golden;
+  result.ssim = target.ssim;
+  result.local_check = target.local_check;
+  result.regions = target.regions;
+}
+
+std::vector<Result> split_by_target(const Result& result) {
+  if (result.targets.empty()) return {result};
+  Result plain = result;
+  plain.targets.clear();
+  if (plain.inputs) plain.inputs->target_goldens.clear();
+  // Any other status, such as a crash or an expected failure, is that of all the row's pictures.
+  const bool pictures_decide = result.approvable && (result.status == Status::fail || result.status == Status::error);
+  std::vector<Result> parts;
+  for (const TargetResult& target : result.targets) {
+    Result& part = parts.emplace_back(plain);
+    const CallNumber call = target.call.value_or(0);
+    show_target(part, target);
+    if (pictures_decide) std::tie(part.status, part.message) = std::tie(target.status, target.message);
+    part.spec.target_call = call;
+    part.change = target.change;
+    part.commands = target.commands;
+    part.folder = target_folder(result.folder, call);
+    if (result.inputs && result.inputs->target_goldens.contains(std::to_string(call))) {
+      part.inputs->golden_sha256 = result.inputs->target_goldens.at(std::to_string(call));
+    }
+  }
+  return parts;
+}
+
+std::vector<GoldenChange> changes_in(const Result& result) {
+  std::vector<GoldenChange> changes;
+  for (const TargetResult& target : result.targets) {
+    if (target.change) changes.push_back(*target.change);
+  }
+  if (changes.empty() && result.change) changes.push_back(*result.change);
+  return changes;
+}
 
 Json result_json(const Result& result) {
   Json json = {{"format_version", kResultFormatVersion}};

@@ -34,6 +34,20 @@ struct GoldenChange {
   RETRACE_FIELDS(file, created, detail)
 };
 
+/// What came of one picture of a case with `targets`. Its files are in call-<call>/ of the row's folder.
+struct TargetResult {
+  std::optional<CallNumber> call;
+  Status status = Status::error;  ///< Of the picture alone. One that was not judged has the status of the replay.
+  std::string message;
+  fs::path golden;
+  std::optional<double> ssim;
+  std::string local_check;
+  std::vector<Rect> regions;
+  std::optional<GoldenChange> change;
+  std::map<std::string, std::string> commands;
+  RETRACE_FIELDS(call, status, message, golden, ssim, local_check, regions, change, commands)
+};
+
 struct LibraryFile {
   fs::path file;
   std::string sha256;  ///< Empty where there is no such file, as for a name that the dynamic loader looks up.
@@ -43,12 +57,13 @@ struct LibraryFile {
 /// What decides a row's result, beside its ReplaySpec and its Gate. A Git LFS pointer has the hash that it holds.
 struct RowInputs {
   std::map<std::string, std::string> settings;
-  std::string fixture;         ///< The name of the archive or trace, its member and its URL.
-  std::string fixture_sha256;  ///< Empty where the file is absent, like the next.
-  Strings golden_sha256;       ///< The golden, and any alternate.
+  std::string fixture;                            ///< The name of the archive or trace, its member and its URL.
+  std::string fixture_sha256;                     ///< Empty where the file is absent, like the next.
+  Strings golden_sha256;                          ///< The golden, and any alternate.
+  std::map<std::string, Strings> target_goldens;  ///< The same for each of a case's `targets`, by call.
   std::vector<LibraryFile> libraries;
   std::map<std::string, std::string> choices;  ///< Of the device and the like, by option.
-  RETRACE_FIELDS(settings, fixture, fixture_sha256, golden_sha256, libraries, choices)
+  RETRACE_FIELDS(settings, fixture, fixture_sha256, golden_sha256, target_goldens, libraries, choices)
 };
 
 /// One start of `retrace run` or retrace_tests.
@@ -62,6 +77,7 @@ struct RunId {
 
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a
 /// copy of the one that it was held against; and diff.png where they differ. So a report needs the folder alone.
+/// With `targets`, those pictures and the members that speak of one picture are of the target that came off worst.
 struct Result {
   std::string case_name;
   std::string backend;
@@ -96,7 +112,8 @@ struct Result {
   std::uint64_t calls_run = 0;
   std::uint64_t calls_left_out = 0;
   std::vector<Attempt> attempts;
-  std::optional<GoldenChange> change;
+  std::optional<GoldenChange> change;  ///< With `targets`, the first of theirs.
+  std::vector<TargetResult> targets;
 
   /// Lines to paste into a shell, by purpose: "repeat", "approve", "serve" and "bisect", where each applies.
   std::map<std::string, std::string> commands;
@@ -112,6 +129,19 @@ constexpr const char* kGoldenFile = "golden.png";
 constexpr const char* kDiffFile = "diff.png";
 constexpr const char* kSecondFile = "second.png";  ///< Of another replay, which should have been equal and was not.
 constexpr std::string_view kAttemptPrefix = "attempt-";
+constexpr std::string_view kTargetPrefix = "call-";
+
+/// Where the pictures of one of a row's `targets` are.
+fs::path target_folder(const fs::path& row_folder, CallNumber call);
+
+/// Makes the members that speak of one picture those of `target`.
+void show_target(Result& result, const TargetResult& target);
+
+/// The result that each of the targets would have as a row of its own. Without targets, the result itself.
+std::vector<Result> split_by_target(const Result& result);
+
+/// The goldens and checksums that it wrote.
+std::vector<GoldenChange> changes_in(const Result& result);
 
 /// Whether no row failed, and one was not skipped.
 bool is_green(const std::vector<Result>& results);

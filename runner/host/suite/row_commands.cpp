@@ -1,5 +1,6 @@
 #include "suite/row_commands.hpp"
 
+#include <map>
 #include <utility>
 
 #include "base/own_programs.hpp"
@@ -42,7 +43,7 @@ std::string other_backend(const Row& row, const std::vector<Row>& rows) {
 }
 
 /// The good side is the row without its most likely culprit: its lane, or else the user's library, or else its backend.
-std::string bisect_line(const Row& row, const Result& result, const Suite& suite) {
+std::string bisect_line(const Row& row, const Result& result, const Suite& suite, const Strings& target) {
   const Driver& bad = row.driver;
   LoadOptions load = suite.options().load;
   load.driver.expected_renderer.clear();  // It is not that of the good side.
@@ -50,6 +51,7 @@ std::string bisect_line(const Row& row, const Result& result, const Suite& suite
   const bool blames_library = !blames_lane && !load.driver.libraries.empty();
   const std::string good = blames_lane || blames_library ? bad.backend : other_backend(row, suite.rows());
   Strings words = {"--case", as_literal_glob(row.case_name), "--good", good, "--bad", bad.backend};
+  append_words(words, target);
   if (blames_lane) append_words(words, {"--bad-lane", bad.lane});
   if (blames_library) {
     for (const std::string& library : std::exchange(load.driver.libraries, {}))
@@ -62,6 +64,28 @@ std::string bisect_line(const Row& row, const Result& result, const Suite& suite
 
 bool is_apitrace(const Row& row) {
   return (row.trace.member.empty() ? row.trace.file : fs::path(row.trace.member)).extension() == ".trace";
+}
+
+/// For a row of one picture. `target` is the option that picks it among several.
+std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite,
+                                                const Strings& target) {
+  const RunOptions& options = suite.options();
+  std::map<std::string, std::string> commands = {{"repeat", repeat_line(row, options)}};
+  const bool failed = result.status != Status::pass && result.status != Status::unexpected_pass;
+  if (awaits_approval(result) && is_monolith(row)) {
+    // A golden that is not there to differ from is its owner's to write.
+    const bool owns = suite.writers().writes(row);
+    if (owns || result.ssim) commands["approve"] = approve_line(row, options.output, options.load, !owns);
+  }
+  if (!is_apitrace(row) || result.trace_sha256.empty()) return commands;
+
+  Strings served = {"--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
+  if (!is_monolith(row)) append_words(served, {"--lane", row.driver.lane});
+  append_words(served, target);
+  commands["serve"] = line_for("serve", row, served, options.load);
+  if (failed && (result.ssim || !result.actual_checksum.empty()))
+    commands["bisect"] = bisect_line(row, result, suite, target);
+  return commands;
 }
 
 }  // namespace
@@ -86,22 +110,18 @@ std::string approve_line(const Row& row, const fs::path& output, const LoadOptio
   return line_for("approve", row, words, {.device_name = load.device_name, .db_path = load.db_path});
 }
 
-std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite) {
-  const RunOptions& options = suite.options();
-  std::map<std::string, std::string> commands = {{"repeat", repeat_line(row, options)}};
-  const bool failed = result.status != Status::pass && result.status != Status::unexpected_pass;
-  if (awaits_approval(result) && is_monolith(row)) {
-    // A golden that is not there to differ from is its owner's to write.
-    const bool owns = suite.writers().writes(row);
-    if (owns || result.ssim) commands["approve"] = approve_line(row, options.output, options.load, !owns);
+void add_commands(Result& result, const Row& row, const Suite& suite) {
+  if (result.targets.empty()) {
+    result.commands = commands_for(row, result, suite, {});
+    return;
   }
-  if (!is_apitrace(row) || result.trace_sha256.empty()) return commands;
-
-  Strings served = {"--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
-  if (!is_monolith(row)) append_words(served, {"--lane", row.driver.lane});
-  commands["serve"] = line_for("serve", row, served, options.load);
-  if (failed && (result.ssim || !result.actual_checksum.empty())) commands["bisect"] = bisect_line(row, result, suite);
-  return commands;
+  const std::vector<Row> parts = split_by_target(row);
+  const std::vector<Result> outcomes = split_by_target(result);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    TargetResult& target = result.targets[i];
+    target.commands = commands_for(parts[i], outcomes[i], suite, {"--call", std::to_string(target.call.value_or(0))});
+    if (target.call == result.call) result.commands = target.commands;
+  }
 }
 
 }  // namespace retrace

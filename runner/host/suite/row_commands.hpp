@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "suite/run.hpp"
@@ -16,7 +15,7 @@ Strings load_arguments(const LoadOptions& load);
 /// The `retrace approve` line for a row's picture in `output`.
 std::string approve_line(const Row& row, const fs::path& output, const LoadOptions& load, bool as_override);
 
-/// Result::commands for a row that ended with `result`.
-std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite);
+/// Fills in the commands of a row's result, and those of its targets.
+void add_commands(Result& result, const Row& row, const Suite& suite);
 
 }  // namespace retrace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <vector>
 
 #include "suite/result.hpp"
 
@@ -12,14 +13,27 @@ namespace {
 /// result.json is first: once it is gone, nothing that is left can be taken for a result.
 constexpr std::array kRowFiles = {kResultFile, kLogFile, kActualFile, kGoldenFile, kDiffFile, kSecondFile};
 
+bool is_target_folder(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with(kTargetPrefix) && parse_integer(name.substr(kTargetPrefix.size()));
+}
+
+void refuse_if_output(const fs::path& golden, const fs::path& folder) {
+  std::error_code absent;
+  const fs::path parent = golden.parent_path();
+  const bool is_row_file = std::ranges::count(kRowFiles, golden.filename()) > 0;
+  if (is_target_folder(parent) ? fs::equivalent(parent.parent_path(), folder, absent)
+                               : is_row_file && fs::equivalent(parent, folder, absent)) {
+    fail_at({.file = golden}, "this golden would be overwritten by the row's output; choose another --output");
+  }
+}
+
 /// Makes the folder, unless clearing it would take one of the row's goldens.
 fs::path prepared_folder(const fs::path& output, const Row& row) {
   fs::path folder = RowFolder::path_for(output, row);
-  for (const fs::path& golden : {row.expected.golden, row.expected.alternate_golden}) {
-    std::error_code absent;
-    if (std::ranges::count(kRowFiles, golden.filename()) > 0 && fs::equivalent(golden.parent_path(), folder, absent)) {
-      fail_at({.file = golden}, "this golden would be overwritten by the row's output; choose another --output");
-    }
+  for (const Row& part : split_by_target(row)) {
+    refuse_if_output(part.expected.golden, folder);
+    refuse_if_output(part.expected.alternate_golden, folder);
   }
   make_folder(folder);
   return folder;
@@ -38,7 +52,8 @@ RowFolder::RowFolder(const fs::path& output, const Row& row) : path_(prepared_fo
   for (const char* name : kRowFiles) remove_stale(path_ / name);
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(kAttemptPrefix) || matches_glob(name, ".retrace-*.part")) remove_stale(entry);
+    if (name.starts_with(kAttemptPrefix) || is_target_folder(entry) || matches_glob(name, ".retrace-*.part"))
+      remove_stale(entry);
   }
   write_file(path_ / kLogFile, "");
 }
@@ -56,6 +71,9 @@ void RowFolder::keep_as_attempt(std::size_t number) const {
   make_folder(attempt);
   for (const char* name : kRowFiles) {
     if (fs::exists(path_ / name)) fs::rename(path_ / name, attempt / name);
+  }
+  for (const fs::path& entry : std::vector<fs::path>(fs::directory_iterator(path_), {})) {
+    if (is_target_folder(entry)) fs::rename(entry, attempt / entry.filename());
   }
   write_file(path_ / kLogFile, "");
 }

@@ -21,6 +21,14 @@ std::string hash_of(const fs::path& file) {
   }
 }
 
+Strings hashes_of_goldens(const Expectation& expected) {
+  Strings hashes;
+  for (const fs::path& golden : {expected.golden, expected.alternate_golden}) {
+    if (!golden.empty()) hashes.push_back(hash_of(golden));
+  }
+  return hashes;
+}
+
 void require_equal(const Json& made, const Json& wanted) {
   for (const Json& change : Json::diff(made, wanted)) {
     const Json::json_pointer path(change["path"].get<std::string>());
@@ -35,7 +43,7 @@ void require_same_spec(const Result& result, ReplaySpec wanted) {
     return call ? fmt::format("call {}", *call) : "the last frame";
   };
   ReplaySpec made = result.spec;
-  if (wanted.target_call && result.call) made.target_call = result.call;
+  if (wanted.target_call && result.call && result.targets.empty()) made.target_call = result.call;
   if (made.target_call != wanted.target_call) {
     fail("it belongs to another call: it is of {}, and the case asks for {}", shown(made.target_call),
          shown(wanted.target_call));
@@ -81,6 +89,17 @@ void require_same_driver(const RowInputs& made, const RowInputs& now) {
   }
 }
 
+void require_same_targets(const RowInputs& made, const RowInputs& now) {
+  for (const auto& [call, hashes] : made.target_goldens) {
+    if (!now.target_goldens.contains(call)) fail("it belongs to other targets: call {} is no longer among them", call);
+  }
+  for (const auto& [call, hashes] : now.target_goldens) {
+    if (!made.target_goldens.contains(call)) fail("it belongs to other targets: call {} was not among them", call);
+    if (made.target_goldens.at(call) == hashes) continue;
+    fail("it belongs to another golden: that of call {} has changed since the row ran", call);
+  }
+}
+
 bool has_same_goldens(const Result& result, const RowInputs& now) {
   if (result.inputs) return result.inputs->golden_sha256 == now.golden_sha256;
   // The first release kept only a copy of the golden that it compared.
@@ -98,9 +117,9 @@ RowInputs inputs_of(const Row& row) {
       .fixture_sha256 = hash_of(trace.file)};
   if (inputs.fixture_sha256.empty()) inputs.fixture_sha256 = trace.sha256;
   if (!row.expected.expected_failure.empty()) inputs.settings["expected_failure"] = row.expected.expected_failure;
-  for (const fs::path& golden : {row.expected.golden, row.expected.alternate_golden}) {
-    if (!golden.empty()) inputs.golden_sha256.push_back(hash_of(golden));
-  }
+  if (row.targets.empty()) inputs.golden_sha256 = hashes_of_goldens(row.expected);
+  for (const auto& [call, expected] : row.targets)
+    inputs.target_goldens[std::to_string(call)] = hashes_of_goldens(expected);
   for (const fs::path& library : {row.driver.egl_library, row.driver.gl_library}) {
     if (!library.empty()) inputs.libraries.push_back({library, library.is_absolute() ? hash_of(library) : ""});
   }
@@ -116,6 +135,7 @@ RowInputs inputs_of(const Row& row) {
 void require_current(const Result& result, const Row& row, const RowInputs& now) {
   require_same_driver(result.inputs.value_or(RowInputs()), now);
   if (!result.inputs && result.trace_sha256.empty()) return;  // It says nothing else of where it came from.
+  require_same_targets(result.inputs.value_or(RowInputs()), now);
   require_same_spec(result, row.spec);
   if (result.inputs) require_equal(result.inputs->settings, now.settings);
   if (result.gate != row.expected.gate) {

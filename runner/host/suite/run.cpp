@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <mutex>
 #include <numeric>
 #include <regex>
-#include <span>
 
 #include "base/parallel.hpp"
 #include "image/png.hpp"
 #include "suite/row_attempt.hpp"
 #include "suite/row_commands.hpp"
 #include "suite/row_inputs.hpp"
+#include "suite/row_job.hpp"
 
 namespace retrace {
 namespace {
@@ -73,15 +74,17 @@ void require_goldens(const Expectation& expected) {
   }
 }
 
-void apply_expected_failure(Result& result, const Expectation& expected, bool is_mismatch) {
-  const std::string& reason = expected.expected_failure;
+void apply_expected_failure(Result& result, const Row& row, bool is_mismatch) {
+  const std::string& reason = row.expected.expected_failure;
   if (reason.empty()) return;
   if (result.status == Status::pass) {
     result.status = Status::unexpected_pass;
     result.message =
         fmt::format("{}, but is expected to fail ({}); remove its expected_failure", result.message, reason);
   } else if (is_excused(result, reason, is_mismatch)) {
-    if (!is_mismatch) require_goldens(expected);
+    for (const Row& part : split_by_target(row)) {
+      if (!is_mismatch) require_goldens(part.expected);
+    }
     result.status = Status::expected_failure;
     result.message = fmt::format("{} (expected: {})", result.message, reason);
   } else if (blames_the_driver(result.status)) {
@@ -99,8 +102,14 @@ bool is_fast_forwarded(const Row& row, const RunOptions& options) {
 Suite::Suite(std::vector<Row> all_rows, RunOptions options)
     : rows_(std::move(all_rows)), writers_(rows_), options_(std::move(options)) {}
 
-const Row* Suite::waits_for(const Row& row) const {
-  return options_.update && !writers_.writes(row) ? writers_.writer_for(row) : nullptr;
+std::vector<const Row*> Suite::waits_for(const Row& row) const {
+  return options_.update ? writers_.others_writing_for(row) : std::vector<const Row*>();
+}
+
+int Suite::turn_of(const Row& row) const {
+  int turn = 0;
+  for (const Row* writer : waits_for(row)) turn = std::max(turn, turn_of(*writer) + 1);
+  return turn;
 }
 
 void Suite::start(const std::vector<Row>& rows, const std::string& selection,
@@ -146,17 +155,23 @@ Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver&
   if (!plan_fault_.empty()) fail("{}", plan_fault_);
   const RowInputs inputs = inputs_of(row);  // First, so that a file that changes meanwhile leaves the result stale.
   const StoredTrace trace = store_trace(row.trace);
-  const bool may_write = options_.update && writers_.writes(row) && row.expected.expected_failure.empty();
+  const bool may_write = options_.update && writers_.writes_any(row) && row.expected.expected_failure.empty();
   std::vector<Attempt> earlier;
   while (true) {
     const Stopwatch stopwatch;
     RowAttempt attempt(row, trace, folder, observer);
-    Result result = may_write ? attempt.update(*options_.update) : attempt.check(is_fast_forwarded(row, options_));
+    Result result =
+        may_write ? attempt.update(*options_.update, writers_) : attempt.check(is_fast_forwarded(row, options_));
     result.inputs = inputs;
-    if (result.change) result.inputs->golden_sha256 = inputs_of(row).golden_sha256;
-    apply_expected_failure(result, row.expected, attempt.found_mismatch());
-    if (options_.update && !may_write && awaits_approval(result)) {
-      result.message += "\n" + writers_.explain(row);
+    if (result.change) {
+      const RowInputs now = inputs_of(row);
+      result.inputs->golden_sha256 = now.golden_sha256;
+      result.inputs->target_goldens = now.target_goldens;
+    }
+    apply_expected_failure(result, row, attempt.found_mismatch());
+    if (const Row part = part_shown_by(result, row);
+        options_.update && awaits_approval(result) && !(may_write && writers_.writes(part))) {
+      result.message += "\n" + writers_.explain(part);
     }
 
     const bool may_be_chance = blames_the_driver(result.status) || attempt.replays_disagreed();
@@ -191,19 +206,20 @@ void Suite::complete(Result& result, const Row& row) const {
   result.checksum_device = row.expected.checksum_device;
   if (result.golden.empty()) result.golden = row.expected.golden;
   result.folder = RowFolder::path_for(options_.output, row);
-  result.commands = commands_for(row, result, *this);
+  add_commands(result, row, *this);
 }
 
 std::vector<Result> Suite::run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const {
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   if (jobs > 1) std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return rows[i].cost; });
-  const auto waiting =
-      std::stable_partition(order.begin(), order.end(), [&](std::size_t i) { return !waits_for(rows[i]); });
+  std::map<int, std::vector<std::size_t>> turns;
+  for (const std::size_t i : order) turns[turn_of(rows[i])].push_back(i);
 
   SerialObserver serial(observer);
   std::vector<Result> results(rows.size());
-  for (const std::span wave : {std::span(order.begin(), waiting), std::span(waiting, order.end())}) {
+  for (const auto& turn : turns) {
+    const std::vector<std::size_t>& wave = turn.second;
     parallel_for(wave.size(), jobs, [&](std::size_t i) { results[wave[i]] = run_row(rows[wave[i]], serial); });
   }
   return results;

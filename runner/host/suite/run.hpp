@@ -46,8 +46,8 @@ class Suite {
   const RunOptions& options() const { return options_; }
   const GoldenWriters& writers() const { return writers_; }
 
-  /// In an update, the other row that writes this one's golden, and so must run first if it runs at all. Else null.
-  const Row* waits_for(const Row& row) const;
+  /// In an update, the other rows that write this one's goldens, and so must run first if they run at all.
+  std::vector<const Row*> waits_for(const Row& row) const;
 
   /// Takes away what earlier runs said of these rows and writes the plan, so that an interrupted run cannot be reported
   /// as passed. `selection` stands for how the user chose the rows.
@@ -62,6 +62,8 @@ class Suite {
 
  private:
   Result run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const;
+  /// 0 for a row that waits for none, and else one more than for any that it waits for.
+  int turn_of(const Row& row) const;
   /// Adds what the row and the options say to what the replay said.
   void complete(Result& result, const Row& row) const;
 

@@ -55,7 +55,7 @@ class PassWatcher : public Observer {
     if (role_.ends_pass_after) end_pass();
     renders_in_frame_ = step.ends_frame ? 0 : renders_in_frame_ + (step.render.ends ? 1 : 0);
     frame_ += step.ends_frame ? 1 : 0;
-    has_reached_target_ |= step.call.number == player_.outline().targets.at(0);
+    has_reached_target_ |= step.call.number == player_.outline().targets.back();
   }
 
   bool has_reached_target() const { return has_reached_target_; }
@@ -184,7 +184,7 @@ void replay_for_bisect(HostLink& host, const Start& start) {
   if (player.play(std::array<Observer*, 1>{&watcher}, [&] { return watcher.is_done(); })) {
     watcher.end_pass();
   } else if (!watcher.has_reached_target()) {
-    fail_at({.file = start.replay.trace}, "the target call {} is not in the trace", player.outline().targets.at(0));
+    fail_at({.file = start.replay.trace}, "the target call {} is not in the trace", player.outline().targets.back());
   }
   host.finish();
 }

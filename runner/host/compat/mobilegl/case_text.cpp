@@ -49,7 +49,10 @@ std::string case_value_json(const Manifest& manifest, const Node& entry) {
   return json_of(number);
 }
 
-void refuse_overrides(const Manifest& manifest, const Case& one, std::string_view format) {
+void refuse_inexpressible(const Manifest& manifest, const Case& one, std::string_view format) {
+  if (!one.shared.targets.empty()) {
+    fail_at(manifest.written(one, "targets")->place(), "{} cannot express the targets of {}", format, one.name);
+  }
   const Node* overrides = manifest.written(one, "backend_overrides");
   if (overrides == nullptr || overrides->is_null()) return;
   fail_at(overrides->place(),
@@ -104,7 +107,7 @@ std::string cmake_arguments(const Manifest& manifest, const Case& one, const Lis
 }  // namespace
 
 std::string apk_case_json(const Manifest& manifest, const Case& one) {
-  refuse_overrides(manifest, one, "an APK format");
+  refuse_inexpressible(manifest, one, "an APK format");
   std::string json;
   const auto add = [&](const Node& entry) {
     const bool is_fixture = names_a_fixture(entry.key) && !entry.text.empty();
@@ -131,14 +134,26 @@ Strings fixture_files(const Manifest& manifest, const Case& one, const std::opti
     if (file != nullptr && !file->text.empty()) files.push_back(roots.path_of(*file));
   };
   add(manifest.written(one, one.trace_archive.empty() ? "trace_file" : "trace_archive"));
-  add(manifest.written(one, "golden"));
-  add(manifest.written(one, "alternate_golden"));
+  const auto add_targets = [&](const Node* targets) {
+    if (targets == nullptr) return;
+    for (const Node& target : targets->items) {
+      add(target.find("golden"));
+      add(target.find("alternate_golden"));
+    }
+  };
+  if (one.shared.targets.empty()) {
+    add(manifest.written(one, "golden"));
+    add(manifest.written(one, "alternate_golden"));
+  } else {
+    add_targets(manifest.written(one, "targets"));
+  }
   // MobileGL's script leaves these out, and its manifests get its output.
   const Node* overrides = manifest.written(one, "backend_overrides");
   if (overrides != nullptr && manifest.dialect != Dialect::unversioned) {
     for (const Node& entry : overrides->items) {
       add(entry.find("golden"));
       add(entry.find("alternate_golden"));
+      add_targets(entry.find("targets"));
     }
   }
   return files;
@@ -149,7 +164,7 @@ std::string cmake_catalog(const Manifest& manifest, const CaseList& cases,
   const ListedRoots roots(manifest, fixture_root);
   std::string text = "# Generated from tools/trace_replay/trace_cases.json.\n\n";
   for (const Case* one : cases) {
-    refuse_overrides(manifest, *one, "the cmake format");
+    refuse_inexpressible(manifest, *one, "the cmake format");
     const std::string arguments = cmake_arguments(manifest, *one, roots);
     text += fmt::format("add_trace_replay_test_for_backends{}\n", arguments);
     if (one->split) text += fmt::format("add_trace_replay_split_test{}\n", arguments);

@@ -18,7 +18,8 @@
  * @property {"in place" | "fresh"} reruns
  * @property {string} rerun_note
  * @property {{kind: string, call: number | null, function: string, text: string, count: number}[]} messages
- * @property {{name: string, call: number | null, has_golden: boolean, gate: {crop: Rect, ignore: Rect[]}} | null} case
+ * @property {{name: string, call: number | null, targets: (number | null)[], has_golden: boolean,
+ *   gate: {crop: Rect, ignore: Rect[]}} | null} case
  */
 
 /**

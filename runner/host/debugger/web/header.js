@@ -56,6 +56,22 @@ class FrameHeader {
     this.goTo(arrived ? this.number.valueAsNumber : NaN);
   }
 
+  /** @param {Frame} frame */
+  targetChoice({ case: served }) {
+    const { model } = this;
+    if (!served) return null;
+    if (served.targets.length === 1) {
+      return served.has_golden && !model.isGoldenFrame &&
+        button("To the golden", "Go to the case's frame", () => model.moveToGolden(served.call));
+    }
+    const choice = element("select", { "aria-label": "Target" },
+      element("option", { value: "", hidden: "" }, "To a target"),
+      ...served.targets.map((call) => element("option", { value: String(call) }, `Target at call ${call}`)));
+    choice.value = model.isGoldenFrame ? String(served.call) : "";
+    choice.addEventListener("change", () => model.moveToGolden(Number(choice.value)));
+    return choice;
+  }
+
   showFrame() {
     const { model } = this;
     const { frame, experiments } = model;
@@ -75,8 +91,7 @@ class FrameHeader {
     const chip = (/** @type {string} */ label, /** @type {string} */ title, /** @type {string} */ tab) =>
       Object.assign(button(label, title, () => model.choose({ tab })), { className: "chip" });
     fill(this.notes,
-      frame.case?.has_golden && !model.isGoldenFrame &&
-        button("To the golden", "Go to the case's frame", () => model.moveToGolden()),
+      this.targetChoice(frame),
       frame.full_replay_check && chip(...FrameHeader.checkWords(frame), "frame"),
       frame.reruns === "fresh" && chip("Fresh replays", frame.rerun_note, "frame"),
       frame.messages.length > 0 && chip(countOf(frame.messages.length, "message"), "From the driver", "frame"),

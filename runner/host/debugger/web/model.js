@@ -184,9 +184,9 @@ class FrameModel {
     });
   }
 
-  moveToGolden() {
-    const { frames = 1, case: served } = this.frame ?? {};
-    const place = served?.call === null ? { frame: frames - 1 } : { call: served?.call };
+  /** @param {number | null} call One of the case's targets; null stands for the last frame. */
+  moveToGolden(call) {
+    const place = call === null ? { frame: (this.frame?.frames ?? 1) - 1 } : { call };
     return this.attempt("The frame cannot be shown", async () => {
       await this.load(await this.api.change("POST", "frame", place),
         () => this.selection(this.goldenRender?.index ?? this.finalRender));

@@ -45,6 +45,8 @@ class TargetView {
     this.model = model;
     /** @type {Promise<Blob> | null} */
     this.golden = null;
+    /** @type {number | null | undefined} */
+    this.goldenCall = null;
     this.viewer = new PictureViewer({ onPick: (pixel) => model.choose({ pixel, tab: "pixel" }) });
     this.viewButtons = Object.entries(TargetView.VIEWS)
       .map(([view, { label, title }]) => ({ view, made: button(label, title, () => model.choose({ view })) }));
@@ -162,6 +164,9 @@ class TargetView {
     const [rival, before] = this.rival().split(" ");
     api.cancel("rival");
     if (rival === "golden") {
+      const call = this.model.frame?.case?.call;
+      if (call !== this.goldenCall) this.golden = null;
+      this.goldenCall = call;
       this.golden = this.golden?.catch(() => api.ask("golden", "golden")) ?? api.ask("golden", "golden");
       return [{ label: "Golden", png: this.golden }];
     }

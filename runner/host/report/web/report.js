@@ -8,6 +8,7 @@ class ReportPage {
   static KEYS = [
     ["j k", "Next and previous row"],
     ["] [", "Next and previous failure"],
+    ["} {", "Next and previous target of a case that has several"],
     ["← ↑ ↓ →", "Move in the matrix"],
     ["/", "Search cases, labels, drivers and messages"],
     ["f", "Failures only"],
@@ -20,11 +21,8 @@ class ReportPage {
 
   constructor() {
     const { rows } = REPORT;
-    this.details = new Details();
-    this.matrix = new Matrix(rows, (row) => {
-      this.details.show(row);
-      this.writeAddress(row);
-    });
+    this.details = new Details((shown) => this.writeAddress(shown));
+    this.matrix = new Matrix(rows, (row) => this.details.show(row), () => this.clearFilters());
     this.searchTexts = new Map(rows.map((row) => [row, ReportPage.searchTextOf(row)]));
 
     /**
@@ -50,15 +48,24 @@ class ReportPage {
     document.body.prepend(this.makeHeader(), this.matrix.root, this.details.root, this.help);
     document.addEventListener("keydown", (event) => this.handleKey(event));
     addEventListener("hashchange", () => this.readAddress());
+    this.filterRows();
     this.readAddress();
-    this.applyFilters();
   }
 
   /** @param {Row} row */
   static searchTextOf(row) {
     const messages = row.messages.map((message) => `${message.function} ${message.text}`);
     const names = [row.case, row.test_name, row.lane, ...row.labels];
-    return [...names, inWords(row.status), row.message, row.renderer, ...messages].join("\n").toLowerCase();
+    const text = [...names, inWords(row.status), row.message, row.renderer, ...messages].join("\n").toLowerCase();
+    return ReportPage.withoutPrefix(text);
+  }
+
+  /**
+   * Every row has "retrace" in its name and among its labels, so the word finds nothing.
+   * @param {string} text
+   */
+  static withoutPrefix(text) {
+    return text.replace(/^retrace(\.|$)/gm, "");
   }
 
   makeHeader() {
@@ -84,13 +91,23 @@ class ReportPage {
   }
 
   readAddress() {
-    this.matrix.selectByName(new URLSearchParams(location.hash.slice(1)).get("row") ?? "");
+    const address = new URLSearchParams(location.hash.slice(1));
+    const name = address.get("row");
+    if (name === null) return this.keepSelection();
+    const entry = this.matrix.entries.find(({ row }) => row.test_name === name);
+    if (!entry) return this.selectNothing(`The link names the row ${name}, which this report does not have.`);
+    this.matrix.select(entry);
+    const { row } = entry;
+    const target = row.targets.find(({ call }) => String(call) === address.get("call"));
+    if (target) this.details.show(row, row, target.call);
   }
 
-  /** @param {Row} row */
-  writeAddress(row) {
+  /** @param {Shown} shown */
+  writeAddress({ row, attempt, target }) {
+    const address = new URLSearchParams({ row: row.test_name });
+    if (target.call !== attempt.call) address.set("call", String(target.call));
     try {
-      history.replaceState(null, "", `#${new URLSearchParams({ row: row.test_name })}`);
+      history.replaceState(null, "", `#${address}`);
     } catch {
       // A browser may refuse this in a sandboxed frame, or when a key is held down. Only the link is lost.
     }
@@ -110,11 +127,38 @@ class ReportPage {
   clearFilters() {
     this.search.value = "";
     this.wantedStatuses.clear();
-    this.applyFilters();
+    this.filterRows();
+  }
+
+  /** @param {string} reason */
+  selectNothing(reason) {
+    this.matrix.mark(null);
+    this.details.showNothing(reason);
+  }
+
+  /** Brings the selected row into view. One that is filtered out gives way to the most urgent of the others. */
+  keepSelection() {
+    const { selected, entries } = this.matrix;
+    const entry = selected?.shown ? selected : Matrix.mostUrgent(entries);
+    entry ? this.matrix.select(entry) : this.selectNothing("No row is selected.");
   }
 
   applyFilters() {
-    const words = this.search.value.toLowerCase().split(/\s+/);
+    this.filterRows();
+    // A whole name wins over the longer ones that hold it.
+    const words = this.searchWords();
+    const named = this.matrix.entries.filter(({ row, shown }) => shown &&
+      [row.case, row.test_name].some((name) => words.includes(ReportPage.withoutPrefix(name.toLowerCase()))));
+    if (named.every((entry) => entry !== this.matrix.selected)) this.matrix.select(Matrix.mostUrgent(named));
+    this.keepSelection();
+  }
+
+  searchWords() {
+    return this.search.value.toLowerCase().split(/\s+/).map(ReportPage.withoutPrefix);
+  }
+
+  filterRows() {
+    const words = this.searchWords();
     const count = this.matrix.filter((row) => (this.wantedStatuses.size === 0 || this.wantedStatuses.has(row.status)) &&
       words.every((word) => this.searchTexts.get(row)?.includes(word)));
     this.count.textContent = count < REPORT.rows.length ? `${countText(count)} shown` : "";
@@ -135,6 +179,7 @@ class ReportPage {
   searchActionOf(key) {
     return ["Enter", "ArrowDown", "Escape"].includes(key) && (() => {
       if (key === "Escape") this.clearFilters();
+      this.keepSelection();
       this.search.blur();
       this.matrix.selected?.cell.focus();
     });
@@ -153,9 +198,17 @@ class ReportPage {
       k: () => matrix.step(-1),
       "]": () => matrix.step(1, ({ row }) => !row.passed),
       "[": () => matrix.step(-1, ({ row }) => !row.passed),
-      "/": () => this.search.focus(),
+      "}": () => this.details.stepTarget(1),
+      "{": () => this.details.stepTarget(-1),
+      "/": () => {
+        this.search.focus();
+        this.search.select();
+      },
       f: () => this.toggle(this.chips.filter(({ tone }) => tone === "bad").map(({ status }) => status)),
-      Escape: () => this.clearFilters(),
+      Escape: () => {
+        this.clearFilters();
+        this.keepSelection();
+      },
       v: () => (target === stage ? matrix.selected?.cell : stage)?.focus(),
       w: () => this.toggleWide(),
       t: toggleTheme,

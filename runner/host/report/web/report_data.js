@@ -5,22 +5,30 @@
 /**
  * @typedef {"pass" | "flake" | "expected_failure" | "fail" | "crash" | "timeout" | "error" | "unexpected_pass" |
  *   "skip"} Status
- * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "log", string>>} AssetIds
- * @typedef {{status: Status, message: string, ssim: number | null, seconds: number, assets: AssetIds}} Attempt
+ * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "second" | "second_diff" | "log",
+ *   string>>} AssetIds
  * @typedef {{kind: string, call: number | null, function: string, text: string, count: number}} DriverMessage
  * @typedef {{metric: string, threshold: number, crop: Rect, ignore: Rect[], local_check: {enabled: boolean}}} Gate
  */
 
 /**
- * @typedef {Attempt & {
+ * What came of one picture.
+ * @typedef {{
+ *   call: number | null, status: Status, message: string, golden: string, ssim: number | null, local_check: string,
+ *   regions: Rect[], change: {file: string, created: boolean, detail: string} | null,
+ *   commands: Record<string, string>, assets: AssetIds,
+ * }} Target
+ */
+
+/**
+ * A row, or an earlier attempt at it. Its own picture is that of its worst target.
+ * @typedef {Target & {
  *   case: string, backend: string, lane: string, test_name: string, labels: string[], passed: boolean, folder: string,
- *   call: number | null, golden: string, gate: Gate, local_check: string, regions: Rect[], trace_sha256: string,
- *   expected_checksum: string, actual_checksum: string,
+ *   seconds: number, gate: Gate, trace_sha256: string, expected_checksum: string, actual_checksum: string,
  *   renderer: string, vendor: string, driver_version: string, api: string, device: string,
  *   messages: DriverMessage[], known_messages: Record<string, number>,
  *   fast_forwarded: boolean, calls_run: number, calls_left_out: number,
- *   attempts: Attempt[], change: {file: string, created: boolean, detail: string} | null,
- *   commands: Record<string, string>, run: {id: string, started: string},
+ *   attempts: Row[], targets: Target[], run: {id: string, started: string},
  * }} Row
  */
 

@@ -36,42 +36,42 @@ function commandLine(command) {
     // The clipboard's API is absent where a CI service serves the page without TLS.
     const copied = await navigator.clipboard?.writeText(command).then(() => true, () => false);
     copy.textContent = copied || document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => (copy.textContent = "Copy"), 1500);
   });
   return element("div", { class: "command" }, text, copy);
 }
 
 /**
- * @param {Row} row
- * @param {Attempt} attempt The row itself for its last attempt.
+ * @param {Row} attempt
+ * @param {Target} target
  */
-function scoreFacts(row, attempt) {
-  const { gate, regions } = row;
+function scoreFacts(attempt, { ssim, regions, call, local_check: check, assets }) {
+  const { gate, actual_checksum: checksum } = attempt;
+  // Where two replays disagree, that one of them suits the golden is no good news.
   const judged = (/** @type {boolean} */ good, /** @type {string} */ text) =>
-    element("b", { class: good ? "good" : "bad" }, text);
-  const { ssim } = attempt;
-  const isLast = attempt === row;
-  const leftOut = row.fast_forwarded ? `, ${countText(row.calls_left_out)} left out` : "";
+    element("b", { class: !good ? "bad" : assets.second ? "" : "good" }, text);
+  const leftOut = attempt.fast_forwarded ? `, ${countText(attempt.calls_left_out)} left out` : "";
   return factList("scores", [
-    [`SSIM, ${gate.metric}`, ssim !== null && element("span", {},
+    ["Two replays", assets.second && judged(false, "disagree")],
+    [`SSIM, ${gate.metric}${assets.second ? ", of Actual" : ""}`, ssim !== null && element("span", {},
       judged(ssim >= gate.threshold, ssimText(ssim)), element("span", { class: "faint" }, ` needs ${gate.threshold}`))],
-    [row.local_check && gate.local_check.enabled ? `Local check, ${row.local_check}` : "Local check",
-      isLast && ssim !== null && (!gate.local_check.enabled ? "off"
+    [check && gate.local_check.enabled ? `Local check, ${check}` : "Local check",
+      ssim !== null && (!gate.local_check.enabled ? "off"
       : judged(regions.length === 0, `${regions.length || "no"} ${regions.length > 1 ? "patches" : "patch"}`))],
-    ["Checksum", isLast && row.actual_checksum &&
-      judged(row.actual_checksum === row.expected_checksum, row.actual_checksum)],
-    ["Expected checksum", row.actual_checksum !== row.expected_checksum && row.expected_checksum],
-    ["At call", row.call !== null && String(row.call)],
-    [row.fast_forwarded ? "Fast-forwarded" : "Full replay",
-      isLast && row.calls_run > 0 && `${countText(row.calls_run)} calls run${leftOut}`],
+    ["Checksum", checksum && judged(checksum === attempt.expected_checksum, checksum)],
+    ["Expected checksum", checksum !== attempt.expected_checksum && attempt.expected_checksum],
+    ["At call", call !== null && String(call)],
+    [attempt.fast_forwarded ? "Fast-forwarded" : "Full replay",
+      attempt.calls_run > 0 && `${countText(attempt.calls_run)} calls run${leftOut}`],
     ["Time", attempt.seconds > 0 && durationText(attempt.seconds)],
   ]);
 }
 
-/** @param {Row} row */
-function commandFacts(row) {
-  const purposes = new Set(["repeat", "approve", "serve", "bisect", ...Object.keys(row.commands)]);
+/** @param {Record<string, string>} commands */
+function commandFacts(commands) {
+  const purposes = new Set(["repeat", "approve", "serve", "bisect", ...Object.keys(commands)]);
   return factList("facts", [...purposes].map((purpose) => [
-    purpose, row.commands[purpose] && commandLine(row.commands[purpose]),
+    purpose, commands[purpose] && commandLine(commands[purpose]),
   ]));
 }
 
@@ -83,11 +83,13 @@ function driverFacts(row) {
   ]);
 }
 
-/** @param {Row} row */
-function caseFacts(row) {
-  const { change } = row;
+/**
+ * @param {Row} row
+ * @param {Target} target
+ */
+function caseFacts(row, { golden, change }) {
   return factList("facts", [
-    ["test", row.test_name], ["labels", row.labels.join(", ")], ["golden", row.golden],
+    ["test", row.test_name], ["labels", row.labels.join(", ")], ["golden", golden],
     [change?.created ? "created" : "updated", change && `${change.file} ${change.detail}`],
     ["trace", row.trace_sha256 && `SHA-256 ${row.trace_sha256}`], ["output", row.folder],
     ["run", row.run.id && `${row.run.id}, started ${row.run.started}`],
@@ -108,28 +110,40 @@ function messageTable(row) {
 }
 
 /**
+ * The two pictures that the outcome rests on come first.
  * @param {Row} row
- * @param {Attempt} attempt
+ * @param {Target} target
  * @returns {Scene}
  */
-function sceneOf(row, attempt) {
-  const { golden = row.assets.golden, actual, diff, ssim_map: ssimMap } = attempt.assets;
-  const wanted = [
-    { id: golden, label: "Golden" },
+function sceneOf(row, { assets, regions }) {
+  const { actual, diff, ssim_map: ssimMap, second, second_diff: secondDiff } = assets;
+  const golden = { id: assets.golden ?? (row.targets.length > 0 ? "" : row.assets.golden), label: "Golden" };
+  const legend = "blue is small, red to yellow is large";
+  const wanted = second ? [
+    { id: actual, label: "Actual", legend: "the first replay, in full" },
+    { id: second, label: "Second", legend: "the fast-forwarded or repeated replay" },
+    { id: secondDiff, label: "Diff", legend: `of the two replays; ${legend}` },
+    golden,
+  ] : [
+    golden,
     { id: actual, label: "Actual" },
-    { id: diff, label: "Diff", legend: "blue is small, red to yellow is large" },
+    { id: diff, label: "Diff", legend },
     { id: ssimMap, label: "SSIM map", legend: "black is alike, bright is unlike" },
   ];
   return {
     pictures: wanted.flatMap(({ id, ...source }) => (id ? [{ ...source, url: loadAsset(id) }] : [])),
-    overlays: overlaysOf(row.gate, attempt === row ? row.regions : []),
+    overlays: overlaysOf(row.gate, regions),
   };
 }
 
+/** @typedef {{row: Row, attempt: Row, target: Target}} Shown The row itself is its last attempt and its only target. */
+
 class Details {
-  constructor() {
-    /** @type {Row | null} */
-    this.row = null;
+  /** @param {(shown: Shown) => void} onShow */
+  constructor(onShow) {
+    this.onShow = onShow;
+    /** @type {Shown | null} */
+    this.shown = null;
     this.viewer = new PictureViewer();
     this.above = element("div", { class: "above" });
     this.pictures = element("div", { class: "pictures" }, this.viewer.root);
@@ -139,44 +153,95 @@ class Details {
 
   /**
    * @param {Row} row
-   * @param {Attempt} attempt
+   * @param {Row} attempt
+   * @param {number | null} call Which of its targets is shown; by default, the worst.
    */
-  show(row, attempt = row) {
+  show(row, attempt = row, call = attempt.call) {
+    const target = attempt.targets.find((each) => each.call === call) ?? attempt;
     const lane = row.lane === "monolith" ? "" : ` · ${row.lane}`;
     fill(this.above,
       element("h2", {}, statusBadge(attempt.status), element("span", {}, row.case),
         element("span", { class: "faint" }, row.backend + lane), this.attemptChoices(row, attempt)),
       attempt.message && element("pre", { class: `message ${STATUSES[attempt.status].tone}` }, attempt.message),
-      scoreFacts(row, attempt));
+      this.targetChoices(row, attempt, target),
+      scoreFacts(attempt, target));
 
     // The zoom stays within a case, so that its backends can be compared at one spot.
-    const scene = { ...sceneOf(row, attempt), keepView: row.case === this.row?.case };
+    const scene = { ...sceneOf(row, target), keepView: row.case === this.shown?.row.case };
     this.pictures.hidden = scene.pictures.length === 0;
     this.viewer.show(scene);
-    this.row = row;
+    this.shown = { row, attempt, target };
 
+    // The commands act on the row's last pictures, whichever attempt is shown.
+    const { commands } = row.targets.find((each) => each.call === target.call) ?? row;
     fill(this.below,
-      detailsSection("Commands", commandFacts(row)),
-      detailsSection("Driver messages", attempt === row && messageTable(row)),
+      detailsSection("Commands", commandFacts(commands)),
+      detailsSection("Driver messages", messageTable(attempt)),
       detailsSection("Log", attempt.assets.log && Details.logView(attempt.assets.log)),
       detailsSection("Driver", driverFacts(row)),
-      detailsSection("Case", caseFacts(row)));
+      detailsSection("Case", caseFacts(row, target)));
+    this.onShow(this.shown);
+  }
+
+  /**
+   * Shows no row.
+   * @param {string} reason
+   */
+  showNothing(reason) {
+    this.shown = null;
+    fill(this.above, element("p", { class: "note warn", role: "status" }, reason));
+    fill(this.below);
+    this.pictures.hidden = true;
+    this.viewer.show({ pictures: [] });
+  }
+
+  /** @param {number} direction 1 or -1. */
+  stepTarget(direction) {
+    if (!this.shown) return;
+    const { row, attempt, target } = this.shown;
+    const next = attempt.targets[attempt.targets.indexOf(target) + direction];
+    if (next) this.show(row, attempt, next.call);
   }
 
   /**
    * @param {Row} row
-   * @param {Attempt} shown
+   * @param {Row} shown
    */
   attemptChoices(row, shown) {
     return row.attempts.length > 0 && element("span", { class: "attempts" },
-      ...[...row.attempts, row].map((attempt, index) => {
-        const choice = button(`Attempt ${index + 1}: ${inWords(attempt.status)}`, attempt.message, () => {
-          this.show(row, attempt);
-          this.above.querySelectorAll("button")[index].focus();
-        });
-        setPressed(choice, attempt === shown);
+      ...[...row.attempts, row].map((attempt, index) => this.choice(`Attempt ${index + 1}: ${inWords(attempt.status)}`,
+        attempt, attempt === shown, () => this.show(row, attempt))));
+  }
+
+  /**
+   * @param {Row} row
+   * @param {Row} attempt
+   * @param {Target} shown
+   */
+  targetChoices(row, attempt, shown) {
+    return attempt.targets.length > 0 && element("div", { class: "targets", role: "group", "aria-label": "Targets" },
+      ...attempt.targets.map((target) => {
+        const label = `Call ${target.call}: ${inWords(target.status)}`;
+        const choice = this.choice(label, target, target === shown, () => this.show(row, attempt, target.call));
+        choice.className = `chip ${STATUSES[target.status].tone}`;
         return choice;
       }));
+  }
+
+  /**
+   * A button that keeps the focus, although `show` makes it anew.
+   * @param {string} label
+   * @param {Target} about
+   * @param {boolean} isShown
+   * @param {() => void} show
+   */
+  choice(label, about, isShown, show) {
+    const made = button(label, about.message, () => {
+      show();
+      [...this.above.querySelectorAll("button")].find((each) => each.textContent === label)?.focus();
+    });
+    setPressed(made, isShown);
+    return made;
   }
 
   /** @param {string} id */

@@ -12,9 +12,11 @@ class Matrix {
   /**
    * @param {Row[]} rows
    * @param {(row: Row) => void} onSelect
+   * @param {() => void} onSelectHidden Must lift the filter.
    */
-  constructor(rows, onSelect) {
+  constructor(rows, onSelect, onSelectHidden) {
     this.onSelect = onSelect;
+    this.onSelectHidden = onSelectHidden;
     /** @type {MatrixEntry | null} */
     this.selected = null;
 
@@ -49,7 +51,7 @@ class Matrix {
    * @param {Row[]} rows
    */
   makeLine(name, rows) {
-    const heading = element("th", { scope: "row", title: name }, name);
+    const heading = element("th", { scope: "row" }, element("span", {}, name));
     const rank = Math.min(...rows.map((row) => Matrix.RANKS[STATUSES[row.status].tone]));
     /** @type {MatrixLine} */
     const line = { root: element("tr", {}, heading), entries: [], rank };
@@ -88,8 +90,18 @@ class Matrix {
 
   /** @param {MatrixEntry | undefined} entry */
   select(entry) {
-    if (!entry || entry === this.selected) return;
+    if (!entry) return;
+    if (!entry.shown) this.onSelectHidden();
+    entry.cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (entry === this.selected) return;
     const hadFocus = this.root.contains(document.activeElement);
+    this.mark(entry);
+    if (hadFocus) entry.cell.focus();
+    this.onSelect(entry.row);
+  }
+
+  /** @param {MatrixEntry | null} entry */
+  mark(entry) {
     for (const [each, isSelected] of /** @type {const} */ ([[this.selected, false], [entry, true]])) {
       if (!each) continue;
       each.cell.setAttribute("aria-current", String(isSelected));
@@ -97,14 +109,6 @@ class Matrix {
       each.line.root.classList.toggle("selected", isSelected);
     }
     this.selected = entry;
-    entry.cell.scrollIntoView({ block: "nearest", inline: "nearest" });
-    if (hadFocus) entry.cell.focus();
-    this.onSelect(entry.row);
-  }
-
-  /** @param {string} testName Any other than a row's selects the most urgent row. */
-  selectByName(testName) {
-    this.select(this.entries.find((entry) => entry.row.test_name === testName) ?? Matrix.mostUrgent(this.entries));
   }
 
   /**
@@ -119,7 +123,6 @@ class Matrix {
     for (const line of this.lines) line.root.hidden = !line.entries.some((entry) => entry.shown);
     const count = this.entries.filter((entry) => entry.shown).length;
     this.nothing.hidden = count > 0;
-    if (!this.selected?.shown) this.select(Matrix.mostUrgent(this.entries));
     return count;
   }
 
