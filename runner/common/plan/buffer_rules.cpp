@@ -94,7 +94,6 @@ void unmap_buffer(Tracker& tracker, const GlCall& call) {
 void read_pixels(Tracker& tracker, const GlCall& call) {
   const std::int64_t format = call.get("format");
   if (tracker.waits_matter) tracker.flow.must_run();
-  tracker.flow.is_render();
   read_framebuffer(tracker, format != GL_DEPTH_COMPONENT && format != GL_STENCIL_INDEX && format != GL_DEPTH_STENCIL);
   change_bytes(tracker.flow, tracker.bound_buffer(GL_PIXEL_PACK_BUFFER));
 }

@@ -98,7 +98,6 @@ void overwrite(Tracker& tracker, const Framebuffer& framebuffer, std::size_t poi
 void clear_buffers(Tracker& tracker, const Framebuffer& framebuffer, std::uint32_t mask,
                    std::optional<std::size_t> only_slot = {}) {
   const Attributes& attributes = tracker.context().attributes;
-  tracker.flow.is_render();
   need_shapes(tracker.flow, framebuffer);
   tracker.flow.end_step();
   // A desktop context's pbuffer may lack a back buffer. glClear then takes the front one, and glClearBuffer none.
@@ -150,7 +149,6 @@ void blit(Tracker& tracker, const GlCall& call) {
   };
   const Area from = area_at(call.meaning.function->index_of("srcX0"));
   const Area to = area_at(call.meaning.function->index_of("dstX0"));
-  flow.is_render();
   need_shapes(flow, source);
   need_shapes(flow, target);
   flow.end_step();

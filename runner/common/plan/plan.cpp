@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "model/renders.hpp"
 #include "plan/tracker.hpp"
 #include "trace/reader.hpp"
 
@@ -56,6 +57,7 @@ class Planner {
         tracker_.abandon();
         return keep_everything("");
       }
+      if (renders_.follow(call).ends) flow().is_render();
       tracker_.follow(call, ends_frame);
       if (!is_target) return;
       if (!tracker_.is_between_units()) {
@@ -131,6 +133,7 @@ class Planner {
 
   const PlanRequest& request_;
   plan::Tracker tracker_;
+  RenderTracker renders_;
   std::set<CallNumber> targets_;  ///< Those still to come.
   std::set<CallNumber> stops_;
   Position position_ = 0;

@@ -32,7 +32,6 @@ ShaderAccess use_programs(Tracker& tracker, bool is_draw) {
 void touch_resources(Tracker& tracker, const ShaderAccess& reach) {
   const Context& context = tracker.context();
   Flow& flow = tracker.flow.reads(context.state).reads(context.current_values);
-  flow.is_render();
   if (context.values_of_frame) flow.reads(context.frame_calls);
   if (context.condition) flow.reads(context.condition->result);
   for (const auto& [place, query] : context.active_queries) flow.changes(query->result);

@@ -162,7 +162,6 @@ bool read_source(Tracker& tracker, const GlCall& call, Content content) {
     return call.call[call.meaning.function->parameters.size() - 1].has_bytes() ||
            (buffer != nullptr && tracker.list_depth == 0);
   }
-  tracker.flow.is_render();
   read_framebuffer(tracker, content == Content::colour);
   const Extent extent = extent_in(call);
   return Area{call.get_int("x"), call.get_int("y"), extent.width, extent.height}.lies_in(
@@ -240,7 +239,6 @@ void copy_image(Tracker& tracker, const GlCall& call) {
   const Surface target = surface_at(6);
   const Pixels from = pixels_of(tracker.flow, source);
   const Pixels to = pixels_of(tracker.flow, target);
-  tracker.flow.is_render();
   tracker.flow.reads(from.cell);
   // The sizes count texels of the source, of which a compressed one has more than it fills.
   const bool is_whole = to.is_exact && shape_of(source).format == shape_of(target).format && call[14] == 1 &&
@@ -256,7 +254,6 @@ void generate_mipmap(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   const Ref<Texture> texture = texture_of(tracker, call);
   const Shape base = shape_of({texture, texture->base_level});
-  flow.is_render();
   if (!texture->are_levels_known || texture->origin || base.extent.width == 0 ||
       content_of(base.format) != Content::colour) {
     flow.needs(texture->shapes).reads(visible_cell(*texture)).changes(visible_cell(*texture)).changes(texture->shapes);
