@@ -232,6 +232,6 @@ def test_a_library_without_egl_is_paired_with_the_systems():
 @pytest.mark.parametrize("where", ["eglDestroyContext", "eglTerminate", "exit"])
 def test_a_crash_while_the_driver_shuts_down_fails_the_replay(where):
     write_stripes()
-    # Otherwise a first display is opened and terminated, to learn that the driver is software.
+    # Beside a GPU, a first display is opened and terminated, to learn whether the driver is software.
     account = replay("stripes.trace", *with_fault(f"crash_in:{where}"), "--env", "LIBGL_ALWAYS_SOFTWARE=1", status=1)
     assert account["status"] == "crash" and "while it shut down" in account["message"]

@@ -68,10 +68,11 @@ EGLDisplay open_egl_display(const Library& library, const DriverRequest& request
   if (platform_opener(library) != nullptr && egl_offers(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless")) {
     // Mesa's software drivers are opened as a device: without one, Mesa 25 and 26 give multisampled pbuffers no pixels.
     const auto software = std::ranges::find_if(devices, is_software);
-    const bool is_forced = software != devices.end() && environment_variable("LIBGL_ALWAYS_SOFTWARE") == "1";
-    EGLDisplay display = is_forced ? EGL_NO_DISPLAY : start_on(EGL_PLATFORM_SURFACELESS_MESA, nullptr);
-    if (is_forced || (display != EGL_NO_DISPLAY && software != devices.end() && runs_on(display, *software))) {
-      if (!is_forced) eglTerminate(display);
+    const bool is_certain =
+        software != devices.end() && (devices.size() == 1 || environment_variable("LIBGL_ALWAYS_SOFTWARE") == "1");
+    EGLDisplay display = is_certain ? EGL_NO_DISPLAY : start_on(EGL_PLATFORM_SURFACELESS_MESA, nullptr);
+    if (is_certain || (display != EGL_NO_DISPLAY && software != devices.end() && runs_on(display, *software))) {
+      if (!is_certain) eglTerminate(display);
       display = start_on(EGL_PLATFORM_DEVICE_EXT, *software);
     }
     if (display != EGL_NO_DISPLAY) return display;
