@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -104,9 +105,10 @@ TEST(Files, ALockHasOneHolder) {
   const TemporaryFolder folder;
   for (const fs::path& path : {folder.path(), folder / "new/lock"}) {
     std::optional<FileLock> held(path);
-    EXPECT_FALSE(FileLock::try_lock(path));
+    const Descriptor other(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    EXPECT_NE(::flock(other.get(), LOCK_EX | LOCK_NB), 0);
     held.reset();
-    EXPECT_TRUE(FileLock::try_lock(path));
+    EXPECT_EQ(::flock(other.get(), LOCK_EX | LOCK_NB), 0);
   }
 }
 

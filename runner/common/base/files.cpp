@@ -143,12 +143,6 @@ FileLock::FileLock(const fs::path& path) : file_(open_lock(path)) {
   }
 }
 
-std::optional<FileLock> FileLock::try_lock(const fs::path& path) {
-  Descriptor file = open_lock(path);
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
-  return FileLock(std::move(file));
-}
-
 TemporaryFolder::TemporaryFolder() {
   const char* root = std::getenv("TMPDIR");
   std::string pattern = fs::absolute(root != nullptr && *root != '\0' ? root : "/tmp") / "retrace-XXXXXX";

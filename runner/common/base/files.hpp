@@ -66,10 +66,8 @@ class FileLock {
  public:
   /// Waits for its turn.
   explicit FileLock(const fs::path& path);
-  static std::optional<FileLock> try_lock(const fs::path& path);
 
  private:
-  explicit FileLock(Descriptor file) : file_(std::move(file)) {}
   Descriptor file_;
 };
 
