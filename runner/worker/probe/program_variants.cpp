@@ -5,22 +5,10 @@
 #include "base/text.hpp"
 #include "gl/shader_logs.hpp"
 #include "probe/uniforms.hpp"
+#include "probe/vertex_inputs.hpp"
 
 namespace retrace {
 namespace {
-
-void bind_attributes_like(GLuint original, GLuint program) {
-  GLint count = 0;
-  if (original != 0) glGetProgramiv(original, GL_ACTIVE_ATTRIBUTES, &count);
-  for (GLint index = 0; index < count; ++index) {
-    char name[512] = {};
-    GLint size = 0;
-    GLenum type = 0;
-    glGetActiveAttrib(original, index, sizeof name, nullptr, &size, &type, name);
-    const GLint location = glGetAttribLocation(original, name);
-    if (location >= 0 && !std::string_view(name).starts_with("gl_")) glBindAttribLocation(program, location, name);
-  }
-}
 
 GLuint build_variant(Context& context, const ActiveProgram& original, const ProgramSource& source) {
   const GLuint program = glCreateProgram();
@@ -36,7 +24,9 @@ GLuint build_variant(Context& context, const ActiveProgram& original, const Prog
     context.reserve(ObjectClass::shader, shader);
     if (log) fail("the {} shader does not compile:\n{}", stage_name(part.stage), *log);
   }
-  bind_attributes_like(original.real, program);
+  for (const auto& [location, name] : attribute_names(original.real)) {
+    if (!name.starts_with("gl_")) glBindAttribLocation(program, location, name.c_str());
+  }
   for (const auto& [name, location, index] : source.outputs) {
     index == 0 ? glBindFragDataLocation(program, location, name.c_str())
                : glBindFragDataLocationIndexed(program, location, index, name.c_str());

@@ -80,16 +80,7 @@ Json texture_json(Context& context, GLint unit, GLenum target) {
 }
 
 Json inputs_json(Context& context, GLuint program) {
-  std::map<GLint, std::string> names;
-  GLint count = 0;
-  if (program != 0) glGetProgramiv(program, GL_ACTIVE_ATTRIBUTES, &count);
-  for (GLint index = 0; index < count; ++index) {
-    char name[512] = {};
-    GLint size = 0;
-    GLenum type = 0;
-    glGetActiveAttrib(program, index, sizeof name, nullptr, &size, &type, name);
-    if (const GLint location = glGetAttribLocation(program, name); location >= 0) names[location] = name;
-  }
+  std::map<GLint, std::string> names = attribute_names(program);
   Json inputs = Json::array();
   for (const VertexInput& input : vertex_inputs(context.features)) {
     if (!input.enabled && !names.contains(input.location)) continue;

@@ -74,6 +74,20 @@ std::string VertexInput::built_in_name() const {
   return "";
 }
 
+std::map<GLint, std::string> attribute_names(GLuint program) {
+  std::map<GLint, std::string> names;
+  GLint count = 0;
+  if (program != 0) glGetProgramiv(program, GL_ACTIVE_ATTRIBUTES, &count);
+  for (GLint index = 0; index < count; ++index) {
+    char name[512] = {};
+    GLint size = 0;
+    GLenum type = 0;
+    glGetActiveAttrib(program, index, sizeof name, nullptr, &size, &type, name);
+    if (const GLint location = glGetAttribLocation(program, name); location >= 0) names[location] = name;
+  }
+  return names;
+}
+
 std::vector<VertexInput> vertex_inputs(const Features& features) {
   std::vector<VertexInput> inputs;
   if (features.is_compatibility() || !features.since(10, 20)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct VertexInput {
   /// Such as "gl_Normal"; empty for a generic one.
   std::string built_in_name() const;
 };
+
+/// The names of a real program's active attributes, by location. None for program 0.
+std::map<GLint, std::string> attribute_names(GLuint program);
 
 std::vector<VertexInput> vertex_inputs(const Features& features);
 
