@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,10 +20,8 @@ constexpr int kFirstPassedDescriptor = 3;
 
 Strings environment_with(Environment changes) {
   changes["RETRACE_DOWNLOAD_TOKEN"] = std::nullopt;  // Drivers and tools print their environment into logs.
+  changes.merge(own_environment());
   Strings entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
-  }
   for (const auto& [name, value] : changes) {
     if (value) entries.push_back(name + "=" + *value);
   }
@@ -36,35 +35,33 @@ std::vector<char*> pointers_to(Strings& strings) {
   return pointers;
 }
 
-/// Leads a new process group, and kills it when the other end of `lifeline` closes. Unlike PR_SET_PDEATHSIG, this
-/// reaches grandchildren too, and does not fire when only the thread that started the child ends.
-pid_t start_watchdog(int lifeline) {
-  const pid_t id = ::fork();
-  if (id < 0) fail_with_errno({}, "start a process");
-  if (id == 0) {
-    ::setpgid(0, 0);
-    ::dup2(lifeline, STDIN_FILENO);
-    ::closefrom(STDOUT_FILENO);
-    sigset_t all;
-    ::sigfillset(&all);
-    ::sigprocmask(SIG_BLOCK, &all, nullptr);
-    char byte = 0;
-    while (::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
-    }
-    ::kill(0, SIGKILL);
-    ::_exit(0);
+/// Libraries and callers leave descriptors open that a program should not get.
+void close_in_child_from(int first, posix_spawn_file_actions_t& actions) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd", ignored)) {
+    const auto number = static_cast<int>(parse_integer(entry.path().filename().native()).value_or(0));
+    if (number >= first) ::posix_spawn_file_actions_addclose(&actions, number);
   }
-  ::setpgid(id, id);
-  return id;
+}
+
+const char* signal_name(int signal) {
+#define NAMED(name) \
+  { name, #name }
+  const std::map<int, const char*> names = {
+      NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP), NAMED(SIGABRT),
+      NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1), NAMED(SIGSEGV), NAMED(SIGUSR2),
+      NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM), NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
+#undef NAMED
+  return names.contains(signal) ? names.at(signal) : nullptr;
 }
 
 /// Returns an errno value, or 0 with `id` set.
-int spawn_in_group(const Launch& launch, const fs::path& program, const Descriptor& log, pid_t group, pid_t& id) {
+int spawn_in_group(const Launch& launch, const fs::path& program, int output, pid_t group, pid_t& id) {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  if (log) {
-    ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&actions, log.get(), STDERR_FILENO);
+  if (output >= 0) {
+    ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   }
   if (launch.stream >= 0) {
     ::posix_spawn_file_actions_adddup2(&actions, launch.stream, STDIN_FILENO);
@@ -80,7 +77,7 @@ int spawn_in_group(const Launch& launch, const fs::path& program, const Descript
     copies.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, end));
     ::posix_spawn_file_actions_adddup2(&actions, copies.back().get(), number);
   }
-  ::posix_spawn_file_actions_addclosefrom_np(&actions, end);
+  close_in_child_from(end, actions);
   if (!launch.folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
 
   posix_spawnattr_t attributes;
@@ -102,12 +99,62 @@ int spawn_in_group(const Launch& launch, const fs::path& program, const Descript
   return error;
 }
 
-void reap(pid_t id) {
-  while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
+}  // namespace
+
+std::pair<Descriptor, Descriptor> make_pipe() {
+  int ends[2];
+  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno({}, "make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+void close_descriptors_from(int first) {
+  if (::syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+  // Kernels before 5.9 lack that call.
+  constexpr rlim_t kMost = 1 << 16;
+  rlimit limit{.rlim_cur = kMost};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  for (rlim_t number = first; number < std::min(limit.rlim_cur, kMost); ++number) ::close(static_cast<int>(number));
+}
+
+void reap(pid_t child) {
+  while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
 }
 
-}  // namespace
+Environment own_environment() {
+  Environment variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const char* sign = std::strchr(*entry, '=')) variables.emplace(std::string(*entry, sign - *entry), sign + 1);
+  }
+  return variables;
+}
+
+// The watchdog leads the group, and kills it when the lifeline closes.
+ProcessGroup::ProcessGroup() {
+  Descriptor watched;
+  std::tie(watched, lifeline_) = make_pipe();
+  watchdog_ = ::fork();
+  if (watchdog_ < 0) fail_with_errno({}, "start a process");
+  if (watchdog_ == 0) {
+    ::setpgid(0, 0);
+    ::dup2(watched.get(), STDIN_FILENO);
+    close_descriptors_from(STDOUT_FILENO);
+    sigset_t all;
+    ::sigfillset(&all);
+    ::sigprocmask(SIG_BLOCK, &all, nullptr);
+    char byte = 0;
+    while (::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
+    }
+    ::kill(0, SIGKILL);
+    ::_exit(0);
+  }
+  ::setpgid(watchdog_, watchdog_);
+}
+
+ProcessGroup::~ProcessGroup() {
+  ::kill(-watchdog_, SIGKILL);
+  reap(watchdog_);
+}
 
 ExitStatus ExitStatus::of(int wait_status) {
   return WIFSIGNALED(wait_status) ? ExitStatus{.signal = WTERMSIG(wait_status)} : ExitStatus{WEXITSTATUS(wait_status)};
@@ -115,9 +162,9 @@ ExitStatus ExitStatus::of(int wait_status) {
 
 std::string ExitStatus::describe() const {
   if (signal == 0) return fmt::format("exited with status {}", code);
-  const char* name = ::sigabbrev_np(signal);
+  const char* name = signal_name(signal);
   if (name == nullptr) return fmt::format("was ended by signal {}", signal);
-  return fmt::format("was ended by SIG{} ({})", name, ::sigdescr_np(signal));
+  return fmt::format("was ended by {} ({})", name, ::strsignal(signal));
 }
 
 Process::Process(const Launch& launch) {
@@ -129,28 +176,16 @@ Process::Process(const Launch& launch) {
     log = Descriptor(::open(launch.log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
     if (!log) fail_with_errno(launch.log, "write it");
   }
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno(*program, "start it");
-  const Descriptor watched(ends[0]);
-  lifeline_ = Descriptor(ends[1]);
-  watchdog_ = start_watchdog(watched.get());
-  if (const int error = spawn_in_group(launch, *program, log, watchdog_, id_)) {
-    id_ = -1;
-    end_group();
+  if (const int error = spawn_in_group(launch, *program, log ? log.get() : launch.output, group_.id(), id_)) {
     errno = error;
     fail_with_errno(*program, "start it");
   }
 }
 
-Process::~Process() { end_group(); }
-
-void Process::end_group() {
-  ::kill(-watchdog_, SIGKILL);
-  if (id_ > 0 && !status_) {
-    ::kill(id_, SIGKILL);  // It may have left the group.
-    reap(id_);
-  }
-  reap(watchdog_);
+Process::~Process() {
+  if (status_) return;
+  ::kill(id_, SIGKILL);  // It may have left the group.
+  reap(id_);
 }
 
 std::optional<ExitStatus> Process::wait(Seconds limit) {

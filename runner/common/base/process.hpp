@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/files.hpp"
@@ -25,6 +26,7 @@ struct Launch {
   Environment environment;
   fs::path folder;               ///< The working folder; empty keeps the caller's.
   fs::path log;                  ///< Standard output and error are appended here; empty keeps the caller's.
+  int output = -1;               ///< In place of `log`: becomes standard output and error.
   int stream = -1;               ///< Becomes standard input and output. Without it, the input is empty.
   std::vector<int> descriptors;  ///< The child gets these as 3, 4 and so on.
 };
@@ -39,6 +41,22 @@ struct ExitStatus {
   /// From what waitpid() gives.
   static ExitStatus of(int wait_status);
   RETRACE_FIELDS(code, signal)
+};
+
+/// A process group whose members end with this object, or with this process however that ends. Unlike
+/// PR_SET_PDEATHSIG, this reaches grandchildren too, and does not fire when only the thread that started a child ends.
+class ProcessGroup {
+ public:
+  ProcessGroup();
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  ~ProcessGroup();
+
+  pid_t id() const { return watchdog_; }
+
+ private:
+  Descriptor lifeline_;
+  pid_t watchdog_ = -1;
 };
 
 /// A running program. It and its descendants end with this object, or with this process however that ends.
@@ -56,13 +74,22 @@ class Process {
   void stop(Seconds grace);
 
  private:
-  void end_group();
-
-  pid_t watchdog_ = -1;
+  ProcessGroup group_;
   pid_t id_ = -1;
-  Descriptor lifeline_;
   std::optional<ExitStatus> status_;
 };
+
+/// The reading and the writing end, which are closed in a program that is started.
+std::pair<Descriptor, Descriptor> make_pipe();
+
+/// Closes every descriptor from `first` on. It allocates nothing, so it may follow a fork.
+void close_descriptors_from(int first);
+
+/// Waits for a child's end.
+void reap(pid_t child);
+
+/// The variables of this process.
+Environment own_environment();
 
 struct Finished {
   std::optional<ExitStatus> status;  ///< Nothing if the time ran out.
