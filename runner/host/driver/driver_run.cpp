@@ -48,6 +48,7 @@ DriverRun::DriverRun(Driver driver, const fs::path& log_file)
     : driver_(with_angle_switches(std::move(driver))),
       log_(log_file, texts_sought_by(driver_.proof)),
       unseen_threads_(driver_.proof.thread_suffixes) {
+  if (!driver_.remotes.empty()) fail("a driver cannot run on another machine");
   for (const fs::path& library : {driver_.egl_library, driver_.gl_library}) {
     if (library.has_parent_path()) open_for_reading(library);
   }

@@ -47,6 +47,7 @@ struct HelperProcess {
 struct Driver {
   std::string backend;
   std::string lane = kMonolith;
+  Strings remotes;       ///< The commands that each start a worker on a device. Without one, it runs here.
   fs::path egl_library;  ///< Empty for the system's.
   fs::path gl_library;   ///< Empty where egl_library exports GL too.
   fs::path mesa;         ///< A build or install tree, in place of the system's Mesa.
@@ -63,10 +64,14 @@ struct Driver {
   std::vector<KnownMessage> known_messages;
   std::string install_hint;          ///< What to install where it does not start.
   bool follows_environment = false;  ///< As in piglit: the caller's variables choose the driver.
+
+  /// The device that a single replay runs on; empty for this machine.
+  std::string remote() const { return remotes.empty() ? "" : remotes.front(); }
 };
 
 /// What a backend or a lane adds to a Driver. Lists and variables add up; anything else that is set replaces.
 struct DriverPart {
+  Strings remotes;
   Strings libraries;  ///< One file, or an EGL and a GLES one.
   fs::path mesa;
   Environment environment;
@@ -97,6 +102,7 @@ struct DriverChoice {
   fs::path mesa;
   std::string device;  ///< With a traces.yml, see also LoadOptions::device_name.
   std::string expected_renderer;
+  Strings remotes;
 };
 
 /// A built-in backend and lane. Throws an Error that lists the known ones.

@@ -31,6 +31,7 @@ void apply_part(Driver& driver, const DriverPart& part) {
     driver.egl_library = part.libraries.front();
     driver.gl_library = part.libraries.size() > 1 ? part.libraries.back() : "";
   }
+  if (!part.remotes.empty()) driver.remotes = part.remotes;
   if (!part.mesa.empty()) driver.mesa = part.mesa;
   overlay(driver.environment, part.environment);
   append_all(driver.choosing_variables, part.choosing_variables);
@@ -55,7 +56,7 @@ DriverPart chosen_part(const DriverChoice& choice) {
   if (!choice.libraries.empty() && choice.presets) {
     fail("--library and {} both name the implementation to test; give one", choice.presets->arguments.at(0));
   }
-  DriverPart part{.mesa = choice.mesa, .device = choice.device};
+  DriverPart part{.remotes = choice.remotes, .mesa = choice.mesa, .device = choice.device};
   for (const std::string& library : choice.libraries) part.libraries.push_back(library_path(library));
   return part;
 }
