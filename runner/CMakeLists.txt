@@ -1,5 +1,5 @@
 # A layer may use only the layers before it in this list. The worker and the host share nothing but common/.
-set(layers common/base common/trace common/protocol common/model common/plan
+set(layers common/base common/cache common/trace common/protocol common/model common/plan
            worker/window worker/gl worker/player worker/probe worker/tasks
            host/image host/manifest host/store host/driver host/suite host/report host/debugger
            host/compat host/cli)

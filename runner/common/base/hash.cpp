@@ -3,6 +3,9 @@
 #include <nettle/md5.h>
 #include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
+#include <xxhash.h>
+
+#include <new>
 
 #include "base/files.hpp"
 
@@ -23,9 +26,15 @@ struct Hasher::State {
     sha256_ctx sha256;
     md5_ctx md5;
   } context;
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> xxh3{nullptr, XXH3_freeState};  ///< In place of those.
 };
 
 Hasher::Hasher(Kind kind) : state_(std::make_unique<State>()) {
+  if (kind == Kind::xxh3) {
+    state_->xxh3.reset(XXH3_createState());
+    if (XXH3_128bits_reset(state_->xxh3.get()) != XXH_OK) throw std::bad_alloc();
+    return;
+  }
   state_->algorithm = kind == Kind::md5 ? &nettle_md5 : &nettle_sha256;
   state_->algorithm->init(&state_->context);
 }
@@ -36,10 +45,20 @@ Hasher::~Hasher() = default;
 
 void Hasher::add(std::string_view bytes) {
   if (bytes.empty()) return;
+  if (state_->xxh3) {
+    XXH3_128bits_update(state_->xxh3.get(), bytes.data(), bytes.size());
+    return;
+  }
   state_->algorithm->update(&state_->context, bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data()));
 }
 
 std::string Hasher::finish() {
+  if (state_->xxh3) {
+    XXH128_canonical_t canonical;
+    XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(state_->xxh3.get()));
+    XXH3_128bits_reset(state_->xxh3.get());
+    return {std::begin(canonical.digest), std::end(canonical.digest)};
+  }
   std::string digest(state_->algorithm->digest_size, '\0');
   state_->algorithm->digest(&state_->context, digest.size(), reinterpret_cast<std::uint8_t*>(digest.data()));
   return digest;
@@ -55,9 +74,9 @@ std::string sha256(std::string_view bytes) { return hex_digest(Hasher::Kind::sha
 
 std::string md5(std::string_view bytes) { return hex_digest(Hasher::Kind::md5, bytes); }
 
-std::string sha256_of_file(const fs::path& path) {
+std::string file_hash(const fs::path& path, Hasher::Kind kind) {
   const Descriptor file = open_for_reading(path);
-  Hasher hasher(Hasher::Kind::sha256);
+  Hasher hasher(kind);
   std::string block(1 << 17, '\0');
   while (const std::size_t count = read_some(file, block.data(), block.size(), path)) {
     hasher.add({block.data(), count});

@@ -8,10 +8,11 @@
 
 namespace retrace {
 
-/// A running hash. MD5 is for piglit's checksums and for ETags only.
+/// A running hash. MD5 is for piglit's checksums and for ETags only. XXH3 keeps up with a disk, and tells files apart
+/// that no one has forged.
 class Hasher {
  public:
-  enum class Kind { sha256, md5 };
+  enum class Kind { sha256, md5, xxh3 };
 
   explicit Hasher(Kind kind);
   Hasher(Hasher&&) noexcept;
@@ -32,6 +33,6 @@ std::string to_hex(std::string_view bytes);
 /// These give lower-case hexadecimal digests.
 std::string sha256(std::string_view bytes);
 std::string md5(std::string_view bytes);
-std::string sha256_of_file(const fs::path& path);
+std::string file_hash(const fs::path& path, Hasher::Kind kind = Hasher::Kind::sha256);
 
 }  // namespace retrace

@@ -1,8 +1,8 @@
 #include <memory>
 
+#include "cache/cache.hpp"
+#include "cache/sizes.hpp"
 #include "cli/commands.hpp"
-#include "store/cache.hpp"
-#include "store/sizes.hpp"
 
 namespace retrace {
 namespace {
@@ -20,7 +20,7 @@ int show_cache() {
 }
 
 int clear_cache() {
-  const Trimmed trimmed = trim_cache(0);
+  const CacheTrim trimmed = trim_cache(0);
   fmt::print("Freed {} in {}\n", size_text(trimmed.freed_bytes), cache_folder());
   if (trimmed.in_use > 0) fmt::print("Entries kept because they are in use: {}\n", trimmed.in_use);
   if (!trimmed.fault.empty()) fail("{}", trimmed.fault);

@@ -1,2 +1,2 @@
-retrace_layer(store USES manifest LINKS Library::libarchive Library::libcurl Library::zlib
+retrace_layer(store USES manifest cache LINKS Library::libarchive Library::libcurl Library::zlib
               Library::libzstd)

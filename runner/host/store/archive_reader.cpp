@@ -8,7 +8,7 @@
 #include <cerrno>
 
 #include "base/text.hpp"
-#include "store/sizes.hpp"
+#include "cache/sizes.hpp"
 
 namespace retrace {
 namespace {

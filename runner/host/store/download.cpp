@@ -9,7 +9,7 @@
 #include "base/files.hpp"
 #include "base/lfs.hpp"
 #include "base/text.hpp"
-#include "store/notes.hpp"
+#include "cache/notes.hpp"
 #include "store/transfer.hpp"
 
 namespace retrace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "store/sizes.hpp"
+#include "cache/sizes.hpp"
 
 namespace retrace {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "cache/sizes.hpp"
 #include "store/archive_reader.hpp"
-#include "store/sizes.hpp"
 
 namespace retrace {
 namespace {

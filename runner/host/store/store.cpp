@@ -6,9 +6,9 @@
 #include "base/hash.hpp"
 #include "base/lfs.hpp"
 #include "base/text.hpp"
+#include "cache/notes.hpp"
 #include "store/archive_reader.hpp"
 #include "store/download.hpp"
-#include "store/notes.hpp"
 #include "store/transfer.hpp"
 #include "store/unpack.hpp"
 

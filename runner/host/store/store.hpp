@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "cache/cache.hpp"
 #include "manifest/row.hpp"
-#include "store/cache.hpp"
 
 namespace retrace {
 

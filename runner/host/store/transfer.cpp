@@ -13,8 +13,8 @@
 #include "base/files.hpp"
 #include "base/lfs.hpp"
 #include "base/text.hpp"
+#include "cache/sizes.hpp"
 #include "store/etag.hpp"
-#include "store/sizes.hpp"
 
 namespace retrace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 #include "base/lfs.hpp"
-#include "store/notes.hpp"
+#include "cache/notes.hpp"
 #include "store/store.hpp"
 #include "store/transfer.hpp"
 

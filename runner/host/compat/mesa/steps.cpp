@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "cache/cache.hpp"
 #include "compat/mesa/piglit_rows.hpp"
 #include "manifest/node_text.hpp"
-#include "store/cache.hpp"
 #include "store/download.hpp"
 #include "store/store.hpp"
 

@@ -1,6 +1,6 @@
 // A user of an entry holds a shared lock on it, and whoever removes it needs the exclusive lock. Locks end with their
 // process, so nothing has to be cleaned up after a crash.
-#include "store/cache.hpp"
+#include "cache/cache.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -15,8 +15,8 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "store/notes.hpp"
-#include "store/sizes.hpp"
+#include "cache/notes.hpp"
+#include "cache/sizes.hpp"
 
 namespace retrace {
 namespace {
@@ -170,14 +170,14 @@ std::vector<CacheSection> cache_contents() {
   return sections;
 }
 
-Trimmed trim_cache(std::uint64_t limit) {
+CacheTrim trim_cache(std::uint64_t limit) {
   std::vector<CacheEntry> entries;
   for (const char* section : kCacheSections) std::ranges::move(entries_of(section), std::back_inserter(entries));
   std::ranges::sort(entries, {}, &CacheEntry::last_use);
   std::uint64_t total = 0;
   for (const CacheEntry& entry : entries) total += entry.bytes;
 
-  Trimmed trimmed;
+  CacheTrim trimmed;
   for (const CacheEntry& entry : entries) {
     if (limit > 0 && total - trimmed.freed_bytes <= limit) break;
     const Descriptor lock(::open(entry.path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));

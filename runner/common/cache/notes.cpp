@@ -1,4 +1,4 @@
-#include "store/notes.hpp"
+#include "cache/notes.hpp"
 
 #include <sys/stat.h>
 
@@ -8,8 +8,8 @@
 #include "base/file_stamp.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
-#include "store/cache.hpp"
-#include "store/sizes.hpp"
+#include "cache/cache.hpp"
+#include "cache/sizes.hpp"
 
 namespace retrace {
 namespace {
@@ -39,7 +39,6 @@ struct stat facts_of(const fs::path& file) {
   return facts;
 }
 
-/// The change time is part of it because, unlike the modification time, no program can set it back.
 }  // namespace
 
 std::string remembered(const std::string& key, const std::function<std::string()>& work_out) {
@@ -53,11 +52,12 @@ std::string remembered(const std::string& key, const std::function<std::string()
   return text;
 }
 
-std::string content_hash(const fs::path& file) {
+std::string content_hash(const fs::path& file, Hasher::Kind kind) {
   const struct stat facts = facts_of(file);
   const bool has_settled = std::time(nullptr) - facts.st_ctim.tv_sec > kSettlingSeconds;
-  if (facts.st_size < kSmallestRememberedFile || !has_settled) return sha256_of_file(file);
-  return remembered(fmt::format("hash of {} {}", file, file_stamp(file)), [&] { return sha256_of_file(file); });
+  if (facts.st_size < kSmallestRememberedFile || !has_settled) return file_hash(file, kind);
+  return remembered(fmt::format("hash {} of {} {}", static_cast<int>(kind), file, file_stamp(file)),
+                    [&] { return file_hash(file, kind); });
 }
 
 }  // namespace retrace

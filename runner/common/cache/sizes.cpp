@@ -1,4 +1,4 @@
-#include "store/sizes.hpp"
+#include "cache/sizes.hpp"
 
 #include <algorithm>
 #include <cmath>

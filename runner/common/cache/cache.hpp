@@ -48,7 +48,7 @@ struct CacheSection {
 
 std::vector<CacheSection> cache_contents();
 
-struct Trimmed {
+struct CacheTrim {
   std::uint64_t freed_bytes = 0;
   int removed = 0;
   int in_use = 0;     ///< Entries that were due to go, and stay.
@@ -56,6 +56,6 @@ struct Trimmed {
 };
 
 /// Removes the least recently used entries until at most `limit` bytes are left; with a limit of 0, all of them.
-Trimmed trim_cache(std::uint64_t limit = cache_limit());
+CacheTrim trim_cache(std::uint64_t limit = cache_limit());
 
 }  // namespace retrace

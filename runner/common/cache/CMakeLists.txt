@@ -1,0 +1,1 @@
+retrace_layer(cache USES base)
