@@ -29,6 +29,7 @@ struct Value {
   };
 
   Kind kind = Kind::null;
+  std::uint16_t layout = 0;  ///< The signature of a structure.
   /// Bytes of a string or a blob; items of an array or a structure; the signature of an enumeration or a bitmask.
   std::uint32_t size = 0;
   union {
@@ -72,6 +73,7 @@ struct Call {
   CallNumber number = 0;
   std::uint32_t thread = 0;
   bool fake = false;  ///< Added by the recorder, not made by the application. Fake calls must run too.
+  bool has_result = false;  ///< It tells a result that is null from none.
   const Signature* signature = nullptr;
   std::span<const Value> arguments;
   Value result;

@@ -37,8 +37,8 @@ void TraceReader::Decoder::read_header() {
     fail_at({path_}, "not an apitrace file of format version 1 to {}: it claims version {}", kLatestTraceVersion,
             version);
   version_ = static_cast<int>(version);
+  semantic_version_ = version_ < 6 ? version : bytes_.varint();
   if (version_ < 6) return;
-  bytes_.varint();  // The version of the trace that this one was trimmed from.
   for (std::string_view name = read_name(); !name.empty(); name = read_name())
     properties_[std::string(name)] = read_name();
 }
@@ -84,6 +84,7 @@ inline void TraceReader::Decoder::read_details() {
       read_value(open.arguments[index], 0);
     } else if (detail == kResultTag) {
       read_value(open.call.result, 0);
+      open.call.has_result = true;
     } else if (detail == kFlagsTag) {
       open.call.fake |= (bytes_.varint() & 1) != 0;
     } else if (detail == kThreadTag) {
@@ -112,7 +113,7 @@ inline void TraceReader::Decoder::enter() {
   const Signature& signature = *functions_[known - 1];
   const std::size_t count = signature.parameters.size();
   for (std::size_t i = 0; i < count; ++i) open.arguments[i] = {};
-  open.call = {next_number_++, thread, false, &signature, {open.arguments.data(), count}, {}};
+  open.call = {.number = next_number_++, .thread = thread, .signature = &signature, .arguments = {open.arguments.data(), count}};
   read_details();
   pending_.push_back(std::exchange(current_, nullptr));
 }
@@ -204,7 +205,8 @@ void TraceReader::Decoder::read_rare_value(Value& value, std::uint8_t type, std:
     case kStructureTag: {
       std::uint32_t& known = read_id(structure_ids_);
       if (known == 0) known = define_structure();
-      return read_items(value, structure, known - 1, depth);
+      value.layout = known - 1;
+      return read_items(value, structure, structures_[value.layout].size() - 1, depth);
     }
     case kTwoFormsTag:
       within(depth + 1, trace_limits::kNesting, "the nesting of values");
@@ -294,10 +296,11 @@ std::uint32_t TraceReader::Decoder::define_symbols(Value::Kind kind) {
 }
 
 std::uint32_t TraceReader::Decoder::define_structure() {
-  read_name();
-  const std::size_t members = within(bytes_.varint(), trace_limits::kSignatureId, "the number of members");
-  for (std::size_t i = 0; i < members; ++i) read_name();
-  return members + 1;
+  within(structures_.size() + 1, trace_limits::kStructures, "the number of structures");
+  std::vector<std::string_view>& names = structures_.emplace_back(1, read_name());
+  for (auto left = within(bytes_.varint(), trace_limits::kSignatureId, "the number of members"); left > 0; --left)
+    names.push_back(read_name());
+  return structures_.size();
 }
 
 std::string_view TraceReader::Decoder::read_name() {

@@ -22,6 +22,7 @@ class TraceReader::Decoder {
 
  private:
   friend class TraceReader;
+  friend class TraceWriter;
 
   /// A call from its entry until the caller is done with it, and the memory of its values. Used again and again.
   struct OpenCall {
@@ -70,11 +71,13 @@ class TraceReader::Decoder {
   fs::path path_;
   ByteStream bytes_;
   int version_ = 0;
+  std::uint64_t semantic_version_ = 0;  ///< Of the recording that this trace was made from.
   std::map<std::string, std::string> properties_;
 
   IdTable function_ids_, enumeration_ids_, bitmask_ids_, structure_ids_, frame_ids_;
   std::vector<std::unique_ptr<Signature>> functions_;
   std::vector<Symbols> symbols_;
+  std::vector<std::vector<std::string_view>> structures_;  ///< The name of each, and then those of its members.
   Arena names_;
   std::size_t name_bytes_ = 0;
 

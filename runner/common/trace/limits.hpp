@@ -14,6 +14,7 @@ constexpr std::size_t kArrayItems = std::size_t{1} << 24;
 constexpr std::size_t kNesting = 32;
 constexpr std::size_t kArguments = 64;
 constexpr std::size_t kSignatureId = std::size_t{1} << 20;
+constexpr std::size_t kStructures = 65535;
 constexpr std::size_t kSignatureBytes = 64 * kMebibyte;  ///< All names and properties together.
 constexpr std::size_t kPendingCalls = 1024;              ///< Entered and not yet left: one for each busy thread.
 constexpr std::size_t kPendingBytes = 3072 * kMebibyte;  ///< The values of all those calls together.

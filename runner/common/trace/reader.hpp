@@ -35,6 +35,7 @@ class TraceReader {
   std::string describe(const Value& value) const;
 
  private:
+  friend class TraceWriter;
   class Decoder;
   std::unique_ptr<Decoder> decoder_;
 };
