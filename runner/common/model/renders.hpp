@@ -21,6 +21,8 @@ struct RenderPart {
 class RenderTracker {
  public:
   RenderPart follow(const Call& call);
+  /// Whether the thread is within a primitive or the definition of a display list.
+  bool is_inside(std::uint32_t thread) { return inside_[thread] != Inside::nothing; }
 
  private:
   enum class Bracket { none, begin, end, new_list, end_list };

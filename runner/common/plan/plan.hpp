@@ -7,6 +7,16 @@
 
 namespace retrace {
 
+/// How far a plan goes.
+enum class Caution {
+  /// Leaves out every call that GL says cannot matter. Contents that GL calls undefined are dead.
+  none,
+  /// Allows for what drivers often do: such contents are kept, and frames of immediate mode are not taken apart.
+  some,
+  /// Also runs the cheap calls that make, bind and delete objects. For a plan that no replay has proved.
+  full,
+};
+
 struct PlanRequest {
   fs::path trace;
   ReplaySpec spec;

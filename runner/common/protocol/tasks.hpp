@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "protocol/contents.hpp"
 #include "protocol/replay_spec.hpp"
 
 namespace retrace {
@@ -36,13 +37,14 @@ struct ReplayTask {
   bool time_frames = false;              ///< Fills ReplayReport::frame_seconds.
   bool find_spoilers = false;            ///< Sets DriverMessage::spoils_picture, which may take a plan.
   bool finish_frames = false;            ///< Waits for the driver at the end of each frame.
+  std::vector<Contents> contents;        ///< In the order of replay. Each is sent as OutputBytes.
 
   /// Where pictures are taken; none means the last frame.
   std::vector<CallNumber> targets() const {
     return calls.empty() && spec.target_call ? std::vector{*spec.target_call} : calls;
   }
   RETRACE_FIELDS(trace, spec, calls, check_every_call, fast_forward, plan_cache, explain, leave_out, dump_after,
-                 list_draws, time_frames, find_spoilers, finish_frames)
+                 list_draws, time_frames, find_spoilers, finish_frames, contents)
 };
 
 /// Who answered.
