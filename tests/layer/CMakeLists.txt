@@ -6,7 +6,7 @@ add_custom_target(fault_layer_exports DEPENDS gl_exports.cpp)
 add_dependencies(retrace_generated fault_layer_exports)
 
 add_library(fault_layer_gl OBJECT draws.cpp faults.cpp half_written.cpp hooks.cpp renumber.cpp system_driver.cpp
-                                  "${CMAKE_CURRENT_BINARY_DIR}/gl_exports.cpp")
+                                  timing.cpp "${CMAKE_CURRENT_BINARY_DIR}/gl_exports.cpp")
 add_dependencies(fault_layer_gl fault_layer_exports)
 add_library(fault_layer MODULE egl_exports.cpp $<TARGET_OBJECTS:fault_layer_gl>)
 add_library(fault_layer_without_egl MODULE $<TARGET_OBJECTS:fault_layer_gl>)  # As gl4es is.

@@ -26,6 +26,10 @@
 //   lack:NAME        has no such function, for array draws, glUniform4f and glMapBufferRange
 //   stub:NAME        that function does nothing, and returns 1
 //   crash_in:NAME    crashes in that GL or EGL function, or with `exit`, when the process ends
+//   slow:PERCENT     glFinish works on, for this share of the processor time since the last one
+//   slow_link:MS     each link takes this much more processor time
+//   ballast:MIB      the first link takes this much more memory
+//   timer:US         each timestamp that is read lies this much after the last
 // With MOBILEGL_BACKEND_TYPE it stands in for MobileGL: it obeys its variables, has its renderer and writes its logs.
 //   mobilegl         it also has the habits that half_written.cpp lists, and needs no MOBILEGL_BACKEND_TYPE
 //   backend:NAME     runs that backend, whatever the variable says
@@ -44,6 +48,9 @@ std::string mobilegl_backend();
 
 /// Adds a line to MobileGL's log, or to another file of its folder.
 void write_mobilegl_log(const std::string& line, const std::string& file = "");
+
+/// What stands in for a function under a fault that costs time or memory; null if nothing does.
+void* timing_hook_for(std::string_view name);
 
 [[noreturn]] void crash(int signal);
 

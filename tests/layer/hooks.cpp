@@ -151,6 +151,7 @@ void* hook_for(const char* name) {
       {"mute_debug", "glDebugMessageCallback", address(ignore_debug_callback)},
   };
   if (void* habit = half_written_function(name)) return habit;
+  if (void* timed = timing_hook_for(name)) return timed;
   std::string_view plain = name;
   if (plain == "glGetString" && !mobilegl_backend().empty()) return address(get_string);
   if (plain.ends_with("ARB") || plain.ends_with("EXT") || plain.ends_with("KHR")) plain.remove_suffix(3);

@@ -6,6 +6,7 @@
 #include "protocol/bisect_task.hpp"
 #include "protocol/devices.hpp"
 #include "protocol/frame_task.hpp"
+#include "protocol/timing_task.hpp"
 
 namespace retrace {
 
@@ -23,13 +24,15 @@ struct Start {
     describe_egl,  ///< Sends EglFacts.
     bisect,        ///< See bisect_task.hpp. It ends with Done.
     frame,         ///< See frame_task.hpp.
+    timing,        ///< See timing_task.hpp.
   };
   Task task = Task::pictures;
   ReplayTask replay;
   BisectStops stops;
   FrameTask frame;
+  Timing timing = Timing::loop;
   DriverRequest driver;
-  RETRACE_FIELDS(task, replay, stops, frame, driver)
+  RETRACE_FIELDS(task, replay, stops, frame, timing, driver)
 };
 
 /// Kills the task's process, if there is one.
@@ -89,9 +92,10 @@ struct Ended {
   RETRACE_FIELDS(status, call, function, own_function, optional_work)
 };
 
-using Message = std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel,  // From the host.
-                             Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts, EglFacts,
-                             BisectStop, OutputBytes, RenderFacts, FrameOpened, FrameSpent, Answer, Refused>;
+using Message =
+    std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel, TimeFrame,  // From the host.
+                 Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts, EglFacts, BisectStop,
+                 OutputBytes, RenderFacts, FrameOpened, FrameSpent, Answer, Refused, FrameReady, FrameTime, ColdStart>;
 
 /// A message as it travels.
 struct Packet {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <span>
+
+#include "base/json_fwd.hpp"
 
 namespace retrace {
 
@@ -13,15 +16,30 @@ struct Summary {
 /// Percentiles lie between the two nearest samples. There must be at least one.
 Summary summarize(std::span<const double> samples);
 
-/// A ratio with its 95% confidence interval.
+/// A ratio with its confidence interval.
 struct Ratio {
   double value = 1;
   double low = 1;
   double high = 1;
+
+  RETRACE_FIELDS(value, low, high)
 };
 
-/// The geometric mean of second[i] / first[i], with Student's interval on the logarithms. It takes two or more pairs
-/// of positive values. Pairing cancels what slows both runs of a pair alike.
+/// The geometric mean of second[i] / first[i], with Student's 95% interval on the logarithms. It takes two or more
+/// pairs of positive values. Pairing cancels what slows both runs of a pair alike.
 Ratio paired_ratio(std::span<const double> first, std::span<const double> second);
+
+/// The geometric mean of independent ratios, with an interval that may be looked at after each new one: the chance
+/// that it ever misses the true ratio is at most `risk`. Nothing while there are too few to bound it.
+std::optional<Ratio> running_ratio(std::span<const double> ratios, double risk);
+
+enum class SpeedVerdict { slower, undecided, alike, faster };
+
+/// For a new time over a base time. `limit` is the greatest ratio that is allowed, such as 1.05. It is `slower` and
+/// `faster` where the whole interval lies beyond that limit or its inverse, and `undecided` where it holds the limit.
+SpeedVerdict judge_speed(const std::optional<Ratio>& ratio, double limit);
+
+/// Whether the interval is so narrow that more runs would tell nothing of use.
+bool is_settled(const std::optional<Ratio>& ratio, double limit);
 
 }  // namespace retrace

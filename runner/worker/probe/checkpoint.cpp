@@ -73,7 +73,7 @@ bool Checkpoint::leaves_unchanged(const std::vector<Call>& frame) {
   return true;
 }
 
-std::string Checkpoint::obstacle_in(const std::vector<Call>& frame) {
+std::string Checkpoint::obstacle_in(std::span<const Call> frame) {
   WindowDecoder decoder;
   for (const Call& call : frame) {
     const WindowEvent event = is_window_system_function(call.name()) ? decoder.decode(call) : window::Nothing{};

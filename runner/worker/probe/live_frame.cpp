@@ -22,43 +22,20 @@ bool closes_something(std::string_view name) {
 }
 
 /// Follows the shaders on the way to the frame.
-struct Approach : Observer {
-  Approach(Player& of_player, ShaderSources& into) : player(of_player), sources(into) {}
-  void after(const Step& step) override {
-    sources.observe(step.call, player.replayer());
-    last_call = step.call.number;
-  }
+struct ShaderWatch : Observer {
+  ShaderWatch(Player& of_player, ShaderSources& into) : player(of_player), sources(into) {}
+  void after(const Step& step) override { sources.observe(step.call, player.replayer()); }
 
   Player& player;
   ShaderSources& sources;
-  std::optional<CallNumber> last_call;
 };
 
 }  // namespace
 
-Preparation LiveFrame::prepare(const Start& start) {
-  const ReplayTask& task = start.replay;
-  Preparation found{outline_whole(task.trace, task.spec, start.frame.choice.call)};
-  bounds_ = find_frame(task.trace, found.outline, start.frame.choice);
-  found.outline.drop_growth_after(bounds_.last);
-  if (task.fast_forward && bounds_.after) {
-    PlanRequest request{task.trace, task.spec, found.outline, {bounds_.last}};
-    request.whole_frame = true;
-    found.plan = cached_plan(request, task.plan_cache);
-  }
-  return found;
-}
-
 LiveFrame::LiveFrame(HostLink& host, const Start& start)
-    : player_(host, start, [&] { return prepare(start); }), fast_forwarded_(player_.follows_plan()) {
-  Approach approach(player_, sources_);
-  player_.play(std::array<Observer*, 1>{&approach}, [&] { return approach.last_call == bounds_.after; });
-  player_.drop_plan();
-  while (calls().empty() || calls().back().number != bounds_.last) {
-    const Call* call = player_.reader().next();
-    if (call == nullptr) fail_at({.file = start.replay.trace}, "changed while it was being served");
-    store_.add(*call);
-  }
+    : player_(host, start, [&] { return prepare_for_frame(start, bounds_); }), fast_forwarded_(player_.follows_plan()) {
+  ShaderWatch watch(player_, sources_);
+  store_ = approach_frame(player_, bounds_, watch);
   if (const auto noted = start.frame.notes.find("survey"); noted != start.frame.notes.end()) {
     Json::from_cbor(noted->second).get_to(survey_);
   }

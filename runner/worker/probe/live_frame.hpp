@@ -7,8 +7,7 @@
 #include "gl/pixels.hpp"
 #include "probe/checkpoint.hpp"
 #include "probe/experiments.hpp"
-#include "probe/frame_bounds.hpp"
-#include "trace/call_store.hpp"
+#include "probe/frame_approach.hpp"
 
 namespace retrace {
 
@@ -72,7 +71,6 @@ class LiveFrame {
     RETRACE_FIELDS(is_made, is_verified, renders, messages, fallback_reason)
   };
 
-  Preparation prepare(const Start& start);
   void return_to_start();
   void run_calls(std::size_t end);
   void play(std::size_t render_count, const Experiments& experiments, const Visitor& visit);

@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "gl/readback.hpp"
 #include "probe/answers.hpp"
+#include "probe/queries.hpp"
 
 namespace retrace {
 namespace {
@@ -66,8 +67,8 @@ Measured primitives_asked_for(LiveFrame& frame, const FrameRender& render, const
 
 constexpr const char* kStatistics = "GL_VERSION_4_6 GL_ARB_pipeline_statistics_query";
 constexpr RenderMetric kMetrics[] = {
-    {"time", "GPU time", "ns", GL_TIME_ELAPSED, "GL_VERSION_3_3 GL_ARB_timer_query GL_EXT_disjoint_timer_query",
-     "timer query", "the clock, from one glFinish to the next", time_on_the_clock},
+    {"time", "GPU time", "ns", GL_TIME_ELAPSED, kTimerProviders, "timer query",
+     "the clock, from one glFinish to the next", time_on_the_clock},
     {"samples", "Samples", "", GL_SAMPLES_PASSED, "GL_VERSION_1_5", "occlusion query", "pixels that changed",
      pixels_changed},
     {"primitives", "Primitives", "", GL_PRIMITIVES_GENERATED, "GL_VERSION_3_0 GL_ES_VERSION_3_2", "primitives query",
@@ -76,17 +77,6 @@ constexpr RenderMetric kMetrics[] = {
     {"fragment_invocations", "Fragment shader runs", "", GL_FRAGMENT_SHADER_INVOCATIONS, kStatistics,
      "statistics query"},
 };
-
-std::uint64_t result_of(const Features& features, GLuint query, GLenum target) {
-  Restorer restorer;
-  if (features.query_buffers)
-    restorer.set(GL_QUERY_BUFFER_BINDING, 0, [](GLint name) { glBindBuffer(GL_QUERY_BUFFER, name); });
-  GLuint64 wide = 0;
-  GLuint narrow = 0;
-  target == GL_TIME_ELAPSED ? glGetQueryObjectui64v(query, GL_QUERY_RESULT, &wide)
-                            : glGetQueryObjectuiv(query, GL_QUERY_RESULT, &narrow);
-  return wide + narrow;
-}
 
 Measured ask_query(const Features& features, GLenum target, const Drawing& draw) {
   GLuint query = 0;
@@ -97,7 +87,7 @@ Measured ask_query(const Features& features, GLenum target, const Drawing& draw)
   if (target == GL_TIME_ELAPSED && contains(features.renderer, "llvmpipe")) {
     const auto timestamp = [&] {
       glQueryCounter(query, GL_TIMESTAMP);
-      return result_of(features, query, target);
+      return query_result(features, query, target);
     };
     const std::uint64_t start = timestamp();
     draw();
@@ -109,7 +99,7 @@ Measured ask_query(const Features& features, GLenum target, const Drawing& draw)
   draw();
   if (!began) return std::nullopt;
   glEndQuery(target);
-  return result_of(features, query, target);
+  return query_result(features, query, target);
 }
 
 /// Null where the driver cannot measure it.

@@ -80,6 +80,8 @@ void run_task(HostLink& host, const Start& start) try {
       return replay_for_bisect(host, start);
     case Start::Task::frame:
       return serve_frame(host, start);
+    case Start::Task::timing:
+      return time_frame(host, start);
   }
 } catch (const FailedUnderPlan& error) {
   host.send(Failed{.message = error.what(), .under_plan = true});

@@ -10,4 +10,7 @@ void run_task(HostLink& host, const Start& start);
 /// See protocol/frame_task.hpp.
 void serve_frame(HostLink& host, const Start& start);
 
+/// See protocol/timing_task.hpp.
+void time_frame(HostLink& host, const Start& start);
+
 }  // namespace retrace

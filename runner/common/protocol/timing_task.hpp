@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/json_fwd.hpp"
+
+namespace retrace {
+
+// A timing task replays up to the frame that Start::frame chooses, and sends FrameReady. It then answers each TimeFrame
+// with a FrameTime, so that the host can let two drivers take turns.
+
+enum class Timing {
+  loop,  ///< The frame is taken back after each run.
+  once,  ///< The frame runs a single time, as the trace has it.
+  cold,  ///< In place of all that: replays to the frame's end, and sends ColdStart.
+};
+
+struct FrameReady {
+  std::size_t frame = 0;
+  bool has_gpu_timer = false;
+  std::string no_loop_because;  ///< If it is set, the task has ended.
+
+  RETRACE_FIELDS(frame, has_gpu_timer, no_loop_because)
+};
+
+struct TimeFrame {
+  bool on_gpu = false;  ///< By the GPU's timer, and not by the processor time of the driver's process.
+  int runs = 1;
+
+  RETRACE_FIELDS(on_gpu, runs)
+};
+
+struct FrameTime {
+  double seconds = 0;  ///< The mean of the runs; 0 where the GPU's timer gave no time.
+
+  RETRACE_FIELDS(seconds)
+};
+
+struct ColdStart {
+  double compile_seconds = 0;    ///< Processor time in compiling, linking, and the first draw with each program.
+  std::uint64_t peak_bytes = 0;  ///< Of the resident memory of the driver's process.
+
+  RETRACE_FIELDS(compile_seconds, peak_bytes)
+};
+
+}  // namespace retrace
