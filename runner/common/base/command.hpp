@@ -17,6 +17,8 @@ constexpr int kExitPassed = 0;
 constexpr int kExitFailed = 1;
 /// The arguments or the manifest cannot be used, and nothing ran. An Error that leaves a command gives this.
 constexpr int kExitUnusable = 2;
+/// What makes `git bisect run` pass over a commit.
+constexpr int kExitNoVerdict = 125;
 
 /// An option, a flag or a positional argument.
 struct Option {
@@ -28,6 +30,7 @@ struct Option {
   bool is_required = false;
   Strings choices;
   std::optional<std::string> implied_value;
+  int status_if_unusable = kExitUnusable;  ///< A flag that is given puts this in the place of kExitUnusable.
 
   bool is_positional() const { return !names.starts_with('-'); }
   Option& required();

@@ -99,20 +99,28 @@ Strings words_to_parse(int argc, const char* const* argv) {
   return {words.rbegin(), words.rend()};
 }
 
+/// It goes by the words, since the parser may have given up before it came to the flag.
+int status_if_unusable(const Command& command, const Strings& words) {
+  for (const Option& option : command.options) {
+    if (option.status_if_unusable != kExitUnusable && contains(words, option.names)) return option.status_if_unusable;
+  }
+  return kExitUnusable;
+}
+
 }  // namespace
 
 int run_command_line(const Command& program, const std::string& version, int argc, const char* const* argv) {
+  const Command* chosen = &program;
   try {
     CLI::App app(program.summary, program.name);
     app.formatter(std::make_shared<HelpFormatter>());
-    const Command* chosen = &program;
     declare_command(app, program, program.name + " " + version, chosen);
     try {
       app.parse(words_to_parse(argc, argv));
     } catch (const CLI::ParseError& error) {
       if (app.exit(error) == 0) return kExitPassed;
       std::cerr << hint_for_unknown(app.remaining(true), *chosen);
-      return kExitUnusable;
+      return status_if_unusable(*chosen, words_to_parse(argc, argv));
     }
     if (chosen->run) return chosen->run();
     std::cerr << app.help();
@@ -121,7 +129,7 @@ int run_command_line(const Command& program, const std::string& version, int arg
     std::fflush(stdout);
     std::cerr << program.name << ": " << error.what() << '\n';
   }
-  return kExitUnusable;
+  return status_if_unusable(*chosen, words_to_parse(argc, argv));
 }
 
 }  // namespace retrace

@@ -16,6 +16,7 @@ struct RunRequest {
   Selection selection;
   std::optional<std::string> matrix_row;
   int jobs = 1;
+  bool git_bisect = false;
   RunArguments arguments;
 };
 
@@ -31,9 +32,23 @@ LoadOptions load_options_for(const RunRequest& request, const RunOptions& option
   return load;
 }
 
+/// A commit is bad only if a driver that had started did wrong. One such row is enough, whatever became of the others.
+int status_for_git_bisect(const std::vector<Result>& results) {
+  if (is_green(results)) return kExitPassed;
+  const auto is_verdict = [](const Result& result) {
+    const bool is_lost = result.status == Status::crash || result.status == Status::timeout;
+    return result.status == Status::fail || result.status == Status::unexpected_pass ||
+           (is_lost && !result.driver.renderer.empty());
+  };
+  if (std::ranges::any_of(results, is_verdict)) return kExitFailed;
+  fmt::print("There is no verdict on the driver, so git bisect is told to skip this commit.\n");
+  return kExitNoVerdict;
+}
+
 int run_manifest(const RunRequest& request) {
   if (request.jobs < 1) fail("-j: at least one row must run at a time");
   RunOptions options = request.arguments.resolve();
+  if (request.git_bisect && options.update) fail("--git-bisect judges a commit, so it cannot update goldens");
   options.shard = request.selection.shard.value_or(Shard());
   Suite suite(load_rows(request.manifest, load_options_for(request, options)), options);
   const std::vector<Row> rows = select_rows(suite.rows(), request.selection);
@@ -53,6 +68,7 @@ int run_manifest(const RunRequest& request) {
   }
   fmt::print("{}", terminal_summary(results, screen_of(stdout)));
   if (options.update) fmt::print("\n{}", table_of_changes(results));
+  if (request.git_bisect) return status_for_git_bisect(results);
   return is_green(results) ? kExitPassed : kExitFailed;
 }
 
@@ -73,6 +89,8 @@ Command run_command() {
   command.option("--matrix-row", "JSON", request->matrix_row,
                  "Only a row of a matrix from `retrace cases`; add --lane verify for one of a verify matrix");
   command.option("-j,--jobs", "N", request->jobs, "How many rows run at a time (default: 1)");
+  command.flag("--git-bisect", request->git_bisect, "For `git bisect run`: exit with 125 where there is no verdict")
+      .status_if_unusable = kExitNoVerdict;
   request->arguments.add_to(command);
   return command;
 }
