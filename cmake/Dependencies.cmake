@@ -55,6 +55,11 @@ if("${retrace_cpp-httplib_CFLAGS}" MATCHES CPPHTTPLIB_OPENSSL_SUPPORT)
   target_link_libraries(Library::cpp-httplib INTERFACE Library::openssl)
 endif()
 
+# Its headers alone, since the built library reads no TOML 1.1.
+find_path(RETRACE_TOML_INCLUDE toml++/toml.h REQUIRED)
+add_library(Library::tomlplusplus INTERFACE IMPORTED)
+target_include_directories(Library::tomlplusplus INTERFACE "${RETRACE_TOML_INCLUDE}")
+
 # Debian ships OpenCV's CMake package only with all its modules, and two are enough.
 add_library(Library::opencv INTERFACE IMPORTED)
 find_package(OpenCV 4 QUIET COMPONENTS core imgproc)

@@ -1,4 +1,5 @@
 """`retrace piglit` where Debian's replayer.py is at fault or lacks something."""
+import hashlib
 import http.server
 import json
 import tarfile
@@ -8,8 +9,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from support.piglit import BLUE, DEVICE, GREEN, RED, checksum_of, list_dialect, map_dialect, pixels_of, write_trace
+from support.piglit import (BLUE, DEVICE, GREEN, RED, SIDE, checksum_of, list_dialect, map_dialect, pixels_of,
+                            write_trace)
 from support.programs import CORPUS, SOURCE, needs_corpus, retrace
+from support.trace_writer import GlScript
 
 
 def piglit_line(done):
@@ -37,6 +40,49 @@ def test_a_missing_trace_does_not_end_the_run():
     done = compare_yaml(map_dialect({"gone.trace": "0", "b.trace": checksum_of(BLUE)}), status=1)
     assert "gone.trace: is missing" in done.stderr
     assert "Images match for:\n  b.trace" in done.stdout
+
+
+def test_the_result_line_is_that_of_piglit_in_2026():
+    write_trace("replayer-db/b.trace", BLUE)
+    blue, red = checksum_of(BLUE), checksum_of(RED)
+    assert retrace("piglit", "compare", "trace", "b.trace", blue).stdout.splitlines()[-1] == (
+        f'PIGLIT: {{"images": [{{"image_desc": "b.trace", "checksum_ref": "{blue}", "checksum_render": "{blue}", '
+        f'"image_ref": "{blue}.png", "image_render": "{blue}.png"}}], "result": "pass"}}')
+    for name, status, rendered in ("b.trace", 2, blue), ("gone.trace", 1, None):
+        image = piglit_line(retrace("piglit", "compare", "trace", name, red, status=status))["images"][0]
+        assert (image["checksum_ref"], image["checksum_render"]) == (red, rendered)
+
+
+def test_replay_options_are_honoured_or_refused():
+    gl = GlScript(SIDE, SIDE)
+    gl.clear(0, 0, 1)
+    gl.framebuffer(gl.texture(SIDE, SIDE))
+    gl.clear(1, 0, 0)
+    gl.swap()
+    gl.save("a.trace")
+    window = hashlib.md5(bytes(BLUE) * SIDE * SIDE).hexdigest()
+    Path("traces.yml").write_text(map_dialect({"a.trace": window}))
+    compare = ["piglit", "compare", "trace", "-p", ".", "a.trace", window]
+    run = ["run", "traces.yml", "--device-name", DEVICE]
+    retrace(*compare, status=2)
+    for command in compare, run:
+        retrace(*command, env={"PIGLIT_REPLAY_OPTIONS": "-b --snapshot-force-backbuffer"})
+    for command, status in (compare, 2), (run, 1):
+        done = retrace(*command, env={"PIGLIT_REPLAY_OPTIONS": "--ignore-calls=7"}, status=status)
+        assert "PIGLIT_REPLAY_OPTIONS: '--ignore-calls=7' is unsupported" in done.output
+    Path("piglit.conf").write_text("[replay]\noptions = --snapshot-force-backbuffer\n")
+    retrace(*compare)
+
+
+@pytest.mark.parametrize("path", ["angle/libangle_restricted_traces_chess.so", "angle/angle_trace_tests/chess"])
+def test_angles_traces_are_unsupported_and_no_crash(path):
+    write_trace("replayer-db/b.trace", BLUE)
+    done = retrace("piglit", "compare", "trace", path, checksum_of(RED), status=2)
+    assert piglit_line(done)["result"] == "skip" and "ANGLE's traces are unsupported" in done.stderr
+    done = compare_yaml(map_dialect({path: "0", "b.trace": checksum_of(BLUE)}), status=2)
+    assert f"Unsupported, so not replayed:\n  {path}" in done.stdout and "Images match for:\n  b.trace" in done.stdout
+    text = retrace("run", "traces.yml", "--device-name", DEVICE, status=1).stdout
+    assert "ANGLE's traces are unsupported" in text and "(1 pass, 1 error)" in text
 
 
 def test_labels_drop_traces():

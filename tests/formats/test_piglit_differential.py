@@ -34,7 +34,9 @@ def take_pictures(folder="results"):
 
 
 def verdict_lines(done):
-    return [line for line in done.stdout.splitlines() if line.startswith(("PIGLIT:", "    actual:", "  expected:"))]
+    """Without the two keys that Debian 12's piglit is too old to have. test_piglit_command.py holds those."""
+    return [re.sub(r'"checksum_(ref|render)": [^,]*, ', "", line) for line in done.stdout.splitlines()
+            if line.startswith(("PIGLIT:", "    actual:", "  expected:"))]
 
 
 def assert_same_comparison(*arguments, status, pictures):
@@ -42,9 +44,7 @@ def assert_same_comparison(*arguments, status, pictures):
     their_pictures = take_pictures()
     ours = retrace("piglit", "compare", *arguments, status=status)
     assert theirs.returncode == status, theirs.output
-    # A later piglit adds two keys to its line, which docs/piglit.md names.
-    their_lines = [re.sub(r'"checksum_(ref|render)": [^,]*, ', "", line) for line in verdict_lines(theirs)]
-    assert verdict_lines(ours) == their_lines != []
+    assert verdict_lines(ours) == verdict_lines(theirs) != []
     assert take_pictures() == their_pictures and len(their_pictures) == pictures
     return ours
 

@@ -17,18 +17,25 @@ class ConversionLines : public RunObserver {
                passed ? "" : ": " + printable(result.message));
     std::fflush(stdout);
     failures += passed ? 0 : 1;
+    unsupported += row.trace.unsupported.empty() ? 0 : 1;
+    is_unchecked |= passed && !row.expected.checksum;
   }
 
   int failures = 0;
+  int unsupported = 0;
+  bool is_unchecked = false;
 };
 
 int run_conversion(const Conversion& conversion) {
   ConversionLines lines;
   const std::size_t count = convert_traces_yml(conversion, lines).size();
-  fmt::print("Wrote {}. Cases: {}; with a golden: {}.\n", conversion.manifest, count, count - lines.failures);
+  fmt::print("Wrote {}. Cases: {}; with a golden: {}.\n", conversion.manifest, count - lines.unsupported,
+             count - lines.failures);
+  if (lines.is_unchecked) fmt::print("Look at the goldens: they were not held against the list's checksums.\n");
   if (lines.failures == 0) return kExitPassed;
-  fmt::print("To take this driver's pictures for the others: {}\n",
-             shell_line({"retrace", "run", conversion.manifest, "--update-goldens=missing"}));
+  if (lines.failures > lines.unsupported)
+    fmt::print("To take this driver's pictures for the others: {}\n",
+               shell_line({"retrace", "run", conversion.manifest, "--update-goldens=missing"}));
   return kExitFailed;
 }
 
@@ -37,10 +44,10 @@ int run_conversion(const Conversion& conversion) {
 Command convert_command() {
   const auto conversion = std::make_shared<Conversion>();
   Command command{.name = "convert",
-                  .summary = "Turn piglit's traces.yml into a manifest with SSIM goldens",
+                  .summary = "Turn piglit's traces.yml or Mesa's TOML list into a manifest with SSIM goldens",
                   .examples = {"retrace convert traces.yml --device-name gl-vmware-llvmpipe -o cases.yaml"},
                   .run = [conversion] { return run_conversion(*conversion); }};
-  command.positional("TRACES_YML", conversion->traces_yml, "The file to convert, in either dialect").required();
+  command.positional("TRACES_YML", conversion->traces_yml, "The list to convert").required();
   command.option("-o,--output", "FILE", conversion->manifest, "The manifest to write (default: cases.yaml)");
   command.option("--goldens", "DIR", conversion->goldens, "Where goldens go (default: goldens/ beside the manifest)");
   command.flag("--force", conversion->overwrite, "Replace a manifest and goldens that exist");

@@ -13,26 +13,20 @@ namespace {
 Row row_to_look_into(const SubjectOptions& options, const std::string& backend) {
   LoadOptions load = options.load;
   load.driver = options.driver.choice;
+  load.judges = false;
   const std::vector<Row> rows = select_rows(load_rows(options.file, load), {.cases = {options.case_name}});
   const auto is_named = [&](const Row& row) { return row.case_name == options.case_name; };
   const auto named = std::find_if(rows.begin(), rows.end(), is_named);
-  Row first = named == rows.end() ? rows.front() : *named;
+  const Row& first = named == rows.end() ? rows.front() : *named;
   const std::string wanted = backend.empty() ? first.driver.backend : backend;
   for (const Row& row : rows) {
     if (named == rows.end() && row.case_name != first.case_name) {
       fail("--case {} matches both {} and {}", options.case_name, first.case_name, row.case_name);
     }
   }
-  for (Row row : rows) {
-    if (row.case_name != first.case_name || row.driver.backend != wanted || row.driver.lane != options.driver.lane)
-      continue;
-    for (const auto& [name, value] : options.driver.environment()) row.driver.environment[name] = value;
-    return row;
-  }
-  DriverOptions of_manifest = options.driver;
-  of_manifest.manifest = options.file;
-  first.driver = of_manifest.driver(wanted);
-  return first;
+  Row row = row_on(rows, first, wanted, options.driver.lane, load.driver);
+  for (const auto& [name, value] : options.driver.environment()) row.driver.environment[name] = value;
+  return row;
 }
 
 }  // namespace
@@ -40,7 +34,7 @@ Row row_to_look_into(const SubjectOptions& options, const std::string& backend) 
 Subject SubjectOptions::subject(const std::string& backend) const {
   Subject chosen;
   if (case_name.empty()) {
-    if (contains(Strings{".yaml", ".yml", ".json"}, to_lower(file.extension().string()))) {
+    if (contains(Strings{".yaml", ".yml", ".json", ".toml"}, to_lower(file.extension().string()))) {
       fail_at({.file = file}, "is a manifest: name one of its cases with --case");
     }
     chosen.driver = driver.driver(backend.empty() ? "DirectGLES" : backend);

@@ -18,7 +18,7 @@ void set_costs(std::vector<Row>& rows, const fs::path& manifest, const fs::path&
 
 std::vector<Row> rows_in(Document document, const LoadOptions& options) {
   if (PiglitFile::recognises(document.root)) return piglit_rows(PiglitFile(std::move(document)), options);
-  return rows_of(Manifest::from(std::move(document)), options);
+  return rows_of(Manifest::from(std::move(document), options.judges), options);
 }
 
 std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options) {
@@ -26,6 +26,20 @@ std::vector<Row> load_rows(const fs::path& manifest, const LoadOptions& options)
   if (rows.empty()) fail_at({.file = manifest}, "has no cases, so there is nothing to test");
   set_costs(rows, manifest, options.duration_hints);
   return rows;
+}
+
+Row row_on(const std::vector<Row>& rows, Row row, const std::string& backend, const std::string& lane,
+           const DriverChoice& choice) {
+  for (const Row& other : rows) {
+    if (other.case_name == row.case_name && other.driver.backend == backend && other.driver.lane == lane) return other;
+  }
+  if (row.manifest.empty() || row.expected.checksum) {
+    row.driver = preset_driver(backend, lane, choice);
+    return row;
+  }
+  const Manifest manifest = Manifest::from(Document::read(row.manifest), false);
+  row.driver = manifest.drivers.driver(backend, lane, choice, manifest.cases.at(row.case_index).on(backend).driver);
+  return row;
 }
 
 const char* key_of_cases(const Node& root) { return PiglitFile::recognises(root) ? "traces" : "cases"; }

@@ -1,1 +1,1 @@
-retrace_layer(manifest USES protocol LINKS Library::yaml-cpp Iconv::Iconv)
+retrace_layer(manifest USES protocol LINKS Library::tomlplusplus Library::yaml-cpp Iconv::Iconv)

@@ -42,6 +42,11 @@ std::string with_line_feeds(std::string text) {
 
 }  // namespace
 
+bool Document::is_toml() const {
+  return to_lower(path->extension().native()) == ".toml" || source.text.starts_with("[traces_db]") ||
+         contains(source.text, "\n[traces_db]");
+}
+
 Document Document::read(const fs::path& path) {
   return parse(TextFile::decode(read_file(path, kMaxDocumentBytes), path), path);
 }
@@ -50,6 +55,13 @@ Document Document::parse(TextFile source, const fs::path& path) {
   Document document{.path = std::make_unique<const fs::path>(path), .source = std::move(source)};
   const std::string text = with_line_feeds(document.source.text);
 
+  if (document.is_toml()) {
+    document.root = read_toml_tree(text, *document.path);
+    if (document.root.find("cases") != nullptr || document.root.find("traces") == nullptr)
+      fail_at({.file = path},
+              "TOML is for Mesa's lists, which have [[traces]] and no cases; a manifest is YAML or JSON");
+    return document;
+  }
   // JSON is YAML too, but its own parser is many times as fast. What that refuses may still be YAML in flow style.
   std::optional<Error> json_fault;
   if (auto root = read_json_tree(text, *document.path, json_fault)) {

@@ -19,7 +19,7 @@ constexpr std::size_t kMaxDocumentDepth = 32;
 constexpr std::size_t kMaxDocumentValues = 1'000'000;
 constexpr std::size_t kMaxDocumentText = std::size_t{64} << 20;
 
-/// A value of a YAML or JSON document, with aliases and merge keys resolved. Its Document must outlive it.
+/// A value of a YAML, JSON or TOML document, with aliases and merge keys resolved. Its Document must outlive it.
 /// The as_ functions throw an Error with the file, the line and the key where the value is of another kind.
 struct Node {
   enum class Kind : std::uint8_t { null, scalar, list, map };
@@ -76,12 +76,16 @@ struct Node {
   double as_number(double least, double most) const;
 };
 
-/// A YAML or JSON file, in any Unicode encoding. A doubled key is an error, as is anything past the limits above.
+/// A YAML or JSON file, or one of Mesa's lists in TOML, in any Unicode encoding. A doubled key is an error, as is
+/// anything past the limits above.
 struct Document {
   std::unique_ptr<const fs::path> path;
   TextFile source;
   bool is_json = false;
   Node root;
+
+  /// By its name, or for a pipe, by the table that each of those lists has.
+  bool is_toml() const;
 
   static Document read(const fs::path& path);
   static Document parse(TextFile source, const fs::path& path);

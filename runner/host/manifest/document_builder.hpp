@@ -51,5 +51,6 @@ class DocumentBuilder {
 /// Each gives the tree of `text`. read_json_tree gives nothing where the text is not JSON, and says why in `fault`.
 std::optional<Node> read_json_tree(std::string_view text, const fs::path& file, std::optional<Error>& fault);
 Node read_yaml_tree(std::string_view text, const fs::path& file);
+Node read_toml_tree(std::string_view text, const fs::path& file);
 
 }  // namespace retrace

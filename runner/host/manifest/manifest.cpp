@@ -53,13 +53,13 @@ void read_roots(Manifest& manifest) {
   manifest.golden_root = root("golden_root", manifest.fixture_root);
 }
 
-void require_keys(const Manifest& manifest, const Case& one) {
+void require_keys(const Manifest& manifest, const Case& one, bool needs_goldens) {
   const auto require = [&](std::string_view key, bool is_there) {
     if (!is_there) fail_at(one.node->place(), "{} is required for {}", key, one.name.empty() ? "each case" : one.name);
   };
   require("name", !one.name.empty());
   require("trace_file", !one.trace_file.empty());
-  require("golden", !one.shared.goldens.golden.empty() || !one.shared.targets.empty());
+  require("golden", !needs_goldens || !one.shared.goldens.golden.empty() || !one.shared.targets.empty());
   if (manifest.dialect == Dialect::unversioned) {
     require("trace_archive", !one.trace_archive.empty());
     for (const char* key : {"target_call", "width", "height"}) require(key, manifest.written(one, key) != nullptr);
@@ -91,7 +91,7 @@ void settle_matrix(const Manifest& manifest, Case& one) {
   }
 }
 
-void read_cases(const Node& list, Manifest& manifest) {
+void read_cases(const Node& list, Manifest& manifest, bool needs_goldens) {
   Case defaults;
   if (manifest.dialect == Dialect::unversioned) {
     defaults.shared.gate = {.metric = Metric::global, .local_check = {.enabled = false}};
@@ -112,7 +112,7 @@ void read_cases(const Node& list, Manifest& manifest) {
     Case& one = manifest.cases.emplace_back(defaults);
     one.node = &node;
     read_case_keys(node, manifest, one);
-    require_keys(manifest, one);
+    require_keys(manifest, one, needs_goldens);
     if (const auto [first, is_new] = lines.emplace(one.name, node.line); !is_new) {
       fail_at(node.place(), "duplicate trace case: {} is also on line {}", one.name, first->second);
     }
@@ -145,13 +145,13 @@ Strings Case::lanes() const {
 
 Manifest Manifest::read(const fs::path& path) { return from(Document::read(path)); }
 
-Manifest Manifest::from(Document document) {
+Manifest Manifest::from(Document document, bool needs_goldens) {
   Manifest manifest{.document = std::move(document)};
   const Node& root = manifest.document.root;
   if (root.is_null()) fail_at({.file = *root.file}, "is empty: it has no cases");
   if (!root.is_map()) root.fail_as_not("a manifest: a map with the key 'cases'");
   if (root.find("traces") != nullptr)
-    fail_at(root.place(), "is piglit's traces.yml; `retrace convert` makes a manifest of it");
+    fail_at(root.place(), "is piglit's traces.yml or one of Mesa's lists; `retrace convert` makes a manifest of it");
   manifest.file = resolve_path(fs::current_path(), *root.file);
   manifest.dialect = read_dialect(root);
   check_top_keys(root, manifest.dialect);
@@ -159,7 +159,7 @@ Manifest Manifest::from(Document document) {
   manifest.drivers = read_driver_table(root, manifest.file.parent_path());
   const Node* cases = root.find("cases");
   const Node none;
-  read_cases(cases != nullptr ? *cases : none, manifest);
+  read_cases(cases != nullptr ? *cases : none, manifest, needs_goldens);
   return manifest;
 }
 

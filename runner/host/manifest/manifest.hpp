@@ -78,7 +78,7 @@ struct Manifest {
   std::vector<Case> cases;
 
   static Manifest read(const fs::path& path);
-  static Manifest from(Document document);
+  static Manifest from(Document document, bool needs_goldens = true);
 
   const Case* find_case(std::string_view name) const;
   /// A key of a case as it is written, in the case or else in `defaults`; or null.

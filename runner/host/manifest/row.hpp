@@ -19,6 +19,7 @@ struct TraceSource {
   std::string download_url;     ///< Where `file` comes from if it is missing or a Git LFS pointer.
   std::string sha256;           ///< Of `file`, if the manifest gives one.
   bool shares_archive = false;  ///< Other cases use other members of the archive.
+  std::string unsupported;      ///< Why it cannot be replayed, where its list shows that. It is then not fetched.
 };
 
 /// A golden that belongs to another backend of the same case.
@@ -54,6 +55,7 @@ struct Row {
   TraceSource trace;
   ReplaySpec spec;
   bool fast_forward = false;
+  bool is_loopable = true;  ///< False where its list says that its frame must not be run again in one process.
   double timeout_seconds = 900;
 
   Driver driver;
@@ -79,6 +81,7 @@ struct LoadOptions {
   std::string device_name;  ///< Whose checksums a traces.yml is read for.
   fs::path db_path;         ///< Where the traces of a traces.yml lie; empty looks in the usual places.
   fs::path duration_hints;  ///< Empty looks for trace_duration_hints.json beside the manifest.
+  bool judges = true;       ///< False for those who use no golden and no checksum, so that a file may lack them.
   /// Gives these rows alone, also in a lane that a case does not ask for, as the transport matrices have it.
   std::optional<MatrixRow> matrix_row;
 };

@@ -88,6 +88,7 @@ bool is_archive_name(const fs::path& file) {
 }
 
 StoredTrace store_trace_unhashed(const TraceSource& source) {
+  if (!source.unsupported.empty()) fail_at({.file = source.file}, "{}", source.unsupported);
   CachedFile file = local_or_downloaded(source);
   if (!source.member.empty()) file = unpacked(file, source);
   return {file.path, file.sha256, file.lease};

@@ -25,11 +25,12 @@ struct PiglitOptions {
 
   DriverChoice driver;
   std::string replayer;
+  Strings replay_arguments;  ///< What the list gives eglretrace for the trace in hand.
   double timeout_seconds = 900;
 };
 
 /// In order of precedence.
-enum class PiglitResult { pass, fail, crash };
+enum class PiglitResult { pass, unsupported, fail, crash };
 
 /// Replays a trace of the db to its last frame and holds the picture against a checksum. Ends with the PIGLIT: line.
 PiglitResult piglit_compare_trace(const PiglitOptions& options, const std::string& path, const std::string& checksum);

@@ -8,6 +8,7 @@ namespace {
 
 struct ChecksumVerdict {
   PiglitResult result = PiglitResult::crash;
+  std::optional<std::string> checksum;
   std::optional<std::string> picture;  ///< As the PIGLIT: line names it.
 };
 
@@ -24,10 +25,11 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
   ChecksumVerdict verdict;
   std::string actual;
   verdict.result = crash_on_error([&] {
-    const fs::path trace = fetch_into_db(options, path);
-    const Replay replayed = replay_aloud(piglit_job(options, trace));
+    const ReplayJob job = piglit_job_in_db(options, path);
+    const fs::path& trace = job.task.trace;
+    const Replay replayed = replay_aloud(job);
     const auto& [call, picture] = *replayed.pictures.rbegin();
-    actual = md5(picture.bytes());
+    verdict.checksum = actual = md5(picture.bytes());
     const fs::path folder = piglit_results_folder(options, path);
     make_folder(folder);
     if (actual == expected && !options.keep_image) {
@@ -42,7 +44,9 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
 
   // Scripts that update checksums from a job's log look for these lines.
   fmt::print("[check_image]\n    actual: {}\n  expected: {}\n", actual.empty() ? "error" : actual, expected);
-  if (verdict.result == PiglitResult::crash) {
+  if (verdict.result == PiglitResult::unsupported) {
+    fmt::print("[check_image] Unsupported, so not replayed:\n  {}\n\n", path);
+  } else if (verdict.result == PiglitResult::crash) {
     fmt::print("[check_image] No picture for:\n  {}\n\n", path);
   } else {
     fmt::print("[check_image] Images {} for:\n  {}\n\n", actual == expected ? "match" : "differ", path);
@@ -53,11 +57,16 @@ ChecksumVerdict check_checksum(const PiglitOptions& options, const std::string& 
 }  // namespace
 
 PiglitResult piglit_compare_trace(const PiglitOptions& options, const std::string& path, const std::string& checksum) {
+  constexpr std::size_t kDigitsOfGpuTracePerf = 64;
+  if (checksum.size() == kDigitsOfGpuTracePerf)
+    fail("a checksum of 64 digits is gpu-trace-perf's, and retrace does not know how those are made");
   const ChecksumVerdict verdict = check_checksum(options, path, checksum);
-  print_piglit_line(path,
-                    fmt::format(R"("image_ref": {}, "image_render": {})", json_quoted(checksum + ".png", true),
-                                verdict.picture ? json_quoted(*verdict.picture, true) : "null"),
-                    verdict.result);
+  const auto quoted = [](const std::optional<std::string>& text) { return text ? json_quoted(*text, true) : "null"; };
+  print_piglit_line(
+      path,
+      fmt::format(R"("checksum_ref": {}, "checksum_render": {}, "image_ref": {}, "image_render": {})", quoted(checksum),
+                  quoted(verdict.checksum), quoted(checksum + ".png"), quoted(verdict.picture)),
+      verdict.result);
   return verdict.result;
 }
 

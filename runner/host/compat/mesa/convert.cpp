@@ -43,6 +43,8 @@ std::string case_lines(const Row& row, const Result& result, const fs::path& fix
   add("trace_file", yaml_scalar(row.trace.file.lexically_proximate(fixture_root)));
   if (!row.trace.download_url.empty()) add("download_url", yaml_scalar(row.trace.download_url));
   if (result.status == Status::pass && result.call) add("target_call", std::to_string(*result.call));
+  if (row.spec.snapshot_window) add("snapshot_from", "window");
+  if (row.spec.window_samples) add("window_samples", std::to_string(*row.spec.window_samples));
   add("golden", yaml_scalar(converted_golden(row)));
   add("ci_backends", fmt::format("[{}]", converted_backend(row, result)));
   Strings labels;
@@ -69,11 +71,27 @@ void refuse_to_overwrite(const fs::path& file, const Conversion& conversion) {
   if (!conversion.overwrite) fail_at({file}, "exists already: name another place, or replace it with --force");
 }
 
+/// Those that must run alone do so after the others.
+std::vector<Result> replay_list(const PiglitFile& file, const Suite& suite, int jobs, RunObserver& observer) {
+  const auto runs_alone = [&](const Row& row) {
+    return file.traces()[row.case_index].on(row.expected.checksum_device)->runs_alone;
+  };
+  std::vector<Row> together;
+  std::ranges::remove_copy_if(suite.rows(), std::back_inserter(together), runs_alone);
+  const std::vector<Result> of_together = suite.run_rows(together, jobs, observer);
+  std::vector<Result> results;
+  auto next = of_together.begin();
+  for (const Row& row : suite.rows()) results.push_back(runs_alone(row) ? suite.run_row(row, observer) : *next++);
+  return results;
+}
+
 }  // namespace
 
 std::vector<Result> convert_traces_yml(const Conversion& conversion, RunObserver& observer) {
   const PiglitFile file(Document::read(conversion.traces_yml));
-  const std::vector<Row> rows = piglit_rows(file, conversion.load);
+  LoadOptions load = conversion.load;
+  load.judges = false;
+  std::vector<Row> rows = piglit_rows(file, load);
   const fs::path folder = fs::absolute(conversion.manifest).parent_path();
   const fs::path goldens = conversion.goldens.empty() ? folder / "goldens" : fs::absolute(conversion.goldens);
   refuse_to_overwrite(conversion.manifest, conversion);
@@ -81,21 +99,30 @@ std::vector<Result> convert_traces_yml(const Conversion& conversion, RunObserver
   make_folder(goldens);
 
   const TemporaryFolder output;
-  const Suite suite(rows, {.output = output.path(), .load = conversion.load, .replay = ReplayMode::full});
-  std::vector<Result> results = suite.run_rows(rows, conversion.jobs, observer);
+  const bool is_unchecked = file.document().is_toml();
+  RunOptions options{.output = output.path(), .load = load, .replay = ReplayMode::full};
+  if (is_unchecked) options.update = UpdateMode::all;
+  for (Row& row : rows) {
+    row.spec.single_thread = false;  // A manifest has no such key.
+    if (!is_unchecked) continue;
+    row.expected.checksum.reset();
+    row.expected.golden = goldens / converted_golden(row);
+  }
+  std::vector<Result> results = replay_list(file, Suite(rows, options), conversion.jobs, observer);
 
   const std::string& device = rows.front().expected.checksum_device;
   const fs::path fixture_root = db_folder_of(rows.front());
-  std::string text =
-      fmt::format("# From {}, for the device {}.\nversion: 1\nfixture_root: {}\ngolden_root: {}\n{}cases:\n",
-                  yaml_scalar(conversion.traces_yml.filename()), yaml_scalar(device),
-                  yaml_scalar(fs::proximate(fixture_root, folder)), yaml_scalar(fs::proximate(goldens, folder)),
-                  environment_lines());
+  std::string text = fmt::format(
+      "# From {}, for the device {}.\n{}version: 1\nfixture_root: {}\ngolden_root: {}\n{}cases:\n",
+      yaml_scalar(conversion.traces_yml.filename()), yaml_scalar(device),
+      is_unchecked ? "# The goldens are one driver's pictures, and were not held against the list's checksums.\n" : "",
+      yaml_scalar(fs::proximate(fixture_root, folder)), yaml_scalar(fs::proximate(goldens, folder)),
+      environment_lines());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (results[i].status == Status::pass) {
+    if (results[i].status == Status::pass && !is_unchecked) {
       write_png(goldens / converted_golden(rows[i]), read_png(results[i].folder / "actual.png"), PngEffort::small);
     }
-    text += case_lines(rows[i], results[i], fixture_root);
+    if (rows[i].trace.unsupported.empty()) text += case_lines(rows[i], results[i], fixture_root);
   }
   write_file(conversion.manifest, text + dropped_trace_lines(file, device), true);
   return results;

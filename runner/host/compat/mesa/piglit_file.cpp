@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "compat/mesa/replay_options.hpp"
+
 namespace retrace {
 namespace {
 
@@ -68,6 +70,11 @@ const PiglitExpectation* PiglitTrace::on(const std::string& device) const {
 }
 
 PiglitFile::PiglitFile(Document document) : document_(std::move(document)) {
+  document_.is_toml() ? read_toml() : read_yaml();
+  refuse_doubled_expectations(traces_);
+}
+
+void PiglitFile::read_yaml() {
   const Node& root = document_.root;
   if (root.is_null()) return;
   const Strings known = {"traces", "traces-db", "text"};
@@ -86,7 +93,14 @@ PiglitFile::PiglitFile(Document document) : document_(std::move(document)) {
       traces_.push_back(traces->is_list() ? read_listed_trace(entry) : read_mapped_trace(entry));
     }
   }
-  refuse_doubled_expectations(traces_);
+}
+
+void PiglitFile::require_known_checksums() const {
+  if (!document_.is_toml()) return;
+  throw Unsupported(
+      {*document_.path},
+      "its checksums are gpu-trace-perf's, and retrace does not know how those are made, so it cannot judge by "
+      "them. `retrace compare` holds two drivers against each other, and `retrace convert` makes goldens");
 }
 
 bool PiglitFile::recognises(const Node& root) {

@@ -7,11 +7,13 @@
 
 namespace retrace {
 
-/// What a traces.yml expects of one trace on one device.
+/// What a list expects of one trace on one device.
 struct PiglitExpectation {
   std::string device;
   std::string checksum;  ///< Empty where the file gives none.
   Strings labels;
+  Strings replay_arguments;    ///< For eglretrace. Only a TOML list has this and the next.
+  bool runs_alone = false;     ///< No other trace may run beside it, or it declares a need for memory.
   const Node* node = nullptr;  ///< Lives as long as its PiglitFile.
 
   /// Whether one of its labels tells piglit not to run it.
@@ -21,15 +23,17 @@ struct PiglitExpectation {
 struct PiglitTrace {
   std::string path;  ///< Below the db path and the download URL.
   std::vector<PiglitExpectation> expectations;
+  bool is_loopable = true;
 
   /// Null where the trace is not listed for the device.
   const PiglitExpectation* on(const std::string& device) const;
 };
 
-/// piglit's traces.yml, whether `traces` is a list of paths with `expectations` or a map from path to device.
+/// piglit's traces.yml, whether `traces` is a list of paths with `expectations` or a map from path to device;
+/// or the TOML list of gpu-trace-perf, which took its place in Mesa.
 class PiglitFile {
  public:
-  /// Throws an Error with the file and the line for any key or value that has no meaning in a traces.yml.
+  /// Throws an Error with the file and the line for any key or value that has no meaning in such a list.
   explicit PiglitFile(Document document);
   PiglitFile(const PiglitFile&) = delete;
   PiglitFile& operator=(const PiglitFile&) = delete;
@@ -41,6 +45,8 @@ class PiglitFile {
   const std::string& download_url() const { return download_url_; }
   const std::vector<PiglitTrace>& traces() const { return traces_; }
 
+  /// Throws Unsupported, with the reason, unless retrace can make checksums like those of this list.
+  void require_known_checksums() const;
   /// Sorted.
   Strings devices() const;
   /// Throws an Error that lists the known devices unless this is one of them.
@@ -53,6 +59,9 @@ class PiglitFile {
   const PiglitExpectation* find(const std::string& path, const std::string& device) const;
 
  private:
+  void read_yaml();
+  void read_toml();
+
   Document document_;
   std::string download_url_;
   std::vector<PiglitTrace> traces_;

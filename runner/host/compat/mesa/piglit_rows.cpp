@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compat/mesa/piglit_checksums.hpp"
+#include "compat/mesa/replay_options.hpp"
 #include "manifest/names.hpp"
 
 namespace retrace {
@@ -72,6 +73,8 @@ std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options)
   const std::string device =
       piglit_device_name(options.device_name.empty() ? std::exchange(choice.device, {}) : options.device_name);
   const std::vector<const PiglitTrace*> traces = file.traces_to_run(device);
+  if (options.judges) file.require_known_checksums();
+  const ToolSettings settings;
   Strings paths;
   for (const PiglitTrace* trace : traces) paths.push_back(trace->path);
   const Strings names = folder_names(paths, portable_name);
@@ -86,6 +89,12 @@ std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options)
     row.labels = labels_for_ctest(expectation);
     row.trace.file = find_piglit_trace(trace->path, row.manifest, options.db_path);
     if (!file.download_url().empty()) row.trace.download_url = file.download_url() + trace->path;
+    try {
+      row.spec = piglit_spec(trace->path, settings, expectation.replay_arguments);
+    } catch (const Unsupported& error) {
+      row.trace.unsupported = error.cause();
+    }
+    row.is_loopable = trace->is_loopable;
     row.driver = piglit_driver(trace->path, device, choice);
     row.expected.checksum = expectation.checksum;
     row.expected.checksum_device = device;

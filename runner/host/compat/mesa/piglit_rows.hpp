@@ -15,7 +15,7 @@ Driver piglit_driver(const fs::path& trace, const std::string& device_name, cons
 /// `given`, or else PIGLIT_REPLAY_DEVICE_NAME.
 std::string piglit_device_name(const std::string& given);
 
-/// The rows of a traces.yml for one device, without the traces that its labels drop.
+/// The rows of a list for one device, without the traces that its labels drop.
 std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options);
 
 }  // namespace retrace

@@ -28,7 +28,7 @@ FrameTimes times_by_eglretrace(const ReplayJob& job, const ToolSettings& setting
 
 FrameTimes times_by_our_replayer(ReplayJob job) {
   fmt::print("[frame_times] eglretrace gives no GPU durations here; these are wall-clock times of the last frames\n");
-  job.task = {.trace = job.task.trace, .time_frames = true, .finish_frames = true};
+  job.task = {.trace = job.task.trace, .spec = job.task.spec, .time_frames = true, .finish_frames = true};
   FrameTimes times;
   for (const double seconds : replay_aloud(job).report.frame_seconds) times.push_back(std::llround(seconds * 1e9));
   return times;
@@ -36,7 +36,7 @@ FrameTimes times_by_our_replayer(ReplayJob job) {
 
 PiglitResult measure_frames(const PiglitOptions& options, const std::string& path, FrameTimes& times) {
   const PiglitResult result = crash_on_error([&] {
-    const ReplayJob job = piglit_job(options, fetch_into_db(options, path));
+    const ReplayJob job = piglit_job_in_db(options, path);
     if (job.task.trace.extension() != ".trace") fail_at({job.task.trace}, "only .trace files can be profiled");
     require_whole_trace(job.task.trace);
     const ToolSettings settings(options.config);

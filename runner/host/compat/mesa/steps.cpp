@@ -5,6 +5,7 @@
 
 #include "cache/cache.hpp"
 #include "compat/mesa/piglit_rows.hpp"
+#include "compat/mesa/replay_options.hpp"
 #include "manifest/node_text.hpp"
 #include "store/download.hpp"
 #include "store/store.hpp"
@@ -43,13 +44,21 @@ fs::path fetch_into_db(const PiglitOptions& options, const std::string& path) {
 }
 
 ReplayJob piglit_job(const PiglitOptions& options, const fs::path& trace) {
+  ReplaySpec spec = piglit_spec(trace, ToolSettings(options.config), options.replay_arguments);
+  if (trace.extension() == ".trace") spec.replayer = options.replayer;
   return {.task = {.trace = trace,
-                   .spec = {.replayer = trace.extension() == ".trace" ? options.replayer : ""},
+                   .spec = spec,
                    .fast_forward = environment_variable("RETRACE_FAST_FORWARD") == "1",
                    .plan_cache = plan_folder()},
           .driver = piglit_driver(trace, options.device_name, options.driver),
           .piglit_conf = options.config,
           .timeout = Seconds(options.timeout_seconds)};
+}
+
+ReplayJob piglit_job_in_db(const PiglitOptions& options, const std::string& path) {
+  ReplayJob job = piglit_job(options, path);
+  job.task.trace = fetch_into_db(options, path);
+  return job;
 }
 
 Replay replay_aloud(const ReplayJob& job) {
@@ -75,7 +84,7 @@ PiglitResult crash_on_error(const std::function<PiglitResult()>& step) {
   } catch (const std::exception& error) {
     std::fflush(stdout);
     fmt::print(stderr, "retrace: {}\n", error.what());
-    return PiglitResult::crash;
+    return dynamic_cast<const Unsupported*>(&error) != nullptr ? PiglitResult::unsupported : PiglitResult::crash;
   }
 }
 
@@ -86,12 +95,15 @@ PiglitResult for_each_piglit_trace(
   return crash_on_error([&] {
     const PiglitFile file(Document::read(yaml));
     options.device_name = piglit_device_name(options.device_name);
+    if (suffix.empty()) file.require_known_checksums();
     options.download_url = file.download_url();
     options.url_is_from_file = true;
     std::optional<PiglitResult> worst;
     for (const PiglitTrace* trace : file.traces_to_run(options.device_name)) {
       if (!trace->path.ends_with(suffix)) continue;
-      const PiglitResult result = step(options, trace->path, trace->on(options.device_name)->checksum);
+      const PiglitExpectation& expectation = *trace->on(options.device_name);
+      options.replay_arguments = expectation.replay_arguments;
+      const PiglitResult result = step(options, trace->path, expectation.checksum);
       worst = std::max(result, worst.value_or(result));
     }
     if (!worst) fail_at({yaml}, "lists no {} file for the device {}", suffix, options.device_name);
@@ -100,7 +112,7 @@ PiglitResult for_each_piglit_trace(
 }
 
 void print_piglit_line(const std::string& path, const std::string& fields, PiglitResult result) {
-  constexpr const char* kNames[] = {"pass", "fail", "crash"};
+  constexpr const char* kNames[] = {"pass", "skip", "fail", "crash"};
   fmt::print("PIGLIT: {{\"images\": [{{\"image_desc\": {}, {}}}], \"result\": \"{}\"}}\n", json_quoted(path, true),
              fields, kNames[static_cast<int>(result)]);
 }
