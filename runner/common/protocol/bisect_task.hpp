@@ -23,12 +23,13 @@ struct Pass {
 struct BisectStops {
   std::optional<Pass> within;  ///< Stops after each render of this pass, and at its end; or else at each pass's end.
   CallNumber from = 0;         ///< Earlier renders get no stop.
+  bool all_renders = false;    ///< Otherwise only those that can reach the picture of a target are watched.
   bool skip_to_pass = false;   ///< Fast-forwards to `within`, with all state as in a full replay.
   /// After a render, the hash of an attachment of this size is only that of `part`, which is quicker to read.
   int width = 0;
   int height = 0;
   Rect part;
-  RETRACE_FIELDS(within, from, skip_to_pass, width, height, part)
+  RETRACE_FIELDS(within, from, all_renders, skip_to_pass, width, height, part)
 };
 
 /// An image or a buffer that renders write to.

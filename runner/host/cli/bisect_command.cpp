@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
+#include "cli/side_options.hpp"
 #include "cli/subject_options.hpp"
 #include "debugger/bisect_report.hpp"
 #include "report/terminal.hpp"
@@ -11,27 +12,6 @@
 
 namespace retrace {
 namespace {
-
-/// What one side has beyond the options that both share.
-struct SideOptions {
-  std::string backend;
-  std::string lane;
-  Strings libraries;
-  Strings variables;
-
-  bool empty() const { return backend.empty() && lane.empty() && libraries.empty() && variables.empty(); }
-
-  SubjectOptions over(SubjectOptions shared) const {
-    DriverOptions& driver = shared.driver;
-    if (!lane.empty()) driver.lane = lane;
-    if (!libraries.empty()) {
-      driver.choice.libraries = libraries;
-      driver.choice.presets.reset();
-    }
-    driver.variables.insert(driver.variables.end(), variables.begin(), variables.end());
-    return shared;
-  }
-};
 
 struct BisectOptions {
   SubjectOptions subject;
@@ -45,6 +25,7 @@ struct BisectOptions {
   bool exact = false;
   bool full_replay = false;
   bool fast_forward = false;
+  bool all_renders = false;
   bool json = false;
 };
 
@@ -77,6 +58,8 @@ void check_bisect_options(const BisectOptions& options) {
   if (options.good.empty() && options.bad.empty())
     fail("say how the two sides differ, as with --good DirectGLES --bad DirectVulkan, or with --bad-library FILE");
   if (options.full_replay && options.fast_forward) fail("give --full-replay or --fast-forward, not both");
+  if (options.all_renders && options.fast_forward)
+    fail("--all-renders needs all renders to run, and --fast-forward leaves some out");
   if (options.exact && (options.tolerance || options.min_patch))
     fail("--exact tolerates nothing, so --tolerance and --min-patch do not go with it");
   if (options.min_patch == 0) fail("--min-patch must be 1 or more");
@@ -89,11 +72,18 @@ int run_bisect(const BisectOptions& options) {
   const auto backend_of = [&](const SideOptions& side) {
     return side.backend.empty() ? options.backend : side.backend;
   };
-  const SubjectOptions bad_options = options.bad.over(options.subject);
+  const auto options_of = [&](const SideOptions& side) {
+    SubjectOptions own = options.subject;
+    own.driver = side.over(own.driver);
+    return own;
+  };
+  const SubjectOptions bad_options = options_of(options.bad);
   const Subject bad = bad_options.subject(backend_of(options.bad));
-  const Subject good = options.good.over(options.subject).subject(backend_of(options.good));
-  BisectJob job{bad.task, good.driver, bad.driver, options.from, strictness_for(options, bad), bad.timeout};
-  job.task.fast_forward = options.fast_forward || (!options.full_replay && bad.row && bad.row->fast_forward);
+  const Subject good = options_of(options.good).subject(backend_of(options.good));
+  BisectJob job{bad.task,   good.driver, bad.driver, options.from, strictness_for(options, bad), options.all_renders,
+                bad.timeout};
+  job.task.fast_forward =
+      options.fast_forward || (!options.full_replay && !options.all_renders && bad.row && bad.row->fast_forward);
   const bool shows_progress = screen_of(stderr).columns > 0;
   if (shows_progress) job.on_progress = [](CallNumber call) { fmt::print(stderr, "\rEqual up to call {}", call); };
   make_folder(options.output);
@@ -105,15 +95,6 @@ int run_bisect(const BisectOptions& options) {
   report.write_files();
   fmt::print("{}", options.json ? json_text(report.json()) + "\n" : report.text());
   return found.outcome == Bisection::Outcome::same ? kExitPassed : kExitFailed;
-}
-
-void add_side_options(Command& command, const std::string& name, SideOptions& side) {
-  const auto help = [&](const char* what) { return fmt::format("{} of the {} side", what, name); };
-  command.option("--" + name, "BACKEND", side.backend, help("The backend"));
-  command.option("--" + name + "-lane", "LANE", side.lane, help("The lane"));
-  command.option("--" + name + "-library", "FILE", side.libraries,
-                 help("The GL implementation") + ", as for --library");
-  command.option("--" + name + "-env", "NAME=VALUE", side.variables, help("A variable") + "; may be repeated");
 }
 
 }  // namespace
@@ -131,6 +112,7 @@ Command bisect_command() {
                  "The backend of a side that names none (default: the case's first, or DirectGLES)");
   add_subject_options(command, options->subject);
   command.option("--from-call", "N", options->from, "Look at the renders from this call on");
+  command.flag("--all-renders", options->all_renders, "Look also at the renders that cannot reach the picture");
   command.flag("--fast-forward", options->fast_forward, "Run only the calls that can reach the target's picture");
   command.flag("--full-replay", options->full_replay, "Run every call, also where the case asks for fast-forward");
   command.option("--tolerance", "N", options->tolerance, "As for `retrace diff` (default: the case's, or 24)");

@@ -53,7 +53,7 @@ struct Suspect {
     Rect part = differences.front().patches.front();
     for (const OutputDifference& left : differences) {
       if (size.empty() || left.good.width != size.width || left.good.height != size.height)
-        return {pass, from, skip_to_pass};
+        return {.within = pass, .from = from, .skip_to_pass = skip_to_pass};
       for (const Rect& patch : left.patches) {
         const int right = std::max(part.x + part.width, patch.x + patch.width);
         const int bottom = std::max(part.y + part.height, patch.y + patch.height);
@@ -61,7 +61,12 @@ struct Suspect {
         part = {part.x, part.y, right - part.x, bottom - part.y};
       }
     }
-    return {pass, from, skip_to_pass, size.width, size.height, part};
+    return {.within = pass,
+            .from = from,
+            .skip_to_pass = skip_to_pass,
+            .width = size.width,
+            .height = size.height,
+            .part = part};
   }
 
   bool ends_as(const JointStop& stop) const {
@@ -88,7 +93,7 @@ class Bisector {
   Bisector(const BisectJob& job, Bisection& result)
       : job_(job), result_(result), good_("good", job.good, job.timeout), bad_("bad", job.bad, job.timeout) {}
 
-  void run(const ReplayTask& task) {
+  void run(const ReplayTask& task) try {
     result_.fast_forwarded = task.fast_forward;
     std::optional<Suspect> suspect = find_pass(task);
     if (!suspect) {
@@ -111,12 +116,16 @@ class Bisector {
     }
     result_.outcome = Bisection::Outcome::unsteady;
     result_.difference = std::move(suspect->differences.front());
+  } catch (const TryAgain& again) {
+    result_.all_renders |= again.in_full_because.has_value();  // The plan does not hold on this driver.
+    throw;
   }
 
  private:
   using Search = std::optional<Culprit> (Bisector::*)(const ReplayTask&, const Suspect&, bool skip_to_pass);
 
-  std::optional<JointStop> start(const ReplayTask& task, const BisectStops& stops) {
+  std::optional<JointStop> start(const ReplayTask& task, BisectStops stops) {
+    stops.all_renders = result_.all_renders;
     tolerated_.clear();
     good_.start(task, stops);
     bad_.start(task, stops);
@@ -149,7 +158,7 @@ class Bisector {
   void note_undefined(const JointStop& stop, bool is_second_run) {
     for (const auto& [good, bad] : stop.outputs()) {
       if (!good.hash_before || !bad.hash_before || good.hash_before == bad.hash_before) continue;
-      if (!is_second_run) undefined_.emplace(good.name, values_of(good, bad, true));
+      if (!is_second_run) undefined_.insert_or_assign(good.name, UndefinedParts(values_of(good, bad, true)));
       if (is_second_run && undefined_.contains(good.name))
         undefined_.at(good.name).start_again(values_of(good, bad, true));
     }
@@ -276,7 +285,7 @@ Bisection bisect(const BisectJob& job) {
   if (job.good.helper && job.bad.helper && job.good.helper->socket == job.bad.helper->socket) {
     fail("both sides need a helper on {}, and only one can have it", job.good.helper->socket);
   }
-  Bisection result;
+  Bisection result{.all_renders = job.all_renders};
   Bisector bisector(job, result);
   try {
     ReplayTask task = job.task;

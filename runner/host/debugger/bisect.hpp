@@ -16,7 +16,8 @@ struct BisectJob {
   Driver bad;
   CallNumber from = 0;  ///< Earlier renders run, and are not looked at.
   Strictness strictness;
-  Seconds timeout{900};  ///< From one comparison to the next.
+  bool all_renders = false;  ///< Also those that cannot reach the picture are looked at.
+  Seconds timeout{900};      ///< From one comparison to the next.
   /// Hears the last call of each pass that agrees.
   std::function<void(CallNumber)> on_progress;
 };
@@ -36,6 +37,7 @@ struct Bisection {
   DriverFacts good;
   DriverFacts bad;
   bool fast_forwarded = false;
+  bool all_renders = false;
   std::uint64_t renders = 0;                  ///< How many were watched.
   std::map<std::string, std::string> unread;  ///< Why outputs were not compared, each with the first such output.
 
@@ -46,10 +48,10 @@ struct Bisection {
   std::optional<RenderFacts> render;  ///< Its messages are those that only the bad side gave.
 };
 
-/// Finds the first render whose output differs. Both drivers replay side by side and are compared at the end of each
-/// pass; the first pass that differs then runs again, and is compared after each render. If that hides the
-/// difference, the pass is halved instead, with a replay for each look.
-/// Throws an Error if the two drivers cannot run at once.
+/// Finds the first render whose output differs, of those that can reach the picture. Both drivers replay side by side
+/// and are compared at the end of each pass; the first pass that differs then runs again, and is compared after each
+/// render. If that hides the difference, the pass is halved instead, with a replay for each look. Throws an Error if
+/// the two drivers cannot run at once.
 Bisection bisect(const BisectJob& job);
 
 }  // namespace retrace

@@ -91,7 +91,7 @@ std::string headline_of(const BisectJob& job, const Bisection& found) {
   }
   if (found.outcome != Bisection::Outcome::same) return fmt::format("The search stopped: {}", found.message);
   return fmt::format("No difference{} in {}{}.", job.strictness.exact ? "" : " beyond noise",
-                     count_of(found.renders, "render"), found.fast_forwarded ? " that can reach the picture" : "");
+                     count_of(found.renders, "render"), found.all_renders ? "" : " that can reach the picture");
 }
 
 }  // namespace
@@ -117,6 +117,7 @@ Json BisectReport::json() const {
               {"good", side_json(job.good, found.good)},
               {"bad", side_json(job.bad, found.bad)},
               {"fast_forwarded", found.fast_forwarded},
+              {"all_renders", found.all_renders},
               {"renders", found.renders},
               {"unread", unread_lines(found)}};
   if (found.render) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "gl/attachments.hpp"
 #include "gl/shader_sources.hpp"
 #include "player/render_outputs.hpp"
 
@@ -37,19 +38,25 @@ Pixels read_output(OutputSource& source, const std::optional<Rect>& part = {}) {
 class PassWatcher : public Observer {
  public:
   /// The arguments must outlive it.
-  PassWatcher(HostLink& host, Player& player, const BisectStops& stops)
-      : host_(host), player_(player), replayer_(player.replayer()), stops_(stops) {}
+  PassWatcher(HostLink& host, Player& player, const BisectStops& stops, const Plan& reach)
+      : host_(host), player_(player), replayer_(player.replayer()), stops_(stops), reach_(reach) {}
 
   void before(Step& step) override {
     role_ = cutter_.role_of(step);
     follow_markers(step.call, groups_);
-    if (role_.ends_pass_before) end_pass();
+    const bool is_passed_over = step.render.starts && step.is_planned && !can_reach(step);
+    if (role_.ends_pass_before || is_passed_over) end_pass();
     step.is_skipped = is_past_pass_;
-    if (step.render.starts && step.is_planned && !is_past_pass_) start_render(step);
+    errors_before_ = replayer_.messages().error_count();
+    if (!step.render.starts || !step.is_planned || is_past_pass_) return;
+    is_passed_over ? pass_over(step) : start_render(step);
   }
 
   void after(const Step& step) override {
     if (is_past_pass_) return;
+    if (replayer_.messages().error_count() != errors_before_ &&
+        reach_.verdict(step.call.number) == Plan::Verdict::rely_on)
+      refused_ = step.call.place();
     sources_.observe(step.call, replayer_);
     if (step.render.ends && step.is_planned && pass_) end_render(step);
     if (role_.ends_pass_after) end_pass();
@@ -59,7 +66,10 @@ class PassWatcher : public Observer {
   }
 
   bool has_reached_target() const { return has_reached_target_; }
-  bool is_done() const { return is_past_pass_ || (has_reached_target_ && !is_busy()); }
+  void check_reach() const {
+    if (refused_) throw FailedUnderPlan({*refused_, "the driver refused it, so more renders may reach the picture"});
+  }
+  bool is_done() const { return refused_ || is_past_pass_ || (has_reached_target_ && !is_busy()); }
 
   void end_pass() {
     if (!pass_ || is_busy()) return;
@@ -70,6 +80,16 @@ class PassWatcher : public Observer {
 
  private:
   bool is_busy() const { return player_.context() != nullptr && !player_.can_read(); }
+
+  bool can_reach(const Step& step) const { return reach_.verdict(step.call.number) != Plan::Verdict::leave_out; }
+
+  /// What such a render leaves behind is no difference, like the contents of new storage.
+  void pass_over(const Step& step) {
+    seen_.clear();
+    replayer_.windows().enter_thread(step.call.thread);
+    if (!player_.can_read() || player_.context()->number == spoiled_window_of_) return;
+    if (bound_draw_framebuffer(player_.context()->features) == 0) spoiled_window_of_ = player_.context()->number;
+  }
 
   void start_render(const Step& step) {
     const Call& call = step.call;
@@ -82,7 +102,7 @@ class PassWatcher : public Observer {
     const OwnCalls own(*replayer_.context());
     for (OutputSource& source : outputs()) {
       // A window starts blank. Zink 22.3 also hangs on reading one that a destroyed context was the last to draw to.
-      if (source.facts.is_window) continue;
+      if (source.facts.is_window && player_.context()->number != spoiled_window_of_) continue;
       if (seen_.insert(source.facts.name).second) before_[source.facts.name] = read_output(source);
     }
   }
@@ -149,6 +169,7 @@ class PassWatcher : public Observer {
   Player& player_;
   GlReplayer& replayer_;
   const BisectStops& stops_;
+  const Plan& reach_;
   ShaderSources sources_;
   PassCutter cutter_;
   PassCutter::Role role_;  ///< Of the call in hand.
@@ -160,14 +181,20 @@ class PassWatcher : public Observer {
   std::optional<std::uint64_t> pass_framebuffer_;
   std::set<std::string> seen_;
   std::map<std::string, Pixels> before_;
+  int spoiled_window_of_ = 0;  ///< The last context in which a render that was passed over drew to the window.
+  std::uint64_t errors_before_ = 0;
+  std::optional<Place> refused_;  ///< A call that `reach_` relies on.
   std::uint64_t watched_renders_ = 0;
   bool skips_renders_ = false;
   bool is_past_pass_ = false;
   bool has_reached_target_ = false;
 };
 
-Preparation prepare_for_bisect(const ReplayTask& task, const BisectStops& stops) {
+/// `reach` tells which renders are watched. It stays empty where all that run are.
+Preparation prepare_for_bisect(const ReplayTask& task, const BisectStops& stops, Plan& reach) {
   Preparation found = prepare_for_targets(task);
+  if (!stops.all_renders && !found.plan && !task.spec.single_thread)
+    reach = cached_plan({task.trace, task.spec, found.outline, found.outline.targets}, task.plan_cache);
   if (stops.skip_to_pass) {
     PlanRequest request{task.trace, task.spec, found.outline, {stops.within->last}};
     request.everything_from = {stops.within->first};
@@ -179,9 +206,11 @@ Preparation prepare_for_bisect(const ReplayTask& task, const BisectStops& stops)
 }  // namespace
 
 void replay_for_bisect(HostLink& host, const Start& start) {
-  Player player(host, start, [&] { return prepare_for_bisect(start.replay, start.stops); });
-  PassWatcher watcher(host, player, start.stops);
+  Plan reach;
+  Player player(host, start, [&] { return prepare_for_bisect(start.replay, start.stops, reach); });
+  PassWatcher watcher(host, player, start.stops, reach);
   if (player.play(std::array<Observer*, 1>{&watcher}, [&] { return watcher.is_done(); })) {
+    watcher.check_reach();
     watcher.end_pass();
   } else if (!watcher.has_reached_target()) {
     fail_at({.file = start.replay.trace}, "the target call {} is not in the trace", player.outline().targets.back());
