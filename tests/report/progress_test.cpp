@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <pty.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -54,7 +56,7 @@ TEST_F(LiveProgressTest, APipeGetsALineForEachRowAndOneAfterEachSilence) {
   now_ += 15;
   progress.call_reached(rows_[0], 500, 0.5);
   progress.call_reached(rows_[0], 501, 0.5);
-  EXPECT_EQ(printed(), "[0/3] about 1 min 00 s left, call 500 (50%) of retrace.long\n");
+  EXPECT_EQ(printed(), "[0/3] about 58 s left, call 500 (50%) of retrace.long\n");
 
   progress.row_done(rows_[0], result_of(0, Status::fail));
   EXPECT_EQ(printed(), "[1/3] fail    retrace.long (SSIM 0.500000, 20 s)\n");
@@ -63,7 +65,7 @@ TEST_F(LiveProgressTest, APipeGetsALineForEachRowAndOneAfterEachSilence) {
   progress.row_started(rows_[2]);
   now_ += 20;
   progress.call_reached(rows_[1], 7, 0);
-  EXPECT_EQ(printed(), "[1/3] 1 failed, about 40 s left, 2 running, call 7 (0%) of retrace.b\\x1b[2J\n");
+  EXPECT_EQ(printed(), "[1/3] 1 failed, 2 running, call 7 of retrace.b\\x1b[2J\n");
 }
 
 TEST_F(LiveProgressTest, ATerminalGetsOneLineThatIsRedrawnAndLeavesNoTrace) {
@@ -74,7 +76,7 @@ TEST_F(LiveProgressTest, ATerminalGetsOneLineThatIsRedrawnAndLeavesNoTrace) {
 
     now_ += 10;
     progress.call_reached(rows_[0], 500, 1);
-    EXPECT_EQ(printed(), "\r\x1b[K\x1b[?7l[0/3] about 10 s left, call 500 (100%)…\x1b[?7h");
+    EXPECT_EQ(printed(), "\r\x1b[K\x1b[?7l[0/3] call 500 (100%) of retrace.long\x1b[?7h");
 
     progress.row_started(rows_[1]);
     progress.row_done(rows_[1], result_of(1, Status::pass));
@@ -83,6 +85,58 @@ TEST_F(LiveProgressTest, ATerminalGetsOneLineThatIsRedrawnAndLeavesNoTrace) {
     EXPECT_THAT(text, Not(EndsWith("\n")));
   }
   EXPECT_EQ(printed(), "\r\x1b[K");
+}
+
+TEST_F(LiveProgressTest, ARowGoesByTheEarlierOnesUntilItShowsThatItIsSlower) {
+  LiveProgress progress = start({.columns = 200});
+  progress.row_started(rows_[0]);
+  progress.row_done(rows_[0], result_of(0, Status::pass));
+  progress.row_started(rows_[1]);
+  EXPECT_THAT(printed(), HasSubstr("about 20 s left"));
+  now_ += 1;
+  progress.call_reached(rows_[1], 1, 0.01);
+  EXPECT_THAT(printed(), Not(HasSubstr("left")));
+  now_ += 9;
+  progress.call_reached(rows_[1], 10, 0.1);
+  EXPECT_THAT(printed(), HasSubstr("about 2 min 10 s left"));
+}
+
+/// Work that goes at an even pace from each of the points, {seconds, share}, to the next. Gives the time from which it
+/// has an estimate to the end, and expects each one after `unforeseeable` to lie within a factor of 2.
+double follow(const std::vector<std::pair<double, double>>& points, double unforeseeable = 0) {
+  Pace pace;
+  double last_without = 0;
+  const double end = points.back().first;
+  for (int tick = 1; tick < end * 5; ++tick) {
+    const double now = tick / 5.0;
+    const auto next = std::ranges::upper_bound(points, now, {}, &std::pair<double, double>::first);
+    const auto [time, share] = *std::prev(next);
+    pace.note(now, std::lerp(share, next->second, (now - time) / (next->first - time)));
+    const std::optional<double> left = pace.seconds_left(now);
+    if (!left) last_without = now;
+    if (left && now > unforeseeable) {
+      EXPECT_THAT(*left / (end - now), testing::AllOf(testing::Gt(0.5), testing::Lt(2))) << "at " << now;
+    }
+  }
+  return last_without;
+}
+
+TEST(Pace, EvenWorkHasItsEstimateEarly) { EXPECT_LT(follow({{0, 0}, {60, 1}}), 3); }
+
+TEST(Pace, AQuickStartDoesNotPromiseAQuickEnd) { EXPECT_LT(follow({{0, 0}, {1.5, 0.96}, {180, 1}}), 10); }
+
+TEST(Pace, ASlowStartDoesNotThreatenHours) { EXPECT_LT(follow({{0, 0}, {15, 0.0005}, {87, 1}}), 30); }
+
+TEST(Pace, AChangeOfPaceIsFollowed) { EXPECT_LT(follow({{0, 0}, {10, 0.5}, {100, 1}}, 12), 25); }
+
+TEST(Pace, AReplayThatStartsAgainOrStandsStillHasNoEstimate) {
+  Pace pace;
+  pace.note(0, 0.1);
+  pace.note(8, 0.9);
+  EXPECT_NEAR(pace.seconds_left(8).value_or(0), 1, 1e-9);
+  EXPECT_EQ(pace.seconds_left(20), std::nullopt);
+  pace.note(9, 0.1);
+  EXPECT_EQ(pace.seconds_left(9), std::nullopt);
 }
 
 TEST(Screen, OnlyACapableTerminalGetsRedrawnLinesAndColour) {

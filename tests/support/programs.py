@@ -1,6 +1,7 @@
 """Where the built programs and the corpus are, and how a test runs a program."""
 import os
 import resource
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,10 @@ RETRACE = BUILD / "bin" / "retrace"
 RETRACE_TESTS = BUILD / "bin" / "retrace_tests"
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"no corpus at {CORPUS}")
+
+
+def needs(*programs):
+    return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"needs {', '.join(programs)}")
 
 
 def run(*command, status=0, env=None, **options):

@@ -18,6 +18,9 @@ int approve_pictures(ApproveOptions options) {
   const Approval approval = approve(load_rows(options.manifest, options.load), options);
   for (const std::string& refusal : approval.refusals) fmt::print("Refused {}\n\n", printable(refusal));
   fmt::print("{}", printable(table_of_changes(approval.approved)));
+  if (!approval.approved.empty()) {
+    fmt::print("The results and any report of them still tell of the old goldens: run those rows again.\n");
+  }
   return approval.refusals.empty() ? kExitPassed : kExitFailed;
 }
 

@@ -14,6 +14,7 @@ Command retrace_program() {
   commands.push_back(hints_command());
   commands.push_back(approve_command());
   commands.push_back(add_command());
+  commands.push_back(frames_command());
   commands.push_back(audit_command());
   commands.push_back(report_command());
   commands.push_back(diff_command());

@@ -16,6 +16,7 @@ Command run_command();
 Command hints_command();
 Command approve_command();
 Command add_command();
+Command frames_command();
 Command audit_command();
 Command report_command();
 Command cache_command();

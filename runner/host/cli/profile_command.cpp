@@ -3,6 +3,7 @@
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/driver_options.hpp"
+#include "driver/frame_calls.hpp"
 #include "driver/profile.hpp"
 #include "driver/replayer.hpp"
 #include "report/text.hpp"
@@ -16,6 +17,7 @@ constexpr int kRunsToCompare = 5;
 struct ProfileOptions {
   fs::path trace;
   std::optional<CallNumber> call;
+  std::optional<std::uint64_t> frame;
   Strings backends;
   DriverOptions driver;
   std::optional<int> runs;
@@ -36,7 +38,6 @@ ProfileJob profile_job_for(const ProfileOptions& options) {
   if (job.runs < (compares ? 2 : 1)) fail("--runs must be at least {}", compares ? "2 for a confidence interval" : "1");
   if (options.last == 0U) fail("--last must be at least 1");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
-  job.replay.task.spec.target_call = options.call;
   for (const std::string& backend : options.backends.empty() ? Strings{"DirectGLES"} : options.backends) {
     job.drivers.push_back(options.driver.driver(backend));
   }
@@ -76,6 +77,7 @@ int run_profile_command(const ProfileOptions& options) {
   ProfileJob job = profile_job_for(options);
   const StoredTrace trace = store_named_file(options.trace);
   job.replay.task.trace = trace.path;
+  job.replay.task.spec.target_call = chosen_call(options.call, options.frame, trace.path, options.trace);
   const Replayers replayers = Replayers::built_in();
   replayers.find(trace.path);
   FrameProfile measured;
@@ -104,6 +106,7 @@ Command profile_command() {
                   .run = [options] { return run_profile_command(*options); }};
   command.positional("TRACE", options->trace, "A trace, or an archive that holds one").required();
   command.option("--call", "N", options->call, "Stop at this call (default: the last frame)");
+  command.option("--frame", "N", options->frame, "Stop at the end of this frame, counted from 0");
   command.option("--backend", "BACKEND", options->backends, "The backend (default: DirectGLES); give two to compare");
   add_driver_options(command, options->driver);
   command.option("--last", "N", options->last, "Take mean, median and p95 over the last N frames (default: all)");

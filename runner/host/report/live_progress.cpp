@@ -1,7 +1,8 @@
 #include "report/live_progress.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <cmath>
+#include <utility>
 
 #include "report/text.hpp"
 
@@ -10,31 +11,29 @@ namespace {
 
 constexpr double kRedrawSeconds = 0.1;
 constexpr double kSilenceSeconds = 15;
-constexpr double kFirstEstimateSeconds = 2;
-
-double steady_seconds() { return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
 double cost_of(const Row& row) { return row.cost > 0 ? row.cost : 1; }
 
 }  // namespace
 
+std::string redrawn_line(const std::string& text, const Screen& screen) {
+  // With wrapping off, characters of double width cannot push the line onto a second one.
+  return fmt::format("\x1b[?7l{}\x1b[?7h", one_line(text, screen.columns - 1));
+}
+
 LiveProgress::LiveProgress(const std::vector<Row>& rows, std::FILE* stream)
     : LiveProgress(rows, stream, screen_of(stream), steady_seconds) {}
 
 LiveProgress::LiveProgress(const std::vector<Row>& rows, std::FILE* stream, Screen screen, Clock clock)
-    : stream_(stream),
-      screen_(screen),
-      clock_(std::move(clock)),
-      started_(clock_()),
-      last_printed_(started_),
-      rows_(rows.size()) {
-  for (const Row& row : rows) cost_ += cost_of(row);
+    : stream_(stream), screen_(screen), clock_(std::move(clock)), last_printed_(clock_()), rows_(rows.size()) {
+  for (const Row& row : rows) cost_waiting_ += cost_of(row);
 }
 
 LiveProgress::~LiveProgress() { print(""); }
 
 void LiveProgress::row_started(const Row& row) {
-  running_.push_back({row.test_name, cost_of(row)});
+  running_.push_back({row.test_name, cost_of(row), clock_()});
+  cost_waiting_ -= cost_of(row);
   if (screen_.columns > 0) show_standing();
 }
 
@@ -43,6 +42,7 @@ void LiveProgress::call_reached(const Row& row, CallNumber call, double share) {
   if (running == running_.end()) return;
   running->call = call;
   running->share = std::clamp(share, 0.0, 1.0);
+  running->pace.note(clock_(), running->share);
   if (clock_() - last_printed_ >= (screen_.columns > 0 ? kRedrawSeconds : kSilenceSeconds)) show_standing();
 }
 
@@ -50,7 +50,10 @@ void LiveProgress::row_done(const Row& row, const Result& result) {
   std::erase_if(running_, [&](const Running& running) { return running.test_name == row.test_name; });
   ++done_;
   failed_ += counts_as_passed(result.status) ? 0 : 1;
-  cost_done_ += cost_of(row);
+  if (result.status != Status::skip && result.status != Status::error) {  // Those may have replayed nothing.
+    cost_done_ += cost_of(row);
+    seconds_done_ += result.seconds;
+  }
   print(fmt::format("{} {}\n", counter(), result_line(result, screen_)));
   if (screen_.columns > 0 && !running_.empty()) show_standing();
 }
@@ -59,13 +62,29 @@ std::string LiveProgress::counter() const {
   return fmt::format("[{:>{}}/{}]", done_, std::to_string(rows_).size(), rows_);
 }
 
-/// Costs give only the rows' proportions; the pace so far gives the scale, whatever the machine and the job count.
+/// A running row goes by its own pace. For the others, costs give the proportions and the rows so far the scale.
+/// No estimate is better than a wild one, so there is none while a row has no pace and does not go like the others.
 std::optional<double> LiveProgress::seconds_left() const {
-  double done = cost_done_;
-  for (const Running& running : running_) done += running.cost * running.share;
-  const double elapsed = clock_() - started_;
-  if (done <= 0 || elapsed < kFirstEstimateSeconds) return std::nullopt;
-  return elapsed * std::max(cost_ - done, 0.0) / done;
+  const double now = clock_();
+  double known_cost = cost_done_;
+  double known_seconds = seconds_done_;
+  double sum = 0;
+  double longest = 0;
+  for (const Running& running : running_) {
+    const double elapsed = now - running.started;
+    std::optional<double> left = running.pace.seconds_left(now);
+    if (!left) {
+      const double usual = cost_done_ > 0 ? running.cost * seconds_done_ / cost_done_ : 0;
+      if (elapsed >= usual || (running.share > 0 && elapsed > 2 * usual * running.share)) return std::nullopt;
+      left = usual - elapsed;
+    }
+    known_cost += running.cost;
+    known_seconds += elapsed + *left;
+    sum += *left;
+    longest = std::max(longest, *left);
+  }
+  sum += std::max(cost_waiting_, 0.0) * known_seconds / known_cost;
+  return std::max(longest, sum / static_cast<double>(running_.size()));
 }
 
 std::string LiveProgress::standing() const {
@@ -75,9 +94,9 @@ std::string LiveProgress::standing() const {
   if (const auto left = seconds_left()) parts.push_back(fmt::format("about {} left", duration_text(*left)));
   if (running_.size() > 1) parts.push_back(fmt::format("{} running", running_.size()));
   const Running& oldest = running_.front();
-  parts.push_back(oldest.call
-                      ? fmt::format("call {} ({:.0f}%) of {}", *oldest.call, oldest.share * 100, oldest.test_name)
-                      : fmt::format("starting {}", oldest.test_name));
+  const std::string share = oldest.share > 0 ? fmt::format(" ({:.0f}%)", std::floor(oldest.share * 100)) : "";
+  parts.push_back(oldest.call ? fmt::format("call {}{} of {}", *oldest.call, share, oldest.test_name)
+                              : fmt::format("starting {}", oldest.test_name));
   return fmt::format("{} {}", counter(), join(parts, ", "));
 }
 
@@ -86,13 +105,12 @@ void LiveProgress::show_standing() {
     print(one_line(standing()) + "\n");
     return;
   }
-  // With wrapping off, characters of double width cannot push the line onto a second one.
-  print(fmt::format("\x1b[?7l{}\x1b[?7h", one_line(standing(), screen_.columns - 1)));
+  print(redrawn_line(standing(), screen_));
   line_is_open_ = true;
 }
 
 void LiveProgress::print(const std::string& text) {
-  if (std::exchange(line_is_open_, false)) std::fputs("\r\x1b[K", stream_);
+  if (std::exchange(line_is_open_, false)) std::fputs(kEraseLine, stream_);
   std::fputs(text.c_str(), stream_);
   std::fflush(stream_);
   last_printed_ = clock_();

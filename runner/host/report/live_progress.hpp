@@ -6,10 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "report/pace.hpp"
 #include "report/terminal.hpp"
 #include "suite/run.hpp"
 
 namespace retrace {
+
+/// One line that fits a terminal, and that kEraseLine takes away again.
+std::string redrawn_line(const std::string& text, const Screen& screen);
+constexpr const char* kEraseLine = "\r\x1b[K";
 
 /// Prints a line for each row that ends, and how the others stand: rows done, call reached and time left.
 /// A terminal has that in one line that is redrawn; elsewhere it comes as a plain line after each long silence.
@@ -33,8 +38,10 @@ class LiveProgress : public RunObserver {
   struct Running {
     std::string test_name;
     double cost = 0;
+    double started = 0;
     std::optional<CallNumber> call;
     double share = 0;
+    Pace pace;
   };
 
   std::string counter() const;
@@ -46,14 +53,14 @@ class LiveProgress : public RunObserver {
   std::FILE* stream_;
   Screen screen_;
   Clock clock_;
-  double started_;
   double last_printed_;
   bool line_is_open_ = false;
   std::size_t rows_;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
-  double cost_ = 0;
+  double cost_waiting_ = 0;
   double cost_done_ = 0;
+  double seconds_done_ = 0;       ///< Of the rows that are done, added up.
   std::vector<Running> running_;  ///< Oldest first.
 };
 

@@ -88,7 +88,8 @@ class PackedOutput {
 
 }  // namespace
 
-void pack_trace(const fs::path& trace, const fs::path& archive, const std::string& member) {
+void pack_trace(const fs::path& trace, const fs::path& archive, const std::string& member,
+                const std::function<void(double)>& on_progress) {
   const Compression& compression = compression_for(archive);
   const Descriptor input = open_for_reading(trace);
   const std::uint64_t size = fs::file_size(trace);
@@ -119,6 +120,7 @@ void pack_trace(const fs::path& trace, const fs::path& archive, const std::strin
   while (const std::size_t count = read_some(input, block.data(), block.size(), trace)) {
     check(archive_write_data(writer.get(), block.data(), count));
     packed += count;
+    if (on_progress) on_progress(static_cast<double>(packed) / static_cast<double>(size));
   }
   if (packed != size) fail_at({.file = trace}, "changed while it was being packed");
   check(archive_write_close(writer.get()));

@@ -1,0 +1,57 @@
+#include "driver/frame_calls.hpp"
+
+#include <utility>
+
+#include "model/outline.hpp"
+#include "model/renders.hpp"
+
+namespace retrace {
+
+void fail_without_frame(const fs::path& trace, std::size_t frames, std::uint64_t wanted) {
+  fail_at({.file = trace}, "has {} frames, counted from 0, so there is no frame {}", frames, wanted);
+}
+
+void TargetChoice::check() const {
+  if (!calls.empty() && !frames.empty()) fail("--call and --frame exclude each other");
+}
+
+std::vector<CallNumber> TargetChoice::calls_in(const fs::path& trace, const fs::path& shown) const {
+  check();
+  if (frames.empty()) return calls;
+  const std::string format = to_lower(trace.extension().native());
+  if (format != ".trace" && format != ".gfxr") {
+    fail_at({.file = shown}, "--frame works for .trace and .gfxr files; give this one a --call");
+  }
+  const std::vector<CallNumber> ends =
+      format == ".trace" ? outline_whole(trace, {}, {}).frame_ends : std::vector<CallNumber>();
+  std::vector<CallNumber> found;
+  for (const std::uint64_t frame : frames) {
+    if (format == ".trace" && frame >= ends.size()) fail_without_frame(shown, ends.size(), frame);
+    found.push_back(format == ".trace" ? ends[frame] : frame + 1);  // GFXReconstruct counts from 1.
+  }
+  return found;
+}
+
+std::optional<CallNumber> chosen_call(std::optional<CallNumber> call, std::optional<std::uint64_t> frame,
+                                      const fs::path& trace, const fs::path& shown) {
+  if (!frame) return call;
+  return TargetChoice{std::vector(call ? 1 : 0, call.value_or(0)), {*frame}}.calls_in(trace, shown).front();
+}
+
+std::vector<FrameSummary> summarize_frames(const fs::path& trace) {
+  const std::vector<CallNumber> ends = outline_whole(trace, {}, {}).frame_ends;
+  std::vector<FrameSummary> frames;
+  TraceReader reader(trace);
+  RenderTracker renders;
+  FrameSummary frame;
+  while (const Call* call = frames.size() < ends.size() ? reader.next() : nullptr) {
+    if (frame.calls++ == 0) frame.first_call = call->number;
+    frame.last_call = call->number;
+    const RenderPart render = renders.follow(*call);
+    if (render.kind == Render::draw && render.starts) ++frame.draws;
+    if (call->number == ends[frames.size()]) frames.push_back(std::exchange(frame, {}));
+  }
+  return frames;
+}
+
+}  // namespace retrace

@@ -1,0 +1,60 @@
+"""`retrace frames`, and --frame on the other commands."""
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from support.fault_layer import FAULT_LAYER, write_stripes
+from support.programs import retrace
+from support.project import BLUE, GREEN, RED, Project
+
+TRACE = "project/game.trace"
+
+
+@pytest.fixture
+def calls():
+    return Project("project").add_targets("game", [RED, GREEN, BLUE])
+
+
+def squares_on(sheet):
+    """The colours of the first row of pictures, from left to right."""
+    picture = Image.open(sheet)
+    row = [picture.getpixel((x, 40)) for x in range(picture.width)]
+    return list(dict.fromkeys(colour for colour in row if colour in (RED, GREEN, BLUE)))
+
+
+def test_the_list_has_each_frames_calls_and_draws():
+    draws, last = write_stripes(frames=2)
+    first, second = json.loads(retrace("frames", "stripes.trace", "--json", "--no-sheet").stdout)["frames"]
+    assert first == {"frame": 0, "first_call": 0, "last_call": draws[2] + 1, "calls": draws[2] + 2, "draws": 3}
+    line = retrace("frames", "stripes.trace", "--no-sheet", "--from", 1).stdout.splitlines()[-1]
+    assert list(map(int, line.split())) == list(second.values()) == [1, draws[2] + 2, last, last - draws[2] - 1, 3]
+    assert not list(Path().glob("*.png"))
+
+
+@pytest.mark.parametrize("arguments, colours", [
+    ([], [RED, GREEN, BLUE]), (["--pictures", 2], [RED, BLUE]), (["--pictures", 1], [BLUE]),
+    (["--from", 1, "--to", 1], [GREEN]), (["--from", 1, "--to", 99], [GREEN, BLUE])])
+def test_the_sheet_spreads_its_pictures_over_the_frames(calls, arguments, colours):
+    retrace("frames", TRACE, *arguments)
+    assert squares_on("game.frames.png") == colours
+
+
+def test_large_frames_are_made_small():
+    write_stripes(size=(1024, 512))
+    retrace("frames", "stripes.trace", "-o", "sheet.png")
+    assert squares_on("sheet.png") == [RED, GREEN, BLUE] and max(Image.open("sheet.png").size) < 300
+
+
+def test_a_crash_leaves_the_frames_before_it_on_the_sheet(calls):
+    done = retrace("frames", TRACE, "--library", FAULT_LAYER, env={"RETRACE_FAULT": "crash:3"}, status=1)
+    assert "the driver crashed" in done.stderr and squares_on("game.frames.png") == [RED, GREEN]
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["frames", TRACE, "--from", 3], "has 3 frames"), (["frames", TRACE, "--from", 2, "--to", 1], "--to"),
+    (["frames", TRACE, "--pictures", 0], "--pictures"), (["frames", TRACE, "-o", TRACE], "would replace the trace"),
+    (["profile", TRACE, "--frame", 1, "--call", 1], "exclude each other")])
+def test_what_cannot_be_meant_is_refused(calls, arguments, cause):
+    assert cause in retrace(*arguments, status=2).stderr
