@@ -37,6 +37,7 @@ struct ReplayTask {
   bool time_frames = false;              ///< Fills ReplayReport::frame_seconds.
   bool find_spoilers = false;            ///< Sets DriverMessage::spoils_picture, which may take a plan.
   bool finish_frames = false;            ///< Waits for the driver at the end of each frame.
+  bool list_refused = false;             ///< Fills ReplayReport::refused_calls.
   std::vector<Contents> contents;        ///< In the order of replay. Each is sent as OutputBytes.
 
   /// Where pictures are taken; none means the last frame.
@@ -44,7 +45,7 @@ struct ReplayTask {
     return calls.empty() && spec.target_call ? std::vector{*spec.target_call} : calls;
   }
   RETRACE_FIELDS(trace, spec, calls, check_every_call, fast_forward, plan_cache, explain, leave_out, dump_after,
-                 list_draws, time_frames, find_spoilers, finish_frames, contents)
+                 list_draws, time_frames, find_spoilers, finish_frames, list_refused, contents)
 };
 
 /// Who answered.
@@ -96,7 +97,9 @@ struct ReplayReport {
   Strings explanation;                  ///< What kept earlier frames alive.
   std::vector<CallNumber> frame_draws;  ///< The draws of the last picture's frame, up to that picture.
   std::vector<double> frame_seconds;
-  RETRACE_FIELDS(driver, messages, fast_forwarded, calls_run, calls_left_out, explanation, frame_draws, frame_seconds)
+  std::vector<CallNumber> refused_calls;  ///< The first million at which the driver raised an error.
+  RETRACE_FIELDS(driver, messages, fast_forwarded, calls_run, calls_left_out, explanation, frame_draws, frame_seconds,
+                 refused_calls)
 };
 
 }  // namespace retrace
