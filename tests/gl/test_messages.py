@@ -53,13 +53,6 @@ def test_the_log_of_an_assembly_program():
     assert at == call and "line 2" in log
 
 
-def test_an_offset_that_was_legal_on_the_recording_gpu_names_the_limit():
-    gl = GlScript()
-    call = gl.glBindBufferRange(GL.UNIFORM_BUFFER, 0, gl.buffer(GL.UNIFORM_BUFFER, bytes(64)), 4, 16)
-    [(at, text)] = shoot(gl, quiet=False).messages("warning")
-    assert at == call and "offset 4 is not a multiple of this driver's GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, 16" in text
-
-
 def test_a_framebuffer_that_was_complete_in_the_recording():
     gl = GlScript()
     gl.framebuffer()

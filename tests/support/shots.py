@@ -20,6 +20,10 @@ class Shot(namedtuple("Shot", "picture account")):
         width, height = self.picture.size
         return [self.picture.getpixel(((2 * index + 1) * width // (2 * count), height // 2)) for index in range(count)]
 
+    @property
+    def spoilers(self):
+        return [(each["call"], each["text"]) for each in self.account["messages"] if each["spoils_picture"]]
+
     def messages(self, kind):
         return [(each["call"], each["text"]) for each in self.account["messages"] if each["kind"] == kind]
 
@@ -53,3 +57,13 @@ def paint(gl, color, *bounds):
     """A rectangle in fixed-function GL; by default the whole viewport."""
     gl.glColor3ub(*color)
     return gl.glRectf(*bounds or (-1, -1, 1, 1))
+
+
+def shoot_both_ways(gl, *options):
+    """The last frame in a full replay, which a fast-forward must equal. Warnings are allowed, and GL errors are not."""
+    shot = shoot(gl, *options, quiet=False)
+    assert shot.messages("gl_error") == []
+    replay("script.trace", "--fast-forward", *options)
+    with Image.open("out.png") as picture:
+        assert picture.convert("RGB").tobytes() == shot.picture.tobytes()
+    return shot

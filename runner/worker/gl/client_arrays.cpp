@@ -13,7 +13,20 @@ const void* ClientArrays::keep(int kind, std::int64_t index, std::string_view by
   return copy->data();
 }
 
+ArraySources::Id ClientArrays::id_of(GLenum array, std::int64_t attribute) const {
+  return {vertex_array, array,
+          array == ArraySources::kGeneric   ? attribute
+          : array == GL_TEXTURE_COORD_ARRAY ? client_texture
+                                            : 0};
+}
+
+void ClientArrays::push(bool saves_arrays) {
+  pushed_.push_back(arrays_);
+  sources.push(saves_arrays);
+}
+
 void ClientArrays::pop() {
+  sources.pop();
   if (pushed_.empty()) return;
   // The push may not have covered the arrays, and then the newer copies are still in use. Both are kept.
   for (auto& [key, copy] : pushed_.back()) {

@@ -17,6 +17,11 @@ std::uint64_t Context::real_name(ObjectClass object_class, std::uint64_t traced)
   return map.real(traced);
 }
 
+GLint Context::limit(GLenum name) {
+  if (!limits.contains(name) && !in_begin_end) limits[name] = get_integer(name);
+  return limits.contains(name) ? limits[name] : 0;
+}
+
 GLuint Context::uniform_program() const {
   if (listed_program) return *listed_program;
   GLint program = get_integer(GL_CURRENT_PROGRAM);

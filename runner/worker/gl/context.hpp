@@ -4,12 +4,16 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
+#include "gl/aligned_copies.hpp"
+#include "gl/binding_points.hpp"
 #include "gl/client_arrays.hpp"
 #include "gl/features.hpp"
 #include "gl/names.hpp"
+#include "gl/unrecorded_maps.hpp"
 #include "model/function.hpp"
 #include "window/window_system.hpp"
 
@@ -22,6 +26,7 @@ struct ProgramMaps {
   std::map<GLenum, LocationMap> interfaces;
   /// An application that lists its uniforms learns a name and a location in two calls, by index.
   std::map<std::int64_t, std::pair<std::string, std::optional<GLint>>> listed_uniforms;
+  std::optional<std::set<GLint>> samplers;  ///< Their real locations, once a texture unit had to move.
 };
 
 struct ShareGroup {
@@ -41,6 +46,11 @@ struct ShareGroup {
   /// From traced to real: offsets of a glCallLists in a list, to which the base is added only when that runs.
   std::map<GLuint, GLuint> listed_offsets;
   std::unordered_map<std::uint64_t, ObjectClass> made_last;  ///< By traced name: a program or a shader.
+  BindingPoints texture_units;
+  BindingPoints uniform_points;
+  BindingPoints storage_points;
+  AlignedCopies aligned_copies;
+  UnrecordedMaps unrecorded_maps;
 
   /// Decides ObjectClass::program_or_shader.
   ObjectClass settle(ObjectClass object_class, std::uint64_t traced) const {
@@ -64,6 +74,9 @@ struct Context {
   ClientArrays client_arrays;
   std::map<std::string, std::vector<GLuint>> result_buffers;  ///< Of feedback and selection, by function.
 
+  std::map<GLenum, GLint> limits;
+  std::int64_t active_unit = 0;  ///< As the trace numbers it.
+  std::int64_t real_active_unit = 0;
   bool in_begin_end = false;
   GLenum list_mode = 0;                      ///< Not 0 between glNewList and glEndList.
   std::optional<GLuint> listed_program;      ///< Of a glUseProgram in the list that is being compiled.
@@ -83,6 +96,8 @@ struct Context {
   /// Marks a real name as that of an object of ours, so that no name which the application chose can fall on it.
   void reserve(ObjectClass object_class, GLuint real) { names(object_class).set(std::uint64_t{1} << 48 | real, real); }
 
+  /// One of the driver's limits, which is asked for once. 0 where the driver does not tell.
+  GLint limit(GLenum name);
   /// The real program that glUniform would write to.
   GLuint uniform_program() const;
 };

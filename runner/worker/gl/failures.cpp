@@ -2,9 +2,19 @@
 
 #include <utility>
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/text.hpp"
 
 namespace retrace {
+
+std::vector<Failures::Failure> Failures::all() const {
+  std::vector<Failure> all = all_;
+  for (const auto& [number, context] : contexts_)
+    all.insert(all.end(), context.presumed.begin(), context.presumed.end());
+  return all;
+}
 
 void Failures::add_broken(const Context& context, ObjectClass object_class, std::uint64_t traced, std::size_t message) {
   if (!is_wanted_) return;
@@ -63,7 +73,8 @@ void Failures::before(const Call& call, const Function& function, const Context&
     if (asks_status && !call[2].items().empty() && call[2].items()[0].integer() == GL_FALSE)
       built(context, function.parameters[0].object_class, first).failed_in_recording = true;
   } else {
-    const std::vector<Failure> errors = std::exchange(of_context.unconfirmed, {});
+    std::vector<Failure> errors = std::exchange(of_context.unconfirmed, {});
+    std::ranges::copy(std::exchange(of_context.presumed, {}), std::back_inserter(errors));
     if (!call.result.is_null() && call.result.integer() == GL_NO_ERROR)
       all_.insert(all_.end(), errors.begin(), errors.end());
   }

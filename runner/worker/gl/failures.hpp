@@ -21,10 +21,14 @@ class Failures {
   /// It notes nothing unless `is_wanted`.
   explicit Failures(bool is_wanted) : is_wanted_(is_wanted) {}
   bool is_wanted() const { return is_wanted_; }
-  const std::vector<Failure>& all() const { return all_; }
+  std::vector<Failure> all() const;
 
   void add(std::size_t message, const Call& call) {
     if (is_wanted_) all_.push_back({message, call.number});
+  }
+  /// The same, unless the application's next glGetError shows that the recording refused the call too.
+  void add_unless_it_failed_then(std::size_t message, const Call& call, const Context& context) {
+    if (is_wanted_) contexts_[context.number].presumed.push_back({message, call.number});
   }
   /// A shader did not compile or a program did not link. That is a failure of each render that needs it.
   void add_broken(const Context& context, ObjectClass object_class, std::uint64_t traced, std::size_t message);
@@ -48,6 +52,7 @@ class Failures {
     std::uint64_t program = 0;
     std::optional<std::size_t> incomplete;
     std::vector<Failure> unconfirmed;  ///< Errors since the application last asked for its own.
+    std::vector<Failure> presumed;     ///< The same, but these count if it never asks.
   };
 
   Built& built(const Context& context, ObjectClass object_class, std::uint64_t traced) {

@@ -6,28 +6,9 @@
 
 #include "base/text.hpp"
 #include "gl/attachments.hpp"
+#include "gl/stand_ins.hpp"
 
 namespace retrace {
-namespace {
-
-/// apitrace also records a few functions that gl.xml lacks. Most do the work of one that it has.
-const Function* function_or_stand_in(const std::string& name) {
-  constexpr std::pair<std::string_view, std::string_view> kStandIns[] = {
-      {"glBlendEquationSeparateATI", "glBlendEquationSeparate"},
-      {"glFinishRenderAPPLE", "glFinish"},
-      {"glFlushRenderAPPLE", "glFlush"},
-      {"glSwapAPPLE", "glFlush"},
-      {"glPNTrianglesfATIX", "glPNTrianglesfATI"},
-      {"glPNTrianglesiATIX", "glPNTrianglesiATI"}};
-  if (const Function* function = find_function(name)) return function;
-  for (const auto& [recorded, stand_in] : kStandIns) {
-    if (name == recorded) return find_function(stand_in);
-  }
-  constexpr std::string_view kAngle = "ANGLE";
-  return name.ends_with(kAngle) ? find_function(name.substr(0, name.size() - kAngle.size()) + "EXT") : nullptr;
-}
-
-}  // namespace
 
 GlReplayer::GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowGrowths growths,
                        std::function<void(const Context&)> on_new_context)
@@ -97,12 +78,32 @@ void GlReplayer::run_gl_call(const Call& call, const Binding& binding) {
   if (const auto& window = shared_.windows.current().draw; window && binding.function->render != Render::none)
     window->is_blank = false;
   shared_.scratch.reset();
-  Invocation invocation(call, *binding.function, binding.entry, *current, shared_);
-  if (binding.handler != nullptr) {
-    binding.handler(invocation);
-  } else {
-    invocation.run();
-  }
+  if (binding.dropped_argument || !binding.limits.are_safe(call)) [[unlikely]]
+    return run_fitted(call, binding);
+  invoke(call, binding);
+}
+
+void GlReplayer::run_fitted(Call call, const Binding& binding) {
+  std::vector<Value> arguments(call.arguments.begin(), call.arguments.end());
+  if (const auto dropped = binding.dropped_argument; dropped && *dropped < arguments.size())
+    arguments.erase(arguments.begin() + static_cast<std::ptrdiff_t>(*dropped));
+  call.arguments = arguments;
+  Invocation recorded(call, *binding.function, binding.entry, *context(), shared_);
+  const std::optional<std::vector<Value>> fitted = binding.limits.fit(recorded);
+  if (!fitted) return;
+  call.arguments = *fitted;
+  invoke(call, binding);
+}
+
+void GlReplayer::invoke(const Call& call, const Binding& binding) {
+  Context& current = *context();
+  Invocation invocation(call, *binding.function, binding.entry, current, shared_);
+  ShareGroup& group = *current.group;
+  if (!group.unrecorded_maps.empty()) group.unrecorded_maps.check(invocation);
+  const bool uses_copies = !group.aligned_copies.empty() && runs_shaders(*binding.function);
+  if (uses_copies) group.aligned_copies.fill(current);
+  binding.handler != nullptr ? binding.handler(invocation) : void(invocation.run());
+  if (uses_copies) group.aligned_copies.write_back(current);
 }
 
 GlReplayer::Binding GlReplayer::settle(const Call& call) {
@@ -112,7 +113,7 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   if (name == "memcpy") return {Kind::copy_memory};
   if (name == "malloc") return {Kind::allocate_memory};
   if (name == "glGetIntegerv") return {Kind::integer_query};
-  const Function* function = function_or_stand_in(name);
+  const Function* function = function_recorded_as(name);
   if (function == nullptr) {
     if (name.starts_with("glGet") || name == "glBufferRegionEnabled" || name == "glAddSwapHintRectWIN") {
       return {Kind::skipped};
@@ -129,10 +130,17 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
   if (context() == nullptr) return {};
 
   const Features& features = context()->features;
+  const std::optional<PlainerFunction> plainer = plainer_multisampling(*function, features);
+  if (plainer) {
+    shared_.messages.add("warning", fmt::format("the driver lacks it, so {} stands in", plainer->function->name));
+    function = plainer->function;
+  }
   void* entry = find_entry(*function, features);
   if (entry == nullptr && function->treatment == Treatment::optional) return {Kind::skipped};
   Binding binding{Kind::gl, function, entry, handlers_.find(*function),
                   function->render == Render::blit || contains(name, "Viewport")};
+  binding.limits = ArgumentLimits(*function);
+  if (plainer) binding.dropped_argument = plainer->dropped_argument;
   if (entry != nullptr) return binding;
 
   // The call may have been refused in the recording too, so the driver gets to say what becomes of it. Without any
@@ -195,6 +203,8 @@ void GlReplayer::copy_memory(const Call& call) {
   char* target = shared_.mappings.translate(call[0].integer(), size);
   if (target != nullptr) {
     std::memcpy(target, source.data(), size);
+    if (const auto* mapping = shared_.mappings.holding(call[0].integer()); mapping->group != nullptr)
+      mapping->group->unrecorded_maps.forget(mapping->buffer);
   } else if (shared_.mappings.has_seen_coherent) {
     shared_.messages.add("warning", "no buffer is mapped at the address, so the write was left out");
   } else {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gl/handlers.hpp"
+#include "gl/limits.hpp"
 #include "model/per_function.hpp"
 
 namespace retrace {
@@ -51,10 +52,14 @@ class GlReplayer {
     Handler handler = nullptr;
     bool may_grow_window = false;
     std::optional<std::size_t> lack;  ///< The message that says that the driver lacks it.
+    ArgumentLimits limits;
+    std::optional<std::size_t> dropped_argument;  ///< Set where `function` is a plainer one than was recorded.
   };
 
   void dispatch(const Call& call);
   void run_gl_call(const Call& call, const Binding& binding);
+  void run_fitted(Call call, const Binding& binding);
+  void invoke(const Call& call, const Binding& binding);
   Binding settle(const Call& call);
   void* find_entry(const Function& function, const Features& features) const;
   void run_window_system_call(const Call& call);

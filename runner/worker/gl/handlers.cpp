@@ -3,6 +3,8 @@
 namespace retrace {
 
 Handlers::Handlers() {
+  add_array_handlers(*this);
+  add_binding_handlers(*this);
   add_buffer_handlers(*this);
   add_list_handlers(*this);
   add_program_handlers(*this);

@@ -26,6 +26,8 @@ class Handlers {
 };
 
 // One file each.
+void add_array_handlers(Handlers& handlers);
+void add_binding_handlers(Handlers& handlers);
 void add_buffer_handlers(Handlers& handlers);
 void add_list_handlers(Handlers& handlers);
 void add_program_handlers(Handlers& handlers);

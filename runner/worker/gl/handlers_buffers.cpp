@@ -1,4 +1,4 @@
-// Mapped buffers, which the trace then writes to by address, and buffer ranges.
+// Mapped buffers, which the trace then writes to by address.
 #include <cstring>
 
 #include "gl/buffer_targets.hpp"
@@ -15,7 +15,10 @@ GLuint buffer_of(Invocation& call) {
 }
 
 void forget_mapping(Invocation& call) {
-  if (!call.mappings.all().empty()) call.mappings.remove(call.context.group.get(), buffer_of(call));
+  if (call.mappings.all().empty()) return;
+  const GLuint buffer = buffer_of(call);
+  call.mappings.remove(call.context.group.get(), buffer);
+  call.context.group->unrecorded_maps.forget(buffer);
 }
 
 std::uint64_t whole_size(Invocation& call) {
@@ -49,10 +52,12 @@ void map_buffer(Invocation& call) {
     if (only_reads) return call.warn(kRefusal);
     fail("{}", kRefusal);
   }
+  const GLuint buffer = buffer_of(call);
+  if (is_range) call.context.group->unrecorded_maps.note_map(call, buffer);
   call.mappings.add(address, {.real = real,
                               .size = is_range ? call["length"].integer() : whole_size(call),
                               .group = call.context.group.get(),
-                              .buffer = buffer_of(call),
+                              .buffer = buffer,
                               .made_coherent = made_coherent});
 }
 
@@ -78,6 +83,8 @@ void create_storage(Invocation& call) {
   call.prepare();
   Slot& flags = call.slot("flags");
   if (call.spec.coherent_as_flush && (flags.bits & GL_MAP_PERSISTENT_BIT) != 0) flags.bits |= GL_MAP_COHERENT_BIT;
+  if ((flags.bits & GL_MAP_PERSISTENT_BIT) != 0)
+    call.context.group->unrecorded_maps.note_storage(buffer_of(call), call["data"].has_bytes());
   call.invoke();
 }
 
@@ -89,34 +96,11 @@ void flush_range(Invocation& call) {
 
 void delete_buffers(Invocation& call) {
   for (const Value& name : call.call[1].items()) {
-    call.mappings.remove(call.context.group.get(), call.context.real_name(ObjectClass::buffer, name.integer()));
+    const auto buffer = static_cast<GLuint>(call.context.real_name(ObjectClass::buffer, name.integer()));
+    call.mappings.remove(call.context.group.get(), buffer);
+    call.context.group->unrecorded_maps.forget(buffer);
+    call.context.group->aligned_copies.forget_buffer(call.context, buffer);
   }
-  call.run();
-}
-
-/// An offset that was legal on the recording GPU need not be here, and the driver's own error seldom says so.
-void check_alignment(Invocation& call, std::string_view kind, GLint alignment) {
-  const auto check = [&](const Value& offset) {
-    if (alignment <= 0 || offset.integer() % alignment == 0) return;
-    call.warn_of_failure(
-        fmt::format("offset {} is not a multiple of this driver's GL_{}_BUFFER_OFFSET_ALIGNMENT, {}; it may have "
-                    "been legal on the GPU that the trace was recorded on",
-                    offset.integer(), kind, alignment));
-  };
-  if (call["buffer"].integer() != 0) check(call["offset"]);
-  for (const Value& offset : call["offsets"].items()) check(offset);
-}
-
-void bind_ranges(Invocation& call) {
-  const std::int64_t target = call.call[0].integer();
-  const Features& features = call.context.features;
-  if (target == GL_UNIFORM_BUFFER) check_alignment(call, "UNIFORM", features.uniform_alignment);
-  if (target == GL_SHADER_STORAGE_BUFFER) check_alignment(call, "SHADER_STORAGE", features.storage_alignment);
-  call.run();
-}
-
-void set_texture_range(Invocation& call) {
-  check_alignment(call, "TEXTURE", call.context.features.texture_alignment);
   call.run();
 }
 
@@ -129,8 +113,6 @@ void add_buffer_handlers(Handlers& handlers) {
   handlers.add({"glBufferStorage", "glNamedBufferStorage"}, create_storage);
   handlers.add({"glFlushMappedBufferRange", "glFlushMappedNamedBufferRange"}, flush_range);
   handlers.add({"glDeleteBuffers"}, delete_buffers);
-  handlers.add({"glBindBufferRange", "glBindBuffersRange"}, bind_ranges);
-  handlers.add({"glTexBufferRange", "glTextureBufferRange", "glTextureBufferRangeEXT"}, set_texture_range);
 }
 
 }  // namespace retrace

@@ -92,12 +92,6 @@ void learn_resource_properties(Invocation& call) {
   }
 }
 
-void bind_block(Invocation& call, GLenum interface) {
-  call.prepare();
-  call.slots[1].bits = maps_of(call).interfaces[interface].index(static_cast<GLint>(call.call[1].integer()));
-  call.invoke();
-}
-
 /// The array is indexed by location and holds indices, and the driver may number both otherwise.
 void select_subroutines(Invocation& call) {
   call.prepare();
@@ -152,6 +146,7 @@ void link(Invocation& call) {
   call.run();
   // The maps stay, as applications count on a second link to number alike.
   maps_of(call).listed_uniforms.clear();
+  maps_of(call).samplers.reset();
   report_link(call, call.real_name(0), call.call[0]);
 }
 
@@ -223,9 +218,6 @@ void add_program_handlers(Handlers& handlers) {
     const GLuint real = glGetUniformBlockIndex(call.real_name(0), name.c_str());
     if (real != GL_INVALID_INDEX) learn(call, GL_UNIFORM_BLOCK, call.call[1].integer(), real);
   });
-  handlers.add({"glUniformBlockBinding"}, [](Invocation& call) { bind_block(call, GL_UNIFORM_BLOCK); });
-  handlers.add({"glShaderStorageBlockBinding"}, [](Invocation& call) { bind_block(call, GL_SHADER_STORAGE_BLOCK); });
-
   handlers.add({"glGetSubroutineIndex"},
                [](Invocation& call) { learn_result(call, subroutines_of(call.call[1].integer())); });
   handlers.add({"glGetSubroutineUniformLocation"},

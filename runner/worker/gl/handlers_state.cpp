@@ -103,24 +103,6 @@ void add_state_handlers(Handlers& handlers) {
     call.run();
     call.context.last_condition = {call.real_name(0), static_cast<GLenum>(call.call[1].integer())};
   });
-  handlers.add({"glBindVertexArray"}, [](Invocation& call) {
-    call.context.client_arrays.vertex_array = call.call[0].integer();
-    call.context.client_arrays.fresh.clear();
-    call.run();
-  });
-  handlers.add({"glClientActiveTexture"}, [](Invocation& call) {
-    call.context.client_arrays.client_texture = call.call[0].integer() - GL_TEXTURE0;
-    call.run();
-  });
-  handlers.add({"glPushClientAttrib", "glPushClientAttribDefaultEXT"}, [](Invocation& call) {
-    call.context.client_arrays.push();
-    call.run();
-  });
-  handlers.add({"glPopClientAttrib"}, [](Invocation& call) {
-    call.context.client_arrays.pop();
-    call.run();
-    call.context.client_arrays.client_texture = get_integer(GL_CLIENT_ACTIVE_TEXTURE) - GL_TEXTURE0;
-  });
   // It only marks the end of a frame, and drivers that know the name raise an error for it.
   handlers.add({"glFrameTerminatorGREMEDY"}, [](Invocation&) { glFlush(); });
 }

@@ -180,7 +180,17 @@ const void* Invocation::pointers(const Value& value, const Parameter& parameter)
   return array;
 }
 
+void Invocation::note_source(ArraySources::Source source, std::size_t vertices) {
+  if (!context.features.is_compatibility()) return;
+  ClientArrays& arrays = context.client_arrays;
+  ArraySources::Id id = arrays.id_of(ArraySources::array_set_by(function.name), (*this)["index"].integer());
+  if (const Value& unit = (*this)["texunit"]; !unit.is_null()) id.index = unit.integer() - GL_TEXTURE0;
+  // glInterleavedArrays, for one, sets and switches several arrays.
+  id.array == 0 ? arrays.sources.forget(id.vertex_array) : arrays.sources.set(id, source, vertices);
+}
+
 const void* Invocation::client_array(const Value& value) {
+  note_source(value.has_bytes() ? ArraySources::Source::recorded_memory : ArraySources::Source::buffer);
   if (!value.has_bytes()) {
     const char* mapped = mappings.translate(value.integer(), 0);
     const bool is_offset = mapped == nullptr || get_integer(GL_ARRAY_BUFFER_BINDING) != 0;
@@ -198,6 +208,7 @@ const void* Invocation::client_array(const Value& value) {
     std::erase_if(arrays.fresh,
                   [&](const auto& old) { return old.function == function.name && old.attribute == number; });
     arrays.fresh.push_back({function.name, number, vertices});
+    note_source(ArraySources::Source::recorded_memory, vertices);
   }
   if (!attribute.is_null()) return arrays.keep(name.ends_with("NV") ? 1 : 0, attribute.integer(), value.bytes());
   const bool per_unit = name.starts_with("glTexCoord") || name == "glInterleavedArrays";

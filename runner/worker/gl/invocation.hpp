@@ -12,6 +12,12 @@
 
 namespace retrace {
 
+/// A draw, the start of one, or a dispatch.
+inline bool runs_shaders(const Function& function) {
+  return function.render == Render::draw || function.render == Render::dispatch ||
+         std::string_view(function.name) == "glBegin";
+}
+
 /// What all the calls of a replay share.
 struct ReplayState {
   const ReplaySpec& spec;
@@ -86,6 +92,7 @@ struct Invocation {
   const void* numbers(const Value& value, const Parameter& parameter);
   const void* pointers(const Value& value, const Parameter& parameter);
   const void* client_array(const Value& value);
+  void note_source(ArraySources::Source source, std::size_t vertices = SIZE_MAX);
   GLint location(const Value& value);
 };
 

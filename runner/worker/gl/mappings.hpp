@@ -15,7 +15,7 @@ class Mappings {
   struct Mapping {
     char* real = nullptr;
     std::uint64_t size = 0;
-    const ShareGroup* group = nullptr;  ///< With `buffer`, a real name, it tells whose memory this is.
+    ShareGroup* group = nullptr;  ///< With `buffer`, a real name, it tells whose memory this is.
     std::uint32_t buffer = 0;
     bool made_coherent = false;  ///< Its explicit flushes are left out.
     std::shared_ptr<std::vector<char>> owned;

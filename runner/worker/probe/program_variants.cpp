@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "gl/shader_logs.hpp"
+#include "gl/vertex_inputs.hpp"
 #include "probe/uniforms.hpp"
-#include "probe/vertex_inputs.hpp"
 
 namespace retrace {
 namespace {

@@ -4,10 +4,10 @@
 #include "gl/buffer_targets.hpp"
 #include "gl/enum_names.hpp"
 #include "gl/texture_targets.hpp"
+#include "gl/vertex_inputs.hpp"
 #include "probe/answers.hpp"
 #include "probe/pipeline_state.hpp"
 #include "probe/uniforms.hpp"
-#include "probe/vertex_inputs.hpp"
 
 namespace retrace {
 namespace {

@@ -5,9 +5,9 @@
 #include "gl/messages.hpp"
 #include "gl/shader_sources.hpp"
 #include "gl/texture_targets.hpp"
+#include "gl/vertex_inputs.hpp"
 #include "probe/saved_state.hpp"
 #include "probe/uniforms.hpp"
-#include "probe/vertex_inputs.hpp"
 
 namespace retrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "probe/vertex_inputs.hpp"
+#include "gl/vertex_inputs.hpp"
 
 #include "gl/restorer.hpp"
 
