@@ -184,6 +184,20 @@ def test_a_device_that_cannot_be_picked_must_be_the_one_that_answers(other_vendo
         assert "does not name the device 'llvmpipe" in failure("--device", "llvmpipe", "--replayer", "apitrace")
 
 
+@pytest.mark.parametrize("lacks_es", [False, True])
+def test_the_spawn_server_is_started_again_only_for_a_driver_without_es(other_vendor, lacks_es):
+    server = Path("virgl_test_server")
+    # Without ES, the server starts and listens, and fails its first client.
+    server.write_text(f"""#!/bin/sh
+        echo "$*" >>starts
+        case "$OTHER_VENDOR_LACKS_ES $*" in 1*--use-gles) export __EGL_VENDOR_LIBRARY_FILENAMES=/none;; esac
+        exec {shutil.which(server.name)} "$@"\n""")
+    server.chmod(0o755)
+    variables = {"PATH": f"{Path.cwd()}:{os.environ['PATH']}", **({"OTHER_VENDOR_LACKS_ES": 1} if lacks_es else {})}
+    assert OTHER in renderer("--lane", "spawn", env=variables)
+    assert ["--use-gles" in line for line in Path("starts").read_text().splitlines()] == [True] + [False] * lacks_es
+
+
 def test_expect_renderer_looks_at_the_renderer_and_the_version():
     for text in "LLVMpipe", "Mesa":
         renderer("--expect-renderer", text)

@@ -21,7 +21,7 @@
 namespace retrace {
 namespace {
 
-constexpr std::array kCacheSections = {"unpacked", "downloads", "plans", "notes"};
+constexpr std::array kCacheSections = {"unpacked", "downloads", "plans", "notes", "received"};
 
 struct CacheEntry {
   fs::path path;
@@ -96,15 +96,49 @@ std::shared_ptr<Descriptor> lease_entry(const fs::path& folder) {
   }
 }
 
-/// The file's SHA-256, if it is still the one that was recorded when the file was made.
-std::optional<std::string> intact_hash(const fs::path& file, const fs::path& record) {
+/// The file's hash, if it is still the one that was recorded when the file was made.
+std::optional<std::string> intact_hash(const fs::path& file, const fs::path& record, Hasher::Kind kind) {
   try {
     std::string recorded = read_file(record, 64);
-    if (recorded == content_hash(file)) return recorded;
+    if (recorded == content_hash(file, kind)) return recorded;
   } catch (const Error&) {
     return std::nullopt;
   }
   return std::nullopt;
+}
+
+CachedFile find_or_make(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
+                        bool remake, Hasher::Kind kind) {
+  const std::uint64_t limit = cache_limit();
+  const fs::path folder = entry_folder(section, key, name);
+  const fs::path file = folder / "file" / name;
+  const fs::path record = folder / "sha256";
+  const auto lease = lease_entry(folder);
+  const auto usable_hash = [&] { return remake ? std::nullopt : intact_hash(file, record, kind); };
+  if (const auto hash = usable_hash()) return {file, *hash, lease};
+
+  if (::access(folder.c_str(), W_OK) != 0) fail_on_unwritable_cache(std::strerror(errno));
+  const FileLock turn(folder / "lock");
+  if (const auto hash = usable_hash()) return {file, *hash, lease};
+  const std::string hash = make(file);
+  write_file(record, hash);
+  trim_cache(limit);
+  return {file, hash, lease};
+}
+
+void make_room(std::uint64_t size) {
+  constexpr std::uint64_t kRoomForTheDriver = 64 * kMiB;
+  const auto free_bytes = [] { return fs::space(cache_folder()).available; };
+  std::uint64_t used = 0;
+  for (const CacheSection& section : cache_contents()) used += section.bytes;
+  const std::uint64_t room = used + free_bytes();
+  const std::uint64_t limit = std::min(cache_limit(), room - std::min(room, kRoomForTheDriver));
+  if (size <= room) trim_cache(limit - std::min(limit, size));
+  if (size <= free_bytes()) return;
+  fail_at({.file = cache_folder()},
+          "the disk is full: no space is left for {}, since only {} are free; make room, or set RETRACE_CACHE_DIR for "
+          "the worker",
+          size_text(size), size_text(free_bytes()));
 }
 
 }  // namespace
@@ -121,21 +155,17 @@ std::uint64_t cache_limit() { return size_from_environment("RETRACE_CACHE_LIMIT"
 
 CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
                        bool remake) {
-  const std::uint64_t limit = cache_limit();
-  const fs::path folder = entry_folder(section, key, name);
-  const fs::path file = folder / "file" / name;
-  const fs::path record = folder / "sha256";
-  const auto lease = lease_entry(folder);
-  const auto usable_hash = [&] { return remake ? std::nullopt : intact_hash(file, record); };
-  if (const auto hash = usable_hash()) return {file, *hash, lease};
+  return find_or_make(section, key, name, make, remake, Hasher::Kind::sha256);
+}
 
-  if (::access(folder.c_str(), W_OK) != 0) fail_on_unwritable_cache(std::strerror(errno));
-  const FileLock turn(folder / "lock");
-  if (const auto hash = usable_hash()) return {file, *hash, lease};
-  const std::string hash = make(file);
-  write_file(record, hash);
-  trim_cache(limit);
-  return {file, hash, lease};
+CachedFile received_file(const std::string& hash, const fs::path& name, std::uint64_t size,
+                         const std::function<void(const fs::path&)>& receive) {
+  const auto make = [&](const fs::path& file) {
+    make_room(size);
+    receive(file);
+    return hash;
+  };
+  return find_or_make("received", hash, name, make, false, Hasher::Kind::xxh3);
 }
 
 void adopt_file(const std::string& section, const std::string& key, const fs::path& name, const CachedFile& file) {

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
+#include "base/hash.hpp"
 
 namespace retrace {
 
 /// RETRACE_CACHE_DIR, or retrace in the XDG cache folder.
 ///
-/// It has the sections unpacked, downloads, plans and notes. An entry is a file or a folder in a section whose name
-/// starts with at least 16 hexadecimal digits. Nothing else there is counted or removed.
+/// It has the sections unpacked, downloads, plans, notes and, for a remote worker, received. An entry is a file or a
+/// folder in a section whose name starts with at least 16 hexadecimal digits. Nothing else there is counted or removed.
 fs::path cache_folder();
 
 /// RETRACE_CACHE_LIMIT, or 20 GiB.
@@ -22,7 +22,7 @@ std::uint64_t cache_limit();
 /// A file in the cache. No process removes it while any copy of `lease` lives.
 struct CachedFile {
   fs::path path;
-  std::string sha256;
+  std::string sha256;  ///< Of a received file, its XXH3.
   std::shared_ptr<void> lease;
 };
 
@@ -33,6 +33,11 @@ using FileMaker = std::function<std::string(const fs::path&)>;
 /// callers at once, one makes it and the others wait.
 CachedFile cached_file(const std::string& section, const std::string& key, const fs::path& name, const FileMaker& make,
                        bool remake = false);
+
+/// The file of this XXH3 hash in the section received, which `receive` writes atomically if it is missing or damaged.
+/// Before that, older entries make room for `size` bytes, below the limit and on the disk.
+CachedFile received_file(const std::string& hash, const fs::path& name, std::uint64_t size,
+                         const std::function<void(const fs::path&)>& receive);
 
 /// Moves a file that lies below the cache folder to where cached_file() finds it. The cache is not trimmed.
 void adopt_file(const std::string& section, const std::string& key, const fs::path& name, const CachedFile& file);

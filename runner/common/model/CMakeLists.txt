@@ -1,6 +1,7 @@
 retrace_layer(model HOT USES trace protocol)
 
-find_file(RETRACE_GL_XML gl.xml PATHS /usr/share/khronos-api /usr/local/share/khronos-api REQUIRED)
+find_file(RETRACE_GL_XML gl.xml PATHS /usr/share/khronos-api /usr/local/share/khronos-api REQUIRED
+          NO_CMAKE_FIND_ROOT_PATH)
 set(generator "${PROJECT_SOURCE_DIR}/scripts/dispatch")
 add_custom_command(OUTPUT function_table.cpp
   COMMAND "${RETRACE_PYTHON}" -B "${generator}/generate.py" "${RETRACE_GL_XML}" function_table.cpp

@@ -27,11 +27,15 @@ class Channel {
   std::optional<Packet> receive(Seconds limit);
   /// Whether receive() has met the end of the stream.
   bool is_closed() const { return is_closed_; }
+  /// Since the last byte came, or else since the object was made.
+  Seconds silence() const { return std::chrono::steady_clock::now() - last_heard_; }
 
  private:
   enum class Part { greeting, header, fields, payload };
 
-  bool fill(std::vector<std::uint8_t>& buffer, std::chrono::steady_clock::time_point until);
+  /// Reads on until `buffer` holds `size` bytes. It grows as they come, so a false size takes little memory.
+  bool fill(std::vector<std::uint8_t>& buffer, std::size_t size, std::chrono::steady_clock::time_point until);
+  bool read_greeting(std::chrono::steady_clock::time_point until);
 
   Descriptor input_;
   Descriptor output_;
@@ -39,7 +43,10 @@ class Channel {
   Part part_ = Part::greeting;
   std::size_t filled_ = 0;
   std::vector<std::uint8_t> header_;
+  std::uint64_t fields_size_ = 0;
+  std::uint64_t payload_size_ = 0;
   Packet packet_;
+  std::chrono::steady_clock::time_point last_heard_ = std::chrono::steady_clock::now();
 };
 
 /// Two connected sockets, which are closed in a program that is started.

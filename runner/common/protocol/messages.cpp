@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/json.hpp"
+#include "protocol/checks.hpp"
 
 namespace retrace {
 namespace {
@@ -17,13 +18,13 @@ Packet encode_one(T& message) {
     fields["image"] = {message.image.width, message.image.height, message.image.channels};
     packet.payload = std::move(message.image.pixels);
   }
-  packet.fields = Json::to_cbor(fields);
+  packet.fields = Json::to_msgpack(fields);
   return packet;
 }
 
 Image decode_image(const Json& shape, std::vector<std::uint8_t> pixels) {
   Image image{shape.at(0), shape.at(1), shape.at(2), std::move(pixels)};
-  const bool is_sound = image.width >= 0 && image.height >= 0 && (image.channels == 3 || image.channels == 4) &&
+  const bool is_sound = is_possible_size(image.width, image.height) && (image.channels == 3 || image.channels == 4) &&
                         std::uint64_t(image.width) * image.height * image.channels == image.pixels.size();
   if (!is_sound) fail("a picture's size does not fit its pixels");
   return image;
@@ -53,7 +54,10 @@ Packet encode(Message message) {
 }
 
 Message decode(Packet packet) try {
-  return decode_from(packet, Json::from_cbor(packet.fields));
+  check_structure(packet.fields);
+  Message message = decode_from(packet, Json::from_msgpack(packet.fields));
+  check_values(message);
+  return message;
 } catch (const std::exception& error) {
   fail("a damaged message came: {}", error.what());
 }

@@ -6,15 +6,20 @@
 #include "protocol/bisect_task.hpp"
 #include "protocol/devices.hpp"
 #include "protocol/frame_task.hpp"
+#include "protocol/machine.hpp"
 #include "protocol/timing_task.hpp"
 
 namespace retrace {
 
 // All that the host and the worker tell each other. The host sends Start, and the worker does that task in a fresh
-// process, passes its messages on, and sends Ended when it is gone. Then it takes the next Start.
+// process, passes its messages on, and sends Ended when it is gone. Then it takes the next Start. Tasks that run
+// side by side each have a stream of their own.
 
 /// Raise it with every change to a message.
 constexpr int kProtocolVersion = 1;
+
+/// The stream for the messages of machine.hpp.
+constexpr std::uint32_t kMachineStream = 0;
 
 struct Start {
   enum class Task {
@@ -32,7 +37,8 @@ struct Start {
   FrameTask frame;
   Timing timing = Timing::loop;
   DriverRequest driver;
-  RETRACE_FIELDS(task, replay, stops, frame, timing, driver)
+  Environment environment;
+  RETRACE_FIELDS(task, replay, stops, frame, timing, driver, environment)
 };
 
 /// Kills the task's process, if there is one.
@@ -89,18 +95,22 @@ struct Ended {
   std::string function;
   std::string own_function;   ///< Set if the driver was in a GL call of ours, and not in that of the trace.
   std::string optional_work;  ///< Set if that call was for work that can be done without; see DriverRequest::unusable.
-  RETRACE_FIELDS(status, call, function, own_function, optional_work)
+  std::string full_disk;      ///< A folder whose disk is full, if that may have ended the process or cut its logs.
+  RETRACE_FIELDS(status, call, function, own_function, optional_work, full_disk)
 };
 
-using Message =
-    std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel, TimeFrame,  // From the host.
-                 Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts, EglFacts, BisectStop,
-                 OutputBytes, RenderFacts, FrameOpened, FrameSpent, Answer, Refused, FrameReady, FrameTime, ColdStart>;
+using Message = std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel, TimeFrame,  // From the host.
+                             Log, Progress, DriverSeen, Picture, Attachment, Done, Failed, Ended, VulkanFacts, EglFacts,
+                             BisectStop, OutputBytes, RenderFacts, FrameOpened, FrameSpent, Answer, Refused, FrameReady,
+                             FrameTime, ColdStart, machine::Hello, machine::Alive, machine::Reply, machine::FindFiles,
+                             machine::ResolvePaths, machine::MakeTemporary, machine::OfferFile, machine::FileBytes,
+                             machine::StartHelper, machine::ProveHelper, machine::AskHelperEnding>;
 
 /// A message as it travels.
 struct Packet {
-  std::uint32_t kind = 0;             ///< Its index in Message.
-  std::vector<std::uint8_t> fields;   ///< CBOR, which unlike JSON carries paths and logs that are not UTF-8.
+  std::uint32_t kind = 0;  ///< Its index in Message.
+  std::uint32_t stream = 0;
+  std::vector<std::uint8_t> fields;   ///< MessagePack, which unlike JSON carries paths and logs that are not UTF-8.
   std::vector<std::uint8_t> payload;  ///< The pixels of its `image`, or its `bytes`.
 
   template <class T>
@@ -110,7 +120,8 @@ struct Packet {
 };
 
 Packet encode(Message message);
-/// Throws an Error if it is damaged. The sender shares its memory with a driver, so nothing is taken on trust.
+/// Throws an Error if it is damaged. The sender is another machine, or shares its memory with a driver, so nothing
+/// is taken on trust.
 Message decode(Packet packet);
 
 }  // namespace retrace

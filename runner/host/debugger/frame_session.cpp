@@ -9,9 +9,9 @@
 namespace retrace {
 namespace {
 
-Environment printing_ir(Environment environment, const Environment& settings) {
+Environment printing_ir(const Environment& settings) {
   const Environment mesa = {{"ST_DEBUG", "nir"}, {"ZINK_DEBUG", "spirv"}};
-  for (const auto& [name, value] : settings.empty() ? mesa : settings) environment[name] = value;
+  Environment environment = settings.empty() ? mesa : settings;
   environment["MESA_SHADER_CACHE_DISABLE"] = "true";
   return environment;
 }
@@ -98,7 +98,7 @@ void FrameSession::open(const FrameChoice& choice) {
   if (opened.facts.fast_forwarded) {
     ReplayTask in_full = subject_.task;
     in_full.fast_forward = false;
-    auto worker = std::make_unique<Worker>(run_.environment(), run_.request(), run_.log());
+    auto worker = run_.start_unproven_worker();
     state_->check.emplace(
         std::make_unique<FrameWorker>(std::move(worker), in_full, FrameTask{choice}, subject_.timeout), opened);
   }
@@ -123,8 +123,7 @@ Answer FrameSession::ask_in_turn(Turn& turn, const Question& question) {
   // Printing slows every compile, so it gets a worker of its own.
   ReplayTask task = subject_.task;
   task.fast_forward = state_->frame->opened().facts.fast_forwarded;
-  auto worker =
-      std::make_unique<Worker>(printing_ir(run_.environment(), subject_.ir_environment), run_.request(), run_.log());
+  auto worker = run_.start_unproven_worker(printing_ir(subject_.ir_environment));
   return FrameWorker(std::move(worker), task, FrameTask{state_->frame->choice(), true}, subject_.timeout).ask(question);
 }
 

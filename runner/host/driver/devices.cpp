@@ -11,18 +11,6 @@ constexpr Seconds kProbeLimit{120};
 
 }  // namespace
 
-std::optional<fs::path> find_gpu() {
-  std::error_code ignored;
-  // A card without a render node is only a screen, as in most virtual machines.
-  for (const fs::directory_entry& node : fs::directory_iterator("/dev/dri", ignored)) {
-    if (node.path().filename().native().starts_with("renderD")) return node.path();
-  }
-  for (const char* node : {"/dev/nvidiactl", "/dev/dxg", "/dev/kgsl-3d0", "/dev/mali0"}) {
-    if (fs::exists(node, ignored)) return node;
-  }
-  return std::nullopt;
-}
-
 bool runs_on_cpu(const std::string& name) {
   return std::ranges::any_of(Strings{"llvmpipe", "softpipe", "swiftshader"},
                              [text = to_lower(name)](const std::string& part) { return contains(text, part); });
@@ -44,23 +32,26 @@ bool names_device(const std::string& renderer, const std::string& device_name) {
   return contains(to_lower(renderer), to_lower(device_name.substr(0, device_name.find(" ("))));
 }
 
-EglFacts ask_egl(const Environment& environment, const DriverRequest& request) {
+EglFacts ask_egl(Machine& machine, const Environment& environment, const DriverRequest& request) {
   DriverLog log;
-  Worker worker(environment, request, log);
+  Worker worker(machine, environment, request, log);
   worker.start({.task = Start::Task::describe_egl});
   return worker.expect<EglFacts>(Deadline(kProbeLimit));
 }
 
-Strings list_egl_devices(const Environment& environment, DriverRequest request) {
-  Strings names(ask_egl(environment, request).device_count);
+Strings list_egl_devices(Machine& machine, const Environment& environment, DriverRequest request) {
+  constexpr int kMostDevices = 64;
+  Strings names(std::clamp(ask_egl(machine, environment, request).device_count, 0, kMostDevices));
   for (std::size_t index = 0; index < names.size(); ++index) {
     request.device = static_cast<int>(index);
     DriverLog log;
-    Worker worker(environment, request, log);
+    Worker worker(machine, environment, request, log);
     try {
       worker.start({.task = Start::Task::identify});
       worker.expect<Done>(Deadline(kProbeLimit));
       names[index] = worker.driver().renderer;
+    } catch (const WorkerLost&) {
+      throw;
     } catch (const Error&) {  // Mesa also lists the GPUs that it has no driver for.
     }
   }

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "base/process.hpp"
-#include "protocol/messages.hpp"
+#include "driver/machine.hpp"
 
 namespace retrace {
-
-/// The device file of a GPU, if this machine has one.
-std::optional<fs::path> find_gpu();
 
 /// Whether a renderer or device of this name runs on the CPU.
 bool runs_on_cpu(const std::string& name);
@@ -20,9 +15,9 @@ std::size_t find_device(const Strings& names, const std::string& wanted, std::st
 /// Whether a renderer string speaks of the device. Layers above it may have shortened the name.
 bool names_device(const std::string& renderer, const std::string& device_name);
 
-EglFacts ask_egl(const Environment& environment, const DriverRequest& request);
+EglFacts ask_egl(Machine& machine, const Environment& environment, const DriverRequest& request);
 
 /// The renderer of each EGL device, or nothing for one that does not start. Not every EGL has names for them.
-Strings list_egl_devices(const Environment& environment, DriverRequest request);
+Strings list_egl_devices(Machine& machine, const Environment& environment, DriverRequest request);
 
 }  // namespace retrace

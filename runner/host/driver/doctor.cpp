@@ -14,6 +14,8 @@ Diagnosis examine_driver(const Driver& driver) {
     const DriverFacts facts = run.identify(Deadline(kLimit));
     run.prove_mode();
     return {name, true, fmt::format("{}; {}", facts.renderer, facts.version)};
+  } catch (const WorkerLost& error) {
+    return {.name = name, .detail = error.what(), .lost_remote = true};
   } catch (const NoDriverThread& error) {
     return {name, false, error.what(), true};
   } catch (const Error& error) {
@@ -21,9 +23,11 @@ Diagnosis examine_driver(const Driver& driver) {
   }
 }
 
-std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment) {
+std::vector<Diagnosis> examine_vulkan_devices(const std::string& remote) {
   try {
-    const VulkanFacts vulkan = list_vulkan(environment);
+    DriverLog log;
+    Machine machine(remote, log);
+    const VulkanFacts vulkan = list_vulkan(machine, machine.environment());
     choose_device(vulkan, {}, false);
     std::vector<Diagnosis> findings;
     findings.reserve(vulkan.devices.size());
@@ -37,10 +41,12 @@ std::vector<Diagnosis> examine_vulkan_devices(const Environment& environment) {
   }
 }
 
-std::vector<Diagnosis> examine_egl_devices(const Environment& environment) {
+std::vector<Diagnosis> examine_egl_devices(const std::string& remote) {
   std::vector<Diagnosis> findings;
   try {
-    for (const std::string& name : list_egl_devices(environment, {})) {
+    DriverLog log;
+    Machine machine(remote, log);
+    for (const std::string& name : list_egl_devices(machine, machine.environment(), {})) {
       findings.push_back({std::to_string(findings.size()), !name.empty(), name.empty() ? "it does not start" : name});
     }
   } catch (const Error& error) {

@@ -8,19 +8,21 @@
 
 namespace retrace {
 
-/// The value that a child started with `changes` would see.
-std::optional<std::string> value_in(const Environment& changes, const std::string& name);
+// A driver's `environment` is whole here: it has been merged with that of the machine.
 
-/// Whether a child started with `changes` sees one of Mesa's switches as on.
-bool is_on(const Environment& changes, const std::string& name);
+std::optional<std::string> value_in(const Environment& environment, const std::string& name);
 
-/// Throws an Error if `changes` would drop a choice of driver that the caller's variables make.
-void refuse_dropped_choice(const Driver& driver, const Environment& changes);
+/// Whether one of Mesa's switches is on.
+bool is_on(const Environment& environment, const std::string& name);
 
-/// Removes the caller's variables that would change the lane's mode, unless `changes` sets them itself.
+/// Throws an Error if `environment` drops a choice of driver that the `inherited` variables make.
+void refuse_dropped_choice(const Driver& driver, const Environment& inherited, const Environment& environment);
+
+/// Removes the inherited variables that would change the lane's mode, unless `changes` sets them itself.
 void shield_from_caller(Environment& changes);
 
-/// A warning for each such variable of the caller's that a child started with `changes` does not see.
-Strings shielded_variables(const Environment& changes);
+/// A warning for each such variable that the driver does not see, and for each choice of driver in the caller's
+/// environment that does not reach a remote.
+Strings ignored_variables(const Driver& driver, const Environment& inherited);
 
 }  // namespace retrace

@@ -9,6 +9,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <span>
+#include <tuple>
+
+#include "base/process.hpp"
 
 namespace retrace {
 namespace {
@@ -31,10 +34,7 @@ DriverLog::DriverLog(const fs::path& file, Strings sought) : findings_(std::move
     file_ = Descriptor(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
     if (!file_) fail_with_errno(file, "write it");
   }
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno(file, "make a pipe for the log");
-  read_end_ = Descriptor(ends[0]);
-  write_end_ = Descriptor(ends[1]);
+  std::tie(read_end_, write_end_) = make_pipe();
   stop_signal_ = Descriptor(::eventfd(0, EFD_CLOEXEC));
   if (!stop_signal_) fail_with_errno(file, "watch the log");
   listener_ = std::thread(&DriverLog::listen, this);
@@ -49,8 +49,6 @@ DriverLog::~DriverLog() {
   if (unwritten > kKeptBytes) write_out(fmt::format("\n[{} bytes are left out here]\n", unwritten - kKeptBytes));
   write_out(std::string_view(recent_).substr(recent_.size() - std::min<std::uint64_t>(unwritten, kKeptBytes)));
 }
-
-fs::path DriverLog::inlet() const { return fmt::format("/proc/self/fd/{}", write_end_.get()); }
 
 void DriverLog::add(std::string_view text) {
   const auto lock = catch_up();

@@ -24,8 +24,8 @@ class DriverLog {
   DriverLog& operator=(const DriverLog&) = delete;
   ~DriverLog();
 
-  /// For Launch::log.
-  fs::path inlet() const;
+  /// For Launch::output.
+  int inlet() const { return write_end_.get(); }
   void add(std::string_view text);
 
   /// How many bytes have come.

@@ -44,36 +44,35 @@ void DriverRun::prove_expected(const DriverFacts& facts) const {
 }
 
 void DriverRun::refuse_unwanted_software(const std::string& renderer) const {
-  const std::optional<fs::path> gpu = software_is_wanted_ ? std::nullopt : find_gpu();
-  if (!gpu) return;
+  if (software_is_wanted_ || machine_.gpu().empty()) return;
   fail(
-      "the software renderer '{}' answered for {}, although this machine has a GPU ({}); check its driver and your "
+      "the software renderer '{}' answered for {}, although {} has a GPU ({}); check its driver and your "
       "access to it, or ask for software with LIBGL_ALWAYS_SOFTWARE=1 or `software_drivers: true`",
-      renderer, driver_.backend, *gpu);
+      renderer, driver_.backend, machine_.is_remote() ? "the remote" : "this machine", machine_.gpu());
 }
 
 void DriverRun::note_process(const ProcessFacts& process) {
-  prove_mesa_libraries(driver_, process.libraries);
+  prove_mesa_libraries(machine_, driver_, process.libraries);
   for (const std::string& name : process.threads) {
     std::erase_if(unseen_threads_, [&](const std::string& suffix) { return name.ends_with(suffix); });
   }
 }
 
-void DriverRun::prove_vulkan(const LogFindings& findings) const {
+void DriverRun::prove_vulkan(const LogFindings& findings) {
   if (driver_.proof.opens_vulkan && findings.opened_devices().empty()) {
     fail("another driver answered for {}: {} opened no Vulkan device", driver_.backend, driver_.egl_library);
   }
   for (const auto& [name, library] : findings.opened_devices()) {
     if (name != device()) fail("the replay opened the Vulkan device '{}', not '{}'", name, device());
-    prove_vulkan_library(driver_, library);
+    prove_vulkan_library(machine_, driver_, library);
   }
   if (driver_.verify && !findings.validation_was_live()) refuse("the Vulkan validation layer did not announce itself");
 }
 
 void DriverRun::prove_mode() {
-  if (helper_) {
+  if (driver_.helper) {
     if (!renderer_proven_) refuse("nothing shows that the replayer used the helper");
-    helper_->prove();
+    machine_.ask(machine::ProveHelper());
   }
   if (!renderer_proven_) prove_expected({.renderer = device()});  // A Vulkan capture has no GL strings.
   if (const auto line = forbidden_line()) fail("{}", *line);

@@ -5,7 +5,7 @@
 
 #include "base/log_files.hpp"
 #include "driver/driver_log.hpp"
-#include "driver/running_helper.hpp"
+#include "driver/machine.hpp"
 #include "driver/worker.hpp"
 #include "manifest/driver.hpp"
 #include "protocol/devices.hpp"
@@ -18,7 +18,7 @@ class NoDriverThread : public Error {
   using Error::Error;
 };
 
-/// A Driver that is ready to run: its environment, device, helper process and log, and the proof that it
+/// A Driver that is ready to run: its machine, environment, device, helper process and log, and the proof that it
 /// answered. Processes that use it must end before it does.
 ///
 ///   DriverRun run(driver);
@@ -32,9 +32,11 @@ class DriverRun {
   const Driver& driver() const { return driver_; }
   /// For the worker and for outside tools.
   const Environment& environment() const { return driver_.environment; }
-  DriverRequest request() const;
+  Machine& machine() { return machine_; }
   /// A worker whose driver is held against the proof as soon as it has a context.
   std::unique_ptr<Worker> start_worker();
+  /// One that is held against nothing, and so may be used by another thread. `changes` are made to its environment.
+  std::unique_ptr<Worker> start_unproven_worker(Environment changes = {});
   DriverLog& log() { return log_; }
   /// The name of the chosen Vulkan device; empty where the backend uses none.
   const std::string& device() const { return device_; }
@@ -53,6 +55,11 @@ class DriverRun {
   /// Throws the Error for a lane that did not run in its mode.
   [[noreturn]] void refuse(const std::string& reason) const;
 
+  /// The helper starts with its es_arguments, since it takes a loaded driver to learn whether they are right. This
+  /// asks, at most once and only while nothing has been proved, and starts the helper without them if the driver has no
+  /// ES. Returns whether it did.
+  bool drop_es_arguments();
+
   /// After an outside tool: adds the driver's own log files to the log. A worker sends them by itself.
   void collect_log_files();
   /// What helper and log tell about a failure, to end its message with. May be empty.
@@ -61,14 +68,14 @@ class DriverRun {
  private:
   /// Of the process that hosts the backend: the helper, if there is one.
   Environment& host_environment();
-  const fs::path& folder();
+  void deliver_libraries();
   void expand_log_folder();
   void prepare_vulkan();
   void choose_egl_device();
-  void start_helper(HelperProcess& helper);
+  void start_helper();
 
   void prove_expected(const DriverFacts& facts) const;
-  void prove_vulkan(const LogFindings& findings) const;
+  void prove_vulkan(const LogFindings& findings);
   void refuse_unwanted_software(const std::string& renderer) const;
   std::string refusal(const std::string& reason) const;
   void note_process(const ProcessFacts& process);
@@ -76,13 +83,11 @@ class DriverRun {
 
   Driver driver_;
   DriverLog log_;
-  std::optional<TemporaryFolder> folder_;
-  fs::path log_folder_;
+  Machine machine_;
+  DriverRequest request_;
   std::string device_;
-  std::optional<int> egl_device_;
   std::string egl_device_name_;
   bool software_is_wanted_ = false;
-  std::optional<RunningHelper> helper_;
   Strings unseen_threads_;
   bool renderer_proven_ = false;
 };

@@ -1,7 +1,5 @@
 #include "driver/mesa.hpp"
 
-#include <glob.h>
-
 #include <algorithm>
 
 #include "driver/driver_environment.hpp"
@@ -13,24 +11,37 @@ constexpr const char* kDriverVariables[] = {"GALLIUM_DRIVER", "MESA_LOADER_DRIVE
 constexpr const char* kVendorFiles = "__EGL_VENDOR_LIBRARY_FILENAMES";
 constexpr const char* kDriverFolders = "LIBGL_DRIVERS_PATH";
 
-/// The paths below `folder` that match a shell pattern, in which {a,b} stands for either.
-Strings paths_matching(const std::string& folder, const std::string& pattern) {
-  glob_t found{};
-  ::glob((backslashed(folder, "*?[]{},\\") + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
-  Strings paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  return paths;
+/// Every way to follow one text of each list with one of the next.
+Strings combinations(const std::vector<Strings>& lists) {
+  Strings texts = {""};
+  for (const Strings& list : lists) {
+    Strings longer;
+    for (const std::string& start : texts) {
+      for (const std::string& end : list) longer.push_back(start + end);
+    }
+    texts = std::move(longer);
+  }
+  return texts;
 }
 
-/// Looks where Meson installs and builds Mesa's libraries.
-Strings libraries_in(const fs::path& tree, const std::string& names) {
-  return paths_matching(tree,
-                        "{{,usr/,usr/local/}{lib,lib64,lib/*-linux-*}{,/dri},"
-                        "src/{egl,gbm,mapi/shared-glapi,gallium/targets/dri}}/" +
-                            names);
+Strings install_prefixes() { return {"", "usr/", "usr/local/"}; }
+
+/// Looks where Meson installs and builds Mesa's libraries. `names` are shell patterns.
+Strings libraries_in(Machine& machine, const fs::path& tree, const Strings& names) {
+  Strings folders = combinations({install_prefixes(), {"lib", "lib64", "lib/*-linux-*"}, {"/", "/dri/"}});
+  folders.insert(folders.end(), {"src/egl/", "src/gbm/", "src/mapi/shared-glapi/", "src/gallium/targets/dri/"});
+  return machine.find(combinations({{literal_pattern(tree / "")}, folders, names}));
 }
 
-bool has_egl(const fs::path& tree) { return !libraries_in(tree, "libEGL{_mesa.so.0,.so.1}").empty(); }
+Strings vulkan_drivers_in(Machine& machine, const fs::path& tree) {
+  Strings files = combinations({install_prefixes(), {"share/vulkan/icd.d/*.json"}});
+  files.insert(files.end(), {"src/*/*/*_devenv_icd.*.json", "src/*/*/*/*_devenv_icd.*.json"});
+  return machine.find(combinations({{literal_pattern(tree / "")}, files}));
+}
+
+bool has_egl(Machine& machine, const fs::path& tree) {
+  return !libraries_in(machine, tree, {"libEGL_mesa.so.0", "libEGL.so.1"}).empty();
+}
 
 Strings folders_of(const Strings& files) {
   Strings folders;
@@ -56,35 +67,34 @@ bool asks_for_mesa(const Environment& environment) {
                              [&](const char* name) { return value_in(environment, name).has_value(); });
 }
 
-bool is_mesas_vendor_file(const fs::path& file) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && contains(read_file(file), "libEGL_mesa");
+Strings mesas_vendor_files(Machine& machine, Strings patterns) {
+  return machine.find(std::move(patterns), "libEGL_mesa");
 }
 
 /// The tree that Mesa must come from. An installed vendor file names a bare library, which may be the system's.
-fs::path wanted_tree(const Driver& driver) {
+fs::path wanted_tree(Machine& machine, const Driver& driver) {
   const Strings files = list_in(driver.environment, kVendorFiles);
   const std::size_t prefix = files.size() == 1 ? files[0].rfind("/share/glvnd/egl_vendor.d/") : std::string::npos;
   if (!driver.mesa.empty() || prefix == std::string::npos) return driver.mesa;
   const std::string tree = files[0].substr(0, prefix);
-  return tree != "/usr" && is_mesas_vendor_file(files[0]) ? tree : "";
+  return tree != "/usr" && !mesas_vendor_files(machine, {literal_pattern(files[0])}).empty() ? tree : "";
 }
 
-void prove_in_tree(const Driver& driver, const fs::path& tree, const fs::path& library) {
-  if ((fs::weakly_canonical(library).native()).starts_with((fs::weakly_canonical(tree) / "").native())) return;
+void prove_in_tree(Machine& machine, const Driver& driver, const fs::path& tree, const fs::path& library) {
+  const Strings paths = machine.resolve({library, tree});
+  if (paths[0].starts_with((fs::path(paths[1]) / "").native())) return;
   fail("another Mesa answered for {}: it loaded {}, which is not in {}{}", driver.backend, library, tree,
        driver.mesa.empty() ? "; use --mesa or a backend's `mesa` for such a tree" : "");
 }
 
 /// Newer Mesa ignores the variable, and has its driver one folder higher.
-void prove_in_driver_folders(const Driver& driver, const fs::path& library) {
+void prove_in_driver_folders(Machine& machine, const Driver& driver, const fs::path& library) {
   const Strings folders = list_in(driver.environment, kDriverFolders);
-  const auto holds_it = [&](const fs::path& folder) {
-    std::error_code ignored;
-    return fs::equivalent(folder / library.filename(), library, ignored) ||
-           fs::equivalent(folder / ".." / library.filename(), library, ignored);
-  };
-  if (folders.empty() || std::ranges::any_of(folders, holds_it)) return;
+  if (folders.empty()) return;
+  Strings paths = combinations({folders, {"/", "/../"}, {library.filename()}});
+  paths.push_back(library);
+  paths = machine.resolve(paths);
+  if (std::ranges::count(paths, paths.back()) > 1) return;
   fail("another Mesa answered for {}: it loaded {} in spite of {}={}; use --mesa or a backend's `mesa` instead",
        driver.backend, library, kDriverFolders, join(folders, ":"));
 }
@@ -97,38 +107,34 @@ bool asks_for_software(const Environment& environment) {
          });
 }
 
-void reach_mesa(Environment& environment) {
+void reach_mesa(Machine& machine, Environment& environment) {
   if (!asks_for_mesa(environment)) return;
   if (asks_for_software(environment)) environment["LIBGL_ALWAYS_SOFTWARE"] = "1";
-  Strings files = list_in(environment, kVendorFiles);
-  if (files.empty()) {
-    constexpr const char* kUsualFolders = "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d";
-    for (const std::string& folder : list_in(environment, "__EGL_VENDOR_LIBRARY_DIRS", kUsualFolders)) {
-      std::ranges::copy(paths_matching(folder, "*.json"), std::back_inserter(files));
-    }
-  }
-  const auto mesas = std::ranges::find_if(files, is_mesas_vendor_file);
-  if (mesas != files.end()) environment[kVendorFiles] = *mesas;
+  constexpr const char* kUsualFolders = "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d";
+  const Strings named = list_in(environment, kVendorFiles);
+  Strings patterns = named.empty() ? list_in(environment, "__EGL_VENDOR_LIBRARY_DIRS", kUsualFolders) : named;
+  for (std::string& path : patterns) path = literal_pattern(path) + (named.empty() ? "/*.json" : "");
+  if (const Strings files = mesas_vendor_files(machine, patterns); !files.empty()) environment[kVendorFiles] = files[0];
 }
 
-void use_mesa_tree(const Driver& driver, const fs::path& folder, Environment& environment) {
-  const Strings vulkan_drivers =
-      paths_matching(driver.mesa, "{{,usr/,usr/local/}share/vulkan/icd.d/*,src/{*/*,*/*/*}/*_devenv_icd.*}.json");
-  if (!has_egl(driver.mesa) && (vulkan_drivers.empty() || !driver.uses_vulkan)) {
+void use_mesa_tree(Machine& machine, const Driver& driver, Environment& environment) {
+  const Strings vulkan_drivers = vulkan_drivers_in(machine, driver.mesa);
+  const bool has_gl = has_egl(machine, driver.mesa);
+  if (!has_gl && (vulkan_drivers.empty() || !driver.uses_vulkan)) {
     fail_at({driver.mesa}, "is no build or install tree of Mesa with EGL: there is no libEGL_mesa.so.0 or libEGL.so.1");
   }
   if (contains(driver.mesa.native(), ":")) fail_at({driver.mesa}, "the loaders cannot take a path with ':' in it");
 
-  Strings path = folders_of(libraries_in(driver.mesa, "lib{EGL,gallium,gbm,glapi,vulkan_}*.so*"));
+  Strings path = folders_of(libraries_in(
+      machine, driver.mesa, combinations({{"lib"}, {"EGL", "gallium", "gbm", "glapi", "vulkan_"}, {"*.so*"}})));
   std::ranges::copy(list_in(environment, "LD_LIBRARY_PATH"), std::back_inserter(path));
   if (!path.empty()) environment["LD_LIBRARY_PATH"] = join(path, ":");
-  if (const Strings folders = folders_of(libraries_in(driver.mesa, "*_dri.so")); !folders.empty()) {
+  if (const Strings folders = folders_of(libraries_in(machine, driver.mesa, {"*_dri.so"})); !folders.empty()) {
     environment[kDriverFolders] = join(folders, ":");
   }
-  if (has_egl(driver.mesa)) {
-    write_file(folder / "mesa.json",
-               R"({"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}})");
-    environment[kVendorFiles] = folder / "mesa.json";
+  if (has_gl) {
+    environment[kVendorFiles] = machine.make_temporary(
+        "mesa.json", R"({"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}})");
   }
   if (!vulkan_drivers.empty() && !value_in(environment, "VK_DRIVER_FILES") &&
       !value_in(environment, "VK_ICD_FILENAMES")) {
@@ -159,18 +165,18 @@ std::optional<std::string> other_than_named(const Driver& driver, const Environm
   return std::nullopt;
 }
 
-void prove_mesa_libraries(const Driver& driver, const Strings& libraries) {
-  const fs::path tree = wanted_tree(driver);
+void prove_mesa_libraries(Machine& machine, const Driver& driver, const Strings& libraries) {
+  const fs::path tree = wanted_tree(machine, driver);
   // A tree may hold Vulkan drivers alone, which the system's Zink then runs on.
-  const bool gl_of_tree = !tree.empty() && has_egl(tree);
+  const bool gl_of_tree = !tree.empty() && has_egl(machine, tree);
   bool has_driver = false;
   for (const std::string& library : libraries) {
     const std::string name = fs::path(library).filename();
     const bool is_driver = name.starts_with("libgallium") || name.ends_with("_dri.so");
     has_driver |= is_driver;
-    if (gl_of_tree && (is_driver || name.starts_with("libEGL_mesa"))) prove_in_tree(driver, tree, library);
-    if (is_driver && driver.mesa.empty()) prove_in_driver_folders(driver, library);
-    if (name.starts_with("libvulkan_")) prove_vulkan_library(driver, library);
+    if (gl_of_tree && (is_driver || name.starts_with("libEGL_mesa"))) prove_in_tree(machine, driver, tree, library);
+    if (is_driver && driver.mesa.empty()) prove_in_driver_folders(machine, driver, library);
+    if (name.starts_with("libvulkan_")) prove_vulkan_library(machine, driver, library);
   }
   if (!has_driver && driver.egl_library.empty() && (!tree.empty() || asks_for_mesa(driver.environment))) {
     fail("another driver answered for {}: it is set up for Mesa, but none of Mesa's drivers was loaded",
@@ -178,9 +184,10 @@ void prove_mesa_libraries(const Driver& driver, const Strings& libraries) {
   }
 }
 
-void prove_vulkan_library(const Driver& driver, const fs::path& library) {
+void prove_vulkan_library(Machine& machine, const Driver& driver, const fs::path& library) {
   const std::string files = value_in(driver.environment, "VK_DRIVER_FILES").value_or("");
-  if (!driver.mesa.empty() && files.starts_with(driver.mesa.native())) prove_in_tree(driver, driver.mesa, library);
+  if (!driver.mesa.empty() && files.starts_with(driver.mesa.native()))
+    prove_in_tree(machine, driver, driver.mesa, library);
 }
 
 }  // namespace retrace

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "driver/machine.hpp"
 #include "manifest/driver.hpp"
 
 namespace retrace {
@@ -14,19 +15,19 @@ bool asks_for_software(const Environment& environment);
 
 /// Adds what a choice among Mesa's drivers needs to take effect: that glvnd asks no other vendor first, and that Mesa
 /// passes over the GPU.
-void reach_mesa(Environment& environment);
+void reach_mesa(Machine& machine, Environment& environment);
 
-/// Points the loaders at the driver's Mesa tree, through a file in `folder`. Throws an Error if there is no Mesa in it.
-void use_mesa_tree(const Driver& driver, const fs::path& folder, Environment& environment);
+/// Points the loaders at the driver's Mesa tree, which is on its machine. Throws an Error if there is no Mesa in it.
+void use_mesa_tree(Machine& machine, const Driver& driver, Environment& environment);
 
 /// Why the renderer is not that of the driver which the variables name, as the end of a sentence about it.
 std::optional<std::string> other_than_named(const Driver& driver, const Environment& environment,
                                             const std::string& renderer);
 
 /// Throws an Error if the `libraries` that a process loaded are of another Mesa than was asked for, or of none.
-void prove_mesa_libraries(const Driver& driver, const Strings& libraries);
+void prove_mesa_libraries(Machine& machine, const Driver& driver, const Strings& libraries);
 
 /// The same for the file of one Vulkan driver.
-void prove_vulkan_library(const Driver& driver, const fs::path& library);
+void prove_vulkan_library(Machine& machine, const Driver& driver, const fs::path& library);
 
 }  // namespace retrace

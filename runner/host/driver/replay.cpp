@@ -101,6 +101,7 @@ void record_failure(Replay& result, const Step& step) {
   } catch (const std::exception& error) {
     result.outcome = Replay::Outcome::error;
     result.lacks_thread = dynamic_cast<const NoDriverThread*>(&error) != nullptr;
+    result.lost_remote = dynamic_cast<const WorkerLost*>(&error) != nullptr;
     result.message = error.what();
   }
 }
@@ -131,6 +132,10 @@ Replay replay(const ReplayJob& job, const Replayers& replayers) {
   std::optional<Session> session;
   record_failure(result, [&] {
     const Replayer& replayer = replayers.find(job.task.trace, job.task.spec.replayer);
+    if (!job.driver.remotes.empty() && !replayer.traits().runs_in_worker) {
+      fail_at({job.task.trace}, "the outside tool {} replays this trace, and is local only: it cannot run on a remote",
+              replayer.traits().name);
+    }
     open_for_reading(job.task.trace);
     produce_pictures(replayer, session.emplace(job, result));
     prove_and_judge(*session);

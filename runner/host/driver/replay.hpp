@@ -35,8 +35,10 @@ struct Replay {
   Outcome outcome = Outcome::error;
   std::string message;        ///< Why it is not `done`, with the call and the function where they are known.
   bool lacks_thread = false;  ///< The one error is that the driver started no thread for the lane.
+  bool lost_remote = false;   ///< The error is the worker's or its connection's, so another device may do better.
   std::map<CallNumber, Image> pictures;
   std::vector<Attachment> attachments;
+  std::vector<std::vector<std::uint8_t>> contents;  ///< As the task asked for them.
   ReplayReport report;
   std::string device;                                   ///< The Vulkan device, if one was used.
   std::map<std::string, std::uint64_t> known_messages;  ///< How often each of the driver's known messages came.

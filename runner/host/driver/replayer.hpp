@@ -31,6 +31,7 @@ class Replayer {
     std::string extension;         ///< With its dot.
     bool is_default = true;        ///< False where it runs only if it is asked for by name.
     bool sees_truncation = false;  ///< It refuses by itself to take the last frame of a file that is cut short.
+    bool runs_in_worker = false;   ///< Else it is an outside tool, which cannot run on a remote.
   };
 
   virtual ~Replayer() = default;

@@ -3,9 +3,19 @@
 #include "driver/driver_run.hpp"
 
 namespace retrace {
+namespace {
+
+std::unique_ptr<DriverRun> prepared_for(const ReplayJob& job) {
+  auto driver = std::make_unique<DriverRun>(job.driver, job.log);
+  ReplayTask task = job.task;
+  driver->machine().deliver(task);
+  return driver;
+}
+
+}  // namespace
 
 Session::Session(const ReplayJob& job, Replay& result)
-    : job_(job), result_(result), driver_(std::make_unique<DriverRun>(job.driver, job.log)), deadline_(job.timeout) {}
+    : job_(job), result_(result), driver_(prepared_for(job)), deadline_(job.timeout) {}
 
 Session::~Session() = default;
 
@@ -17,11 +27,12 @@ std::string Session::run_tool(Launch launch, const std::string& install_hint) {
   const std::string name = launch.command.at(0);
   if (!find_program(name)) fail("{} is missing; {}", name, install_hint);
   result_.device = device();
+  driver_->drop_es_arguments();  // A tool is not started a second time.
   DriverLog& log = driver_->log();
   log.add(fmt::format("$ {}\n", shell_line(launch.command)));
   const std::uint64_t start = log.size();
   launch.environment.insert(driver_->environment().begin(), driver_->environment().end());
-  launch.log = log.inlet();
+  launch.output = log.inlet();
 
   const std::optional<ExitStatus> status = Process(launch).wait(time_left());
   driver_->collect_log_files();

@@ -14,7 +14,8 @@ class DriverRun;
 /// One replay, as a Replayer sees it: the job, the prepared driver, the time limit and the result so far.
 class Session {
  public:
-  /// Prepares the driver; the time limit starts after that. Both arguments must outlive the object.
+  /// Prepares the driver and brings the trace to it; the time limit starts after that. Both arguments must outlive the
+  /// object.
   Session(const ReplayJob& job, Replay& result);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;

@@ -24,11 +24,11 @@ khronos_validation.disables = VK_VALIDATION_FEATURE_DISABLE_SHADER_VALIDATION_CA
 
 }  // namespace
 
-VulkanFacts list_vulkan(const Environment& environment) {
+VulkanFacts list_vulkan(Machine& machine, const Environment& environment) {
   Environment unlayered = environment;
   unlayered["VK_INSTANCE_LAYERS"] = std::nullopt;
   DriverLog log;
-  Worker worker(unlayered, {}, log);
+  Worker worker(machine, unlayered, {}, log);
   worker.start({.task = Start::Task::list_devices});
   return worker.expect<VulkanFacts>(Deadline(kListingLimit));
 }
@@ -75,13 +75,12 @@ void report_opened_devices(Environment& environment) {
   environment["VK_LOADER_DEBUG"] = topics ? *topics + ",driver" : "driver";
 }
 
-void enable_validation(const VulkanFacts& vulkan, const fs::path& folder, Environment& environment) {
+void enable_validation(Machine& machine, const VulkanFacts& vulkan, Environment& environment) {
   if (!contains(vulkan.layers, kValidationLayer)) {
     fail("the Vulkan loader does not find {}; install the package vulkan-validationlayers", kValidationLayer);
   }
-  const fs::path settings = folder / "vk_layer_settings.txt";
-  write_file(settings, kValidationSettings);
-  environment["VK_LAYER_SETTINGS_PATH"] = settings;
+  environment["VK_LAYER_SETTINGS_PATH"] =
+      machine.make_temporary("vk_layer_settings.txt", std::string(kValidationSettings));
   const std::optional<std::string> others = value_in(environment, "VK_INSTANCE_LAYERS");
   environment["VK_INSTANCE_LAYERS"] = others ? *others + ":" + kValidationLayer : kValidationLayer;
 }

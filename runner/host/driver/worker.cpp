@@ -1,7 +1,5 @@
 #include "driver/worker.hpp"
 
-#include "base/own_programs.hpp"
-
 namespace retrace {
 namespace {
 
@@ -11,57 +9,57 @@ Place place_of(const Ended& end) { return {.call = end.call, .function = end.fun
 
 }  // namespace
 
-Worker::Worker(const Environment& environment, DriverRequest driver, DriverLog& log)
-    : Worker(environment, std::move(driver), log, make_socket_pair()) {}
-
-Worker::Worker(const Environment& environment, DriverRequest driver, DriverLog& log,
-               std::pair<Descriptor, Descriptor> ends)
-    : request_(std::move(driver)),
+Worker::Worker(Machine& machine, Environment environment, DriverRequest driver, DriverLog& log)
+    : machine_(machine),
+      environment_(std::move(environment)),
+      request_(std::move(driver)),
       log_(log),
-      channel_(std::move(ends.first)),
-      process_({.command = {find_own_program("retrace-worker")},
-                .environment = environment,
-                .log = log.inlet(),
-                .stream = ends.second.get()}) {}
+      stream_(machine.connection().open_stream(log)) {}
+
+Worker::~Worker() {
+  machine_.connection().close_stream(stream_);
+  if (is_running_) send(Stop());
+}
 
 void Worker::start(Start task) {
   if (is_running_) stop();
+  task_ = task;
+  machine_.deliver(task.replay);
   task.driver = request_;
+  task.environment = environment_;
   log_start_ = log_.size();
   is_running_ = true;
   send(std::move(task));
 }
 
-void Worker::send(Message message) {
-  const std::lock_guard lock(sending_);
-  channel_.send(std::move(message));
-}
+void Worker::send(Message message) { machine_.connection().send(stream_, std::move(message)); }
 
 std::optional<Message> Worker::next(const Deadline& deadline) {
-  while (!deadline.passed()) {
-    std::optional<Message> message;
-    try {
-      if (std::optional<Packet> packet = channel_.receive(deadline.left())) message = decode(std::move(*packet));
-    } catch (const Error& error) {
-      fail("retrace-worker cannot be understood: {}", error.what());
-    }
-    if (channel_.is_closed()) {
-      const std::optional<ExitStatus> status = process_.wait(kStopLimit);
-      // From the whole log: a worker that cannot load may have said why before its first task was sent.
-      fail("retrace-worker {}{}", status ? status->describe() : "hung up", log_.last_words());
-    }
-    if (!message) continue;
-    if (const auto* log = std::get_if<Log>(&*message)) {
-      log_.add({reinterpret_cast<const char*>(log->bytes.data()), log->bytes.size()});
-      continue;
-    }
-    if (std::holds_alternative<Ended>(*message)) is_running_ = false;
-    return message;
+  if (deadline.passed()) return std::nullopt;
+  std::optional<Message> message = machine_.connection().receive(stream_, deadline);
+  if (const Ended* end = message ? std::get_if<Ended>(&*message) : nullptr) {
+    is_running_ = false;
+    if (!end->full_disk.empty())
+      machine_.connection().lose(
+          fmt::format("the disk of {} is full: no space is left for the driver's files", end->full_disk));
   }
-  return std::nullopt;
+  return message;
 }
 
 Message Worker::receive(const Deadline& deadline) {
+  while (true) {
+    try {
+      return receive_once(deadline);
+    } catch (const WorkerLost&) {
+      throw;
+    } catch (const Error&) {
+      if (deadline.passed() || !mend || !mend()) throw;
+    }
+    start(task_);
+  }
+}
+
+Message Worker::receive_once(const Deadline& deadline) {
   while (std::optional<Message> message = next(deadline)) {
     if (const auto* progress = std::get_if<Progress>(&*message)) {
       if (on_progress) on_progress(*progress);
@@ -71,6 +69,7 @@ Message Worker::receive(const Deadline& deadline) {
     } else if (const auto* end = std::get_if<Ended>(&*message)) {
       report_crash(*end, end->call ? "" : " before the first call");
     } else if (auto* failed = std::get_if<Failed>(&*message)) {
+      failed->message = machine_.with_own_paths(std::move(failed->message));
       if (failed->under_plan) throw TryAgain{failed->message};
       throw TaskFailed(std::move(*failed));
     } else {
@@ -92,7 +91,9 @@ void Worker::await_shutdown(const Deadline& deadline) {
 
 Ended Worker::stop() {
   send(Stop());
-  for (const Deadline deadline(kStopLimit); std::optional<Message> message = next(deadline);) {
+  // The limit outlasts a dead line, which is no hang of the driver.
+  for (const Deadline deadline(kStopLimit + machine_.connection().silence_limit());
+       std::optional<Message> message = next(deadline);) {
     if (auto* end = std::get_if<Ended>(&*message)) return std::move(*end);
   }
   return {};  // Not even a kill ends a process that is stuck in the kernel.

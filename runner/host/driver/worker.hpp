@@ -1,14 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 
 #include "base/process.hpp"
 #include "driver/deadline.hpp"
 #include "driver/driver_log.hpp"
+#include "driver/machine.hpp"
 #include "driver/replay.hpp"
-#include "protocol/channel.hpp"
 
 namespace retrace {
 
@@ -50,17 +49,22 @@ auto retrying(ReplayTask& task, const Attempt& attempt, Strings* explanation = n
   }
 }
 
-/// The one client of retrace-worker. The worker ends with this object, or with this process however that ends.
+/// The one client of retrace-worker. It runs one task at a time, which ends with this object. Several may share a
+/// machine.
 class Worker {
  public:
-  /// What the driver prints goes to `log`, which must outlive the object.
-  Worker(const Environment& environment, DriverRequest driver, DriverLog& log);
+  /// What the driver prints goes to `log`, which must outlive the object, like `machine`.
+  Worker(Machine& machine, Environment environment, DriverRequest driver, DriverLog& log);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
 
-  /// Starts a task in a fresh process, in place of any that still runs.
+  /// Starts a task in a fresh process, in place of any that still runs. Its trace is a file of this machine.
   void start(Start task);
   /// Any thread may call it. A worker that is gone shows at the next receive().
   void send(Message message);
-  /// Waits for the task's next message. Throws TaskFailed, TryAgain, or DriverLost with the call and the function.
+  /// Waits for the task's next message. Throws TaskFailed, TryAgain, WorkerLost, or DriverLost with the call and the
+  /// function.
   Message receive(const Deadline& deadline);
   template <class T>
   T expect(const Deadline& deadline) {
@@ -80,22 +84,24 @@ class Worker {
   /// These are called from within receive(), and may throw.
   std::function<void(const DriverSeen&)> on_driver;
   std::function<void(const Progress&)> on_progress;
+  /// Called when a task has failed. If it returns true, it has mended the cause, and the task starts again.
+  std::function<bool()> mend;
 
  private:
-  Worker(const Environment& environment, DriverRequest driver, DriverLog& log, std::pair<Descriptor, Descriptor> ends);
-
+  Message receive_once(const Deadline& deadline);
   /// The next message but for logs; nothing once the deadline has passed.
   std::optional<Message> next(const Deadline& deadline);
   Ended stop();
   [[noreturn]] void report_crash(const Ended& end, std::string_view when);
   [[noreturn]] void report_hang(const Deadline& deadline, std::string_view when);
 
+  Machine& machine_;
+  Environment environment_;
   DriverRequest request_;
   DriverLog& log_;
   std::uint64_t log_start_ = 0;
-  Channel channel_;
-  Process process_;
-  std::mutex sending_;
+  std::uint32_t stream_;
+  Start task_;
   bool is_running_ = false;
   DriverFacts driver_;
 };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/process.hpp"
+#include "protocol/machine.hpp"
 
 namespace retrace {
 
@@ -32,15 +33,6 @@ struct Proof {
   Strings thread_suffixes;     ///< The worker has a thread whose name ends in each.
   bool vulkan_device = false;  ///< The renderer string names the chosen Vulkan device.
   bool opens_vulkan = false;   ///< The Vulkan loader saw the chosen device opened.
-};
-
-/// A process that runs beside the replay, such as virgl's vtest server.
-struct HelperProcess {
-  Strings command;
-  Strings es_arguments;  ///< Added to the command where the driver has OpenGL ES.
-  Environment environment;
-  fs::path socket;  ///< It is ready once it listens here. Runs that share a socket take turns.
-  std::string install_hint;
 };
 
 /// A backend in one lane, with presets, the manifest and the user's choices applied: all that a replay needs.

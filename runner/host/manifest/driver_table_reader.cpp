@@ -2,21 +2,26 @@
 
 #include "manifest/driver_table.hpp"
 #include "manifest/names.hpp"
+#include "manifest/remote.hpp"
 
 namespace retrace {
 namespace {
 
-std::string with_manifest_folder(std::string text, const fs::path& folder) {
-  constexpr std::string_view kWord = "{manifest}";
-  for (auto at = text.find(kWord); at != std::string::npos; at = text.find(kWord, at + folder.native().size())) {
-    text.replace(at, kWord.size(), folder.native());
+std::string replaced(std::string text, std::string_view word, const std::string& by) {
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + by.size())) {
+    text.replace(at, word.size(), by);
   }
   return text;
+}
+
+std::string with_manifest_folder(std::string text, const fs::path& folder) {
+  return replaced(std::move(text), "{manifest}", folder);
 }
 
 /// A program or a library. A bare name that is not beside the manifest is left for the system to find.
 std::string installed_or_local(const Node& node, const fs::path& folder) {
   const fs::path name = with_manifest_folder(node.as_path(), folder);
+  if (name.native().starts_with(kRemoteMark)) return name;
   std::error_code ignored;
   return name.has_parent_path() || fs::is_regular_file(folder / name, ignored) ? folder / name : name;
 }
@@ -29,6 +34,24 @@ Strings read_libraries(const Node& node, const fs::path& folder) {
   Strings libraries;
   for (const Node& item : node.items) libraries.push_back(installed_or_local(item, folder));
   return libraries;
+}
+
+Strings read_remotes(const Node& node, const fs::path& folder) {
+  Strings remotes = node.as_names();
+  if (remotes.empty()) node.fail_as_not("a command, or a list of commands");
+  for (std::string& remote : remotes) {
+    if (!contains(remote, "{manifest}")) continue;
+    // The folder goes in once the words are known, so that it stays text inside quotes and outside of them.
+    const std::string stand_in = "RETRACE_MANIFEST_FOLDER";
+    try {
+      Strings words = words_of_remote(with_manifest_folder(remote, stand_in));
+      for (std::string& word : words) word = replaced(word, stand_in, folder);
+      remote = shell_line(words);
+    } catch (const Error& error) {
+      fail_at(node.place(), "{}", error.what());
+    }
+  }
+  return remotes;
 }
 
 HelperProcess read_helper(const Node& node, const fs::path& folder) {
@@ -64,8 +87,9 @@ Proof read_proof(const Node& node) {
 
 DriverPart read_part(const Node& node, const fs::path& folder) {
   node.allow_keys({"extends", "library", "mesa", "env", "helper", "proof", "vulkan", "device", "verify",
-                   "known_messages", "optional_thread", "install_hint"});
+                   "known_messages", "optional_thread", "install_hint", "remote"});
   DriverPart part;
+  if (const Node* value = node.find("remote")) part.remotes = read_remotes(*value, folder);
   if (const Node* value = node.find("library")) part.libraries = read_libraries(*value, folder);
   if (const Node* value = node.find("mesa")) part.mesa = folder / with_manifest_folder(value->as_path(), folder);
   if (const Node* value = node.find("env")) read_environment(*value, folder, part.environment);

@@ -2,16 +2,16 @@
 
 #include <sys/mman.h>
 
-#include <new>
-
 namespace retrace {
 
+ProgressPage* map_progress_page(int descriptor) {
+  void* memory = ::mmap(nullptr, sizeof(ProgressPage), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (memory == MAP_FAILED) fail_with_errno({}, "make shared memory");
+  return static_cast<ProgressPage*>(memory);
+}
+
 ProgressPage& progress_page() {
-  static ProgressPage* const page = [] {
-    void* memory = ::mmap(nullptr, sizeof(ProgressPage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) fail_with_errno({}, "make shared memory");
-    return new (memory) ProgressPage;
-  }();
+  static ProgressPage* const page = map_progress_page(kProgressPageDescriptor);
   return *page;
 }
 

@@ -6,7 +6,7 @@
 
 namespace retrace {
 
-/// Memory that the driver's process shares with the worker that forked it. It tells where the driver is, at the price
+/// Memory that the driver's process shares with the worker that started it. It tells where the driver is, at the price
 /// of two stores a call, and can still be read after a crash.
 struct ProgressPage {
   static constexpr std::size_t kFunctions = 4096;
@@ -22,13 +22,20 @@ struct ProgressPage {
   std::atomic<std::uint64_t> calls = 0;     ///< One more than the number of the call that was entered last.
   std::atomic<std::uint32_t> function = 0;  ///< Its index in `names`.
   std::atomic<double> share_done = 0;
-  // String literals, which lie at the same address on both sides of a fork.
+  // String literals of the program. The first tells where it is loaded in the driver's process.
+  const char* landmark = nullptr;
   std::atomic<const char*> own_function = nullptr;
   std::atomic<const char*> optional_work = nullptr;
   char names[kFunctions][kNameLength] = {};
 };
 
-/// The first call makes it, so that must come before the fork.
+/// Where the driver's process finds the file of its page.
+constexpr int kProgressPageDescriptor = 4;
+
+/// The page in a file that starts as zeros. The caller unmaps it.
+ProgressPage* map_progress_page(int descriptor);
+
+/// In the driver's process.
 ProgressPage& progress_page();
 
 }  // namespace retrace

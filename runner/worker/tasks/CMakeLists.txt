@@ -1,4 +1,4 @@
-retrace_layer(tasks USES probe LINKS Library::vulkan ${CMAKE_DL_LIBS})
+retrace_layer(tasks USES probe machine LINKS Library::vulkan ${CMAKE_DL_LIBS})
 
 add_executable(retrace-worker main.cpp)
 retrace_compile_options(retrace-worker)

@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include <cstdlib>
+#include <string_view>
 #include <utility>
 
 namespace retrace {
@@ -21,11 +22,9 @@ void* open_library(const fs::path& path) {
 void* own_symbol(void* handle, const char* name) {
   void* symbol = handle == nullptr ? nullptr : ::dlsym(handle, name);
   link_map* library = nullptr;
-  link_map* owner = nullptr;
-  Dl_info ignored;
+  Dl_info owner;
   const bool is_own = symbol != nullptr && ::dlinfo(handle, RTLD_DI_LINKMAP, &library) == 0 &&
-                      ::dladdr1(symbol, &ignored, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) != 0 &&
-                      owner == library;
+                      ::dladdr(symbol, &owner) != 0 && std::string_view(owner.dli_fname) == library->l_name;
   return is_own ? symbol : nullptr;
 }
 

@@ -19,7 +19,8 @@ std::int64_t piglit_loop_times(const ToolSettings& settings) {
 
 /// piglit's own measure, so that a history of its figures goes on. Empty where it cannot be had.
 FrameTimes times_by_eglretrace(const ReplayJob& job, const ToolSettings& settings, std::int64_t loops) {
-  if (!settings.describe(kEglretrace).found || !job.driver.egl_library.empty()) return {};
+  if (!settings.describe(kEglretrace).found || !job.driver.egl_library.empty() || !job.driver.remotes.empty())
+    return {};
   Replay unused;
   Session session(job, unused);
   ToolRunner runner(session);

@@ -46,7 +46,9 @@ void place_late_errors(Worker& worker, ReplayTask task, const Deadline& deadline
 /// apitrace's GL traces, in retrace-worker.
 class OwnReplayer : public Replayer {
  public:
-  Traits traits() const override { return {.name = "retrace", .extension = ".trace", .sees_truncation = true}; }
+  Traits traits() const override {
+    return {.name = "retrace", .extension = ".trace", .sees_truncation = true, .runs_in_worker = true};
+  }
 
   std::optional<CallNumber> last_frame(Session&) const override { return std::nullopt; }
 

@@ -31,7 +31,7 @@ Strings ToolRunner::command(const OutsideTool& tool) const {
 }
 
 std::optional<std::string> ToolRunner::variable(const std::string& name) const {
-  return value_in(session_.job().driver.environment, name);
+  return value_in(session_.driver().environment(), name);
 }
 
 void ToolRunner::provide_display() {

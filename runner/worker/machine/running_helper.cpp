@@ -1,8 +1,6 @@
-#include "driver/running_helper.hpp"
+#include "machine/running_helper.hpp"
 
 #include <unistd.h>
-
-#include "driver/deadline.hpp"
 
 namespace retrace {
 namespace {
@@ -12,19 +10,22 @@ constexpr Seconds kHelperTick{0.002};
 
 }  // namespace
 
-RunningHelper::RunningHelper(const HelperProcess& helper, DriverLog& log)
+RunningHelper::RunningHelper(const HelperProcess& helper, OutputPipe& output)
     : name_(helper.command.at(0)), socket_(helper.socket) {
   if (!find_program(name_)) {
     fail("the lane's helper {} is missing{}{}", name_, helper.install_hint.empty() ? "" : "; ", helper.install_hint);
   }
   if (!socket_.empty()) turn_.emplace(socket_);
-  process_.emplace(Launch{.command = helper.command, .environment = helper.environment, .log = log.inlet()});
-  for (const Deadline deadline(kHelperStartLimit); turn_ && !listens();) {
-    if (const auto end = ending(kHelperTick)) fail("{} before it listened on {}{}", *end, socket_, log.last_words());
-    if (deadline.passed()) fail("{} did not listen on {} within {:g} s", name_, socket_, deadline.limit().count());
+  process_.emplace(Launch{.command = helper.command, .environment = helper.environment, .output = output.inlet()});
+  for (const auto start = std::chrono::steady_clock::now(); turn_ && !listens();) {
+    if (const auto end = ending(kHelperTick)) fail("{} before it listened on {}", *end, socket_);
+    output.pass_on();
+    if (std::chrono::steady_clock::now() - start > kHelperStartLimit)
+      fail("{} did not listen on {} within {:g} s", name_, socket_, kHelperStartLimit.count());
   }
-  log.add(fmt::format("retrace: {} runs in pid {}\n", name_, process_->id()));
 }
+
+std::string RunningHelper::describe() const { return fmt::format("{} runs in pid {}", name_, process_->id()); }
 
 void RunningHelper::prove() {
   if (const auto end = ending(Seconds::zero())) fail("{} during the replay", *end);

@@ -1,4 +1,4 @@
-#include "driver/socket_turn.hpp"
+#include "machine/socket_turn.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,11 +6,13 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+#include <tuple>
+
+#include "base/process.hpp"
 
 namespace retrace {
 namespace {
@@ -63,7 +65,7 @@ pid_t start_sweeper(const fs::path& socket, int lifeline, int lock) {
   ::setpgid(0, 0);
   ::dup2(lifeline, STDIN_FILENO);
   ::dup2(lock, STDOUT_FILENO);
-  ::closefrom(STDERR_FILENO);
+  close_descriptors_from(STDERR_FILENO);
   char byte = 0;
   while (::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
   }
@@ -99,17 +101,14 @@ SocketTurn::SocketTurn(const fs::path& socket) : socket_(fs::absolute(socket)) {
     case Sweep::not_allowed:
       fail_at(place, "no server listens here, but the socket is another user's, who must remove it");
   }
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno(socket_, "make a pipe");
-  const Descriptor watched(ends[0]);
-  lifeline_ = Descriptor(ends[1]);
+  Descriptor watched;
+  std::tie(watched, lifeline_) = make_pipe();
   sweeper_ = start_sweeper(socket_, watched.get(), lock_.get());
 }
 
 SocketTurn::~SocketTurn() {
   lifeline_ = {};
-  while (::waitpid(sweeper_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  reap(sweeper_);
 }
 
 std::optional<pid_t> SocketTurn::listener() const {

@@ -5,9 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "driver/driver_log.hpp"
-#include "driver/socket_turn.hpp"
-#include "manifest/driver.hpp"
+#include "machine/host_line.hpp"
+#include "machine/socket_turn.hpp"
 
 namespace retrace {
 
@@ -15,8 +14,10 @@ namespace retrace {
 class RunningHelper {
  public:
   /// Waits for its turn on the socket, starts the helper, and waits until it listens.
-  RunningHelper(const HelperProcess& helper, DriverLog& log);
+  RunningHelper(const HelperProcess& helper, OutputPipe& output);
 
+  /// Such as "virgl_test_server runs in pid 7".
+  std::string describe() const;
   /// Throws unless the helper still runs, and is still the one that listens.
   void prove();
   /// Such as "virgl_test_server was ended by SIGSEGV". Nothing if it still runs after `patience`.

@@ -1,0 +1,1 @@
+retrace_layer(machine USES protocol cache)
