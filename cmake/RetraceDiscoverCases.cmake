@@ -1,6 +1,7 @@
 # retrace_discover_cases(MANIFEST file [OUTPUT folder] [TEST_SUFFIX text] [LABELS label...] [SHARDS n] [RETRIES n]
 #                        [LIBRARY file [file]] [MOBILEGL_LIBRARY file] [MESA folder] [DEVICE device]
-#                        [EXPECT_RENDERER text] [DEVICE_NAME name] [DB_PATH folder] [DURATION_HINTS file])
+#                        [EXPECT_RENDERER text] [DEVICE_NAME name] [DB_PATH folder] [DURATION_HINTS file]
+#                        [REMOTE command...])
 #
 # Makes each row of a manifest a CTest test. The manifest is read whenever ctest starts, so editing it needs no
 # reconfigure. docs/running.md describes the arguments.
@@ -11,6 +12,7 @@ set(RETRACE_SHARDS "" CACHE STRING "Label each retrace test shard-<i>-of-<n>, fo
 set(RETRACE_MOBILEGL_LIBRARY "" CACHE FILEPATH "Run the retrace tests on this libMobileGL.so in place of Mesa")
 set(RETRACE_MESA "" CACHE PATH "Run the retrace tests on the Mesa of this build or install tree")
 set(RETRACE_EXPECT_RENDERER "" CACHE STRING "Text that the renderer or version string must hold in the retrace tests")
+set(RETRACE_REMOTE "" CACHE STRING "Run the retrace tests through these commands, such as: ssh board retrace-worker")
 
 # Appends `literal` to the code in the variable `code`, as a bracket argument, in which nothing is expanded.
 function(_retrace_append_text code literal)
@@ -29,9 +31,9 @@ function(_retrace_append_option code option value)
   endif()
 endfunction()
 
-# The same for a library: a generator expression, a file of the project, or a name for the dynamic loader.
+# The same for a library: a generator expression, a file of the project or of a remote, or a name for the dynamic loader.
 function(_retrace_append_library code option library)
-  if(NOT library STREQUAL "" AND NOT library MATCHES "^\\$<")
+  if(NOT library STREQUAL "" AND NOT library MATCHES "^(\\$<|remote:)")
     if(library MATCHES "/" OR EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${library}")
       cmake_path(ABSOLUTE_PATH library NORMALIZE)
     endif()
@@ -43,17 +45,17 @@ endfunction()
 function(retrace_discover_cases)
   set(driver_keywords MOBILEGL_LIBRARY MESA DEVICE EXPECT_RENDERER)
   set(keywords MANIFEST OUTPUT TEST_SUFFIX SHARDS RETRIES DEVICE_NAME DB_PATH DURATION_HINTS ${driver_keywords})
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "${keywords}" "LABELS;LIBRARY")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "${keywords}" "LABELS;LIBRARY;REMOTE")
 
   # An unset variable in the place of a driver would test the system's. Elsewhere an empty value means the default.
   set(keyword "")
   foreach(index RANGE ${ARGC})
     if(index EQUAL ARGC)
       break()
-    elseif(ARGV${index} IN_LIST keywords OR ARGV${index} MATCHES "^(LABELS|LIBRARY)$")
+    elseif(ARGV${index} IN_LIST keywords OR ARGV${index} MATCHES "^(LABELS|LIBRARY|REMOTE)$")
       set(keyword "${ARGV${index}}")
     elseif("${ARGV${index}}" STREQUAL "")
-      if(keyword IN_LIST driver_keywords OR keyword STREQUAL "LIBRARY")
+      if(keyword IN_LIST driver_keywords OR keyword MATCHES "^(LIBRARY|REMOTE)$")
         message(FATAL_ERROR "retrace_discover_cases: the value of ${keyword} is empty")
       elseif(keyword IN_LIST keywords)
         unset(arg_${keyword})
@@ -67,7 +69,7 @@ function(retrace_discover_cases)
   elseif(NOT DEFINED arg_MANIFEST)
     message(FATAL_ERROR "retrace_discover_cases: MANIFEST is required")
   endif()
-  foreach(keyword IN ITEMS SHARDS MESA EXPECT_RENDERER)
+  foreach(keyword IN ITEMS SHARDS MESA EXPECT_RENDERER REMOTE)
     if(NOT DEFINED arg_${keyword} AND NOT "${RETRACE_${keyword}}" STREQUAL "")
       set(arg_${keyword} "${RETRACE_${keyword}}")
     endif()
@@ -106,6 +108,9 @@ function(retrace_discover_cases)
   _retrace_append_option(text --duration-hints "${arg_DURATION_HINTS}")
   foreach(label IN LISTS arg_LABELS)
     _retrace_append_option(text --ctest-label "${label}")
+  endforeach()
+  foreach(remote IN LISTS arg_REMOTE)
+    _retrace_append_option(text --remote "${remote}")
   endforeach()
   set(libraries "")
   foreach(library IN LISTS arg_LIBRARY)

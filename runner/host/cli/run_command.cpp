@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/run_options.hpp"
@@ -7,6 +8,7 @@
 #include "compat/manifests.hpp"
 #include "compat/mobilegl/matrix.hpp"
 #include "report/live_progress.hpp"
+#include "report/text.hpp"
 
 namespace retrace {
 namespace {
@@ -45,6 +47,12 @@ int status_for_git_bisect(const std::vector<Result>& results) {
   return kExitNoVerdict;
 }
 
+void print_lost_remotes(const std::vector<Result>& results) {
+  std::set<std::string> causes;
+  for (const Result& result : results) causes.insert(result.lost_remotes.begin(), result.lost_remotes.end());
+  for (const std::string& cause : causes) fmt::print("Rows went to other devices from {}\n", printable(cause));
+}
+
 int run_manifest(const RunRequest& request) {
   if (request.jobs < 1) fail("-j: at least one row must run at a time");
   RunOptions options = request.arguments.resolve();
@@ -66,6 +74,7 @@ int run_manifest(const RunRequest& request) {
     LiveProgress progress(rows, stdout);
     results = suite.run_rows(rows, request.jobs, progress);
   }
+  print_lost_remotes(results);
   fmt::print("{}", terminal_summary(results, screen_of(stdout)));
   if (options.update) fmt::print("\n{}", table_of_changes(results));
   if (request.git_bisect) return status_for_git_bisect(results);
@@ -88,7 +97,8 @@ Command run_command() {
   add_selection_options(command, request->selection);
   command.option("--matrix-row", "JSON", request->matrix_row,
                  "Only a row of a matrix from `retrace cases`; add --lane verify for one of a verify matrix");
-  command.option("-j,--jobs", "N", request->jobs, "How many rows run at a time (default: 1)");
+  command.option("-j,--jobs", "N", request->jobs,
+                 "How many rows run here at a time (default: 1); each remote takes one");
   command.flag("--git-bisect", request->git_bisect, "For `git bisect run`: exit with 125 where there is no verdict")
       .status_if_unusable = kExitNoVerdict;
   request->arguments.add_to(command);

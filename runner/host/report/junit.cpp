@@ -54,6 +54,7 @@ std::string properties_xml(const Result& result) {
   add("status", name_of(result.status));
   add("ssim", ssim_text(result.ssim));
   add("renderer", result.driver.renderer);
+  add("remote", result.remote);
   add("driver_version", result.driver.version);
   add("local_check", result.local_check);
   for (const GoldenChange& change : changes_in(result)) add("golden_written", change.file.string());

@@ -59,6 +59,8 @@ std::string describe(const Result& result) {
   if (result.ssim) line("ssim", describe_score(result));
   line("check", result.local_check);
   line("patches", describe_patches(result.regions));
+  line("remote", result.remote);
+  for (const std::string& loss : result.lost_remotes) line("before", loss);
   line("renderer", result.driver.renderer);
   line("version", result.driver.version);
   line("api", result.driver.api);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 #include "base/hash.hpp"
 #include "manifest/names.hpp"
+#include "suite/rack.hpp"
 #include "suite/row_commands.hpp"
 
 namespace retrace {
@@ -45,7 +47,9 @@ std::string test_properties(const Row& row, const Strings& labels, const Suite& 
       "\"GTEST_TOTAL_SHARDS=unset:;GTEST_SHARD_INDEX=unset:\"",
       row.cost, ctest_time_limit(row, suite.options().retries), kExitAllSkipped);
   for (const std::string& label : labels) properties += list_item("LABELS", label);
-  if (row.driver.helper && !row.driver.helper->socket.empty()) {
+  if (!row.driver.remotes.empty()) {
+    properties += fmt::format(" RESOURCE_GROUPS {}:1", resource_type_of(row));
+  } else if (row.driver.helper && !row.driver.helper->socket.empty()) {
     properties += list_item("RESOURCE_LOCK", row.driver.helper->socket.native());
   }
   for (const Row* writer : suite.waits_for(row)) properties += list_item("DEPENDS", writer->test_name, "${suffix}");
@@ -82,6 +86,12 @@ std::string ctest_script(const Suite& suite, const CTestOptions& options) {
   std::string script = "_retrace_claim_names(";
   for (const Row& row : rows) script += md5(row.test_name) + " ";
   script += ")\n";
+  forget_lost_devices(rows);  // ctest is starting a run.
+  std::map<std::string, std::size_t> racks;
+  for (const Row& row : rows) {
+    if (!row.driver.remotes.empty()) racks[resource_type_of(row)] = row.driver.remotes.size();
+  }
+  for (const auto& [type, count] : racks) script += fmt::format("_retrace_add_devices({} {})\n", type, count);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Strings labels = rows[i].labels;
     labels.insert(labels.end(), options.labels.begin(), options.labels.end());

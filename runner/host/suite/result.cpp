@@ -46,6 +46,8 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("api", result.driver.api);
   visit("debug_output", result.driver.debug_output);
   visit("device", result.device);
+  visit("remote", result.remote);
+  visit("lost_remotes", result.lost_remotes);
   visit("messages", result.messages);
   visit("known_messages", result.known_messages);
   visit("fast_forwarded", result.fast_forwarded);

@@ -106,6 +106,8 @@ struct Result {
 
   DriverFacts driver;
   std::string device;
+  std::string remote;    ///< The command of the device that ran the row; empty for this machine.
+  Strings lost_remotes;  ///< Why each device that was tried before it dropped out.
   std::vector<DriverMessage> messages;
   std::map<std::string, std::uint64_t> known_messages;
   bool fast_forwarded = false;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "driver/connection.hpp"
 #include "image/pixels.hpp"
 #include "image/png.hpp"
 #include "suite/row_job.hpp"
@@ -109,6 +110,7 @@ RowAttempt::JudgedReplay RowAttempt::replay_and_judge(bool fast_forward) const {
   folder_.log(fmt::format("{} of {}", fast_forward ? "fast-forwarded replay" : "full replay", row_.trace.file));
 
   JudgedReplay judged{.replay = replay(job)};
+  if (judged.replay.lost_remote && !row_.driver.remotes.empty()) throw WorkerLost({}, judged.replay.message);
   judge_pictures(judged);
   const Replay& ended = judged.replay;
   if (ended.outcome == Replay::Outcome::done) return judged;

@@ -12,6 +12,7 @@
 namespace retrace {
 
 /// One attempt at a row: one or two replays, the verdict, and the pictures in the row's folder.
+/// It throws WorkerLost if the row's remote drops out.
 class RowAttempt {
  public:
   /// All four must outlive the object.

@@ -22,6 +22,12 @@ std::string line_for(const char* command, const Row& row, const Strings& argumen
   return shell_line(words);
 }
 
+/// Of several remotes, the one that ran the row.
+LoadOptions on_its_device(LoadOptions load, const Row& row) {
+  load.driver.remotes = row.driver.remotes;
+  return load;
+}
+
 std::string repeat_line(const Row& row, const RunOptions& options) {
   Strings words = {"--case",       as_literal_glob(row.case_name), "--backend", row.driver.backend, "--lane",
                    row.driver.lane};
@@ -31,7 +37,7 @@ std::string repeat_line(const Row& row, const RunOptions& options) {
   } else if (options.replay == ReplayMode::fast_forward) {
     words.emplace_back("--fast-forward");
   }
-  return line_for("run", row, words, options.load);
+  return line_for("run", row, words, on_its_device(options.load, row));
 }
 
 /// The first other backend of the case, which is the one that is most likely to be right; or else a built-in one.
@@ -46,7 +52,8 @@ std::string other_backend(const Row& row, const std::vector<Row>& rows) {
 std::string bisect_line(const Row& row, const Result& result, const Suite& suite, const Strings& target) {
   const Driver& bad = row.driver;
   LoadOptions load = suite.options().load;
-  load.driver.expected_renderer.clear();  // It is not that of the good side.
+  if (!load.driver.remotes.empty()) load = on_its_device(load, row);  // Else the good backend keeps its own.
+  load.driver.expected_renderer.clear();                              // It is not that of the good side.
   const bool blames_lane = bad.lane != kMonolith && bad.lane != kVerify;
   const bool blames_library = !blames_lane && !load.driver.libraries.empty();
   const std::string good = blames_lane || blames_library ? bad.backend : other_backend(row, suite.rows());
@@ -82,7 +89,7 @@ std::map<std::string, std::string> commands_for(const Row& row, const Result& re
   Strings served = {"--case", as_literal_glob(row.case_name), "--backend", row.driver.backend};
   if (!is_monolith(row)) append_words(served, {"--lane", row.driver.lane});
   append_words(served, target);
-  commands["serve"] = line_for("serve", row, served, options.load);
+  commands["serve"] = line_for("serve", row, served, on_its_device(options.load, row));
   if (failed && (result.ssim || !result.actual_checksum.empty()))
     commands["bisect"] = bisect_line(row, result, suite, target);
   return commands;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <regex>
 
 #include "base/parallel.hpp"
+#include "driver/connection.hpp"
 #include "image/png.hpp"
 #include "suite/row_attempt.hpp"
 #include "suite/row_commands.hpp"
@@ -126,42 +128,53 @@ void Suite::start(const std::vector<Row>& rows, const std::string& selection,
   }
 }
 
-Result Suite::run_row(const Row& row, RunObserver& observer) const {
+Result Suite::run_row(const Row& row, RunObserver& observer) const { return run_row(row, std::nullopt, observer); }
+
+Result Suite::run_row(const Row& row, std::optional<DeviceTurn> turn, RunObserver& observer) const {
+  Placement placement(row, std::move(turn));
   observer.row_started(row);
   const Stopwatch stopwatch;
   Result result;
   try {
     const RowFolder folder(options_.output, row);
     try {
-      result = run_attempts(row, folder, observer);
+      result = run_attempts(row, placement, folder, observer);
     } catch (const std::exception& error) {
       result.message = error.what();
     }
     result.seconds = stopwatch.seconds();
-    complete(result, row);
+    complete(result, placement);
     folder.log(fmt::format("{}: {}", name_of(result.status), result.message));
     write_result(result);
   } catch (const std::exception& error) {
     result.message =
         result.message.empty() ? error.what() : fmt::format("{}\nBefore: {}", error.what(), result.message);
     result.status = Status::error;
-    complete(result, row);
+    complete(result, placement);
   }
   observer.row_done(row, result);
   return result;
 }
 
-Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const {
+Result Suite::run_attempts(const Row& row, Placement& placement, const RowFolder& folder, RunObserver& observer) const {
   if (!plan_fault_.empty()) fail("{}", plan_fault_);
   const RowInputs inputs = inputs_of(row);  // First, so that a file that changes meanwhile leaves the result stale.
   const StoredTrace trace = store_trace(row.trace);
   const bool may_write = options_.update && writers_.writes_any(row) && row.expected.expected_failure.empty();
   std::vector<Attempt> earlier;
   while (true) {
+    placement.take_turn();
     const Stopwatch stopwatch;
-    RowAttempt attempt(row, trace, folder, observer);
-    Result result =
-        may_write ? attempt.update(*options_.update, writers_) : attempt.check(is_fast_forwarded(row, options_));
+    const Row placed = placement.row();
+    RowAttempt attempt(placed, trace, folder, observer);
+    Result result;
+    try {
+      result = may_write ? attempt.update(*options_.update, writers_) : attempt.check(is_fast_forwarded(row, options_));
+    } catch (const WorkerLost& lost) {
+      placement.move_on(lost.what());
+      folder.log(fmt::format("another device takes over from {}", lost.what()));
+      continue;
+    }
     result.inputs = inputs;
     if (result.change) {
       const RowInputs now = inputs_of(row);
@@ -185,14 +198,17 @@ Result Suite::run_attempts(const Row& row, const RowFolder& folder, RunObserver&
       return result;
     }
     result.seconds = stopwatch.seconds();
-    complete(result, row);
+    complete(result, placement);
     write_result(result);
     earlier.push_back({result.status, result.message, result.ssim, result.seconds});
     folder.keep_as_attempt(earlier.size());
   }
 }
 
-void Suite::complete(Result& result, const Row& row) const {
+void Suite::complete(Result& result, const Placement& placement) const {
+  const Row row = placement.row();
+  result.remote = placement.remote();
+  result.lost_remotes = placement.losses();
   result.case_name = row.case_name;
   result.backend = row.driver.backend;
   result.lane = row.driver.lane;
@@ -212,15 +228,25 @@ void Suite::complete(Result& result, const Row& row) const {
 std::vector<Result> Suite::run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const {
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
-  if (jobs > 1) std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return rows[i].cost; });
+  const bool has_rack = std::ranges::any_of(rows, [](const Row& row) { return row.driver.remotes.size() > 1; });
+  if (jobs > 1 || has_rack)
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return rows[i].cost; });
   std::map<int, std::vector<std::size_t>> turns;
   for (const std::size_t i : order) turns[turn_of(rows[i])].push_back(i);
 
+  forget_lost_devices(rows);
   SerialObserver serial(observer);
   std::vector<Result> results(rows.size());
   for (const auto& turn : turns) {
-    const std::vector<std::size_t>& wave = turn.second;
-    parallel_for(wave.size(), jobs, [&](std::size_t i) { results[wave[i]] = run_row(rows[wave[i]], serial); });
+    std::vector<const Row*> here;
+    std::vector<const Row*> remote;
+    for (const std::size_t i : turn.second) (rows[i].driver.remotes.empty() ? here : remote).push_back(&rows[i]);
+    const auto run = [&](const Row& row, std::optional<DeviceTurn> device) {
+      results[&row - rows.data()] = run_row(row, std::move(device), serial);
+    };
+    auto on_devices = std::async(std::launch::async, [&] { share_out(remote, run); });
+    parallel_for(here.size(), jobs, [&](std::size_t i) { run(*here[i], std::nullopt); });
+    on_devices.get();
   }
   return results;
 }

@@ -6,6 +6,7 @@
 
 #include "manifest/row.hpp"
 #include "suite/goldens.hpp"
+#include "suite/placement.hpp"
 #include "suite/result.hpp"
 #include "suite/run_plan.hpp"
 
@@ -57,15 +58,16 @@ class Suite {
   /// Replays and judges a row, and fills its output folder. Whatever goes wrong is in the result: it does not throw.
   Result run_row(const Row& row, RunObserver& observer) const;
 
-  /// Runs up to `jobs` rows at a time, and gives the results in the order of `rows`.
+  /// Runs up to `jobs` rows at a time here and one on each remote, and gives the results in the order of `rows`.
   std::vector<Result> run_rows(const std::vector<Row>& rows, int jobs, RunObserver& observer) const;
 
  private:
-  Result run_attempts(const Row& row, const RowFolder& folder, RunObserver& observer) const;
+  Result run_row(const Row& row, std::optional<DeviceTurn> turn, RunObserver& observer) const;
+  Result run_attempts(const Row& row, Placement& placement, const RowFolder& folder, RunObserver& observer) const;
   /// 0 for a row that waits for none, and else one more than for any that it waits for.
   int turn_of(const Row& row) const;
   /// Adds what the row and the options say to what the replay said.
-  void complete(Result& result, const Row& row) const;
+  void complete(Result& result, const Placement& placement) const;
 
   std::vector<Row> rows_;
   GoldenWriters writers_;

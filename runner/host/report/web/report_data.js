@@ -25,7 +25,7 @@
  * @typedef {Target & {
  *   case: string, backend: string, lane: string, test_name: string, labels: string[], passed: boolean, folder: string,
  *   seconds: number, gate: Gate, trace_sha256: string, expected_checksum: string, actual_checksum: string,
- *   renderer: string, vendor: string, driver_version: string, api: string, device: string,
+ *   renderer: string, vendor: string, driver_version: string, api: string, device: string, remote: string,
  *   messages: DriverMessage[], known_messages: Record<string, number>,
  *   fast_forwarded: boolean, calls_run: number, calls_left_out: number,
  *   attempts: Row[], targets: Target[], run: {id: string, started: string},

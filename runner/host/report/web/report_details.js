@@ -80,6 +80,7 @@ function driverFacts(row) {
   return factList("facts", [
     ["renderer", row.renderer], ["vendor", row.vendor], ["version", row.driver_version], ["context", row.api],
     ["device", row.device],
+    ["remote", row.remote],
   ]);
 }
 
