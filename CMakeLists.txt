@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Retrace VERSION 1.0.0 DESCRIPTION "Trace regression suite for graphics drivers" LANGUAGES C CXX)
 
 option(RETRACE_OWN_TESTS "Build retrace's own unit and end-to-end tests" OFF)
+option(RETRACE_WORKER_ONLY "Build only retrace-worker, for a machine that is reached with --remote" OFF)
 option(RETRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(RETRACE_INSTALL "Have cmake --install install retrace" ${PROJECT_IS_TOP_LEVEL})
 
@@ -19,6 +20,10 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 add_custom_target(retrace_generated)  # All generated sources, for tools that read them without a build.
 add_subdirectory(runner)
+if(RETRACE_WORKER_ONLY)
+  install(TARGETS retrace-worker RUNTIME DESTINATION bin)
+  return()
+endif()
 add_subdirectory(tests)
 if(RETRACE_INSTALL)
   include(cmake/Install.cmake)

@@ -1,17 +1,14 @@
 # Every library that retrace links. scripts/setup installs them on Debian.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Iconv REQUIRED)
 find_program(RETRACE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # A project that includes retrace may bring its own copy of any of these.
-set(packages fmt nlohmann_json CLI11 GTest)
-set(targets fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11 GTest::gtest)
-foreach(package target IN ZIP_LISTS packages targets)
+macro(retrace_package package target)
   if(NOT TARGET ${target})
     find_package(${package} REQUIRED)
   endif()
-endforeach()
+endmacro()
 
 # retrace_library(module [package target...])
 # Makes Library::<module>. It is the first of the targets that the including project or the library's CMake package has,
@@ -35,19 +32,28 @@ function(retrace_library module)
   target_link_libraries(Library::${module} INTERFACE PkgConfig::retrace_${module})
 endfunction()
 
-retrace_library(cpp-httplib httplib httplib::httplib)
+retrace_package(fmt fmt::fmt)
+retrace_package(nlohmann_json nlohmann_json::nlohmann_json)
 retrace_library(epoxy)
-retrace_library(libarchive LibArchive LibArchive::LibArchive)
 retrace_library(libbrotlidec)
-retrace_library(libcurl CURL CURL::libcurl)
 retrace_library(libxxhash xxHash xxHash::xxhash)
 retrace_library(libzstd zstd zstd::libzstd_shared)
 retrace_library(nettle)
 retrace_library(snappy Snappy Snappy::snappy)
-retrace_library(spng SPNG spng::spng)
 retrace_library(vulkan VulkanHeaders Vulkan::Headers)
-retrace_library(yaml-cpp yaml-cpp yaml-cpp::yaml-cpp yaml-cpp)
 retrace_library(zlib ZLIB ZLIB::ZLIB)
+if(RETRACE_WORKER_ONLY)
+  return()
+endif()
+
+find_package(Iconv REQUIRED)
+retrace_package(CLI11 CLI11::CLI11)
+retrace_package(GTest GTest::gtest)
+retrace_library(cpp-httplib httplib httplib::httplib)
+retrace_library(libarchive LibArchive LibArchive::LibArchive)
+retrace_library(libcurl CURL CURL::libcurl)
+retrace_library(spng SPNG spng::spng)
+retrace_library(yaml-cpp yaml-cpp yaml-cpp::yaml-cpp yaml-cpp)
 
 # Its header calls OpenSSL, which its .pc file names for static linking only.
 if("${retrace_cpp-httplib_CFLAGS}" MATCHES CPPHTTPLIB_OPENSSL_SUPPORT)
