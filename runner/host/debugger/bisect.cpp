@@ -282,7 +282,8 @@ class Bisector {
 }  // namespace
 
 Bisection bisect(const BisectJob& job) {
-  if (job.good.helper && job.bad.helper && job.good.helper->socket == job.bad.helper->socket) {
+  if (job.good.helper && job.bad.helper && job.good.helper->socket == job.bad.helper->socket &&
+      job.good.remote() == job.bad.remote()) {
     fail("both sides need a helper on {}, and only one can have it", job.good.helper->socket);
   }
   Bisection result{.all_renders = job.all_renders};
