@@ -10,12 +10,13 @@ from image_speed import image
 from large_suites import archives, manifests
 from long_trace import growth, write_long_trace
 from measure import BenchmarkError, Section, table
+from remote_speed import remote
 from replay_speed import replay
 from server_speed import server
 from workbench import SOURCE, Workbench
 
 PARTS = {"replay": replay, "image": image, "long": growth, "server": server, "manifest": manifests,
-         "archive": archives}
+         "archive": archives, "remote": remote}
 MANUAL = SOURCE / "docs" / "performance.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 
