@@ -1,4 +1,7 @@
-"""Records piglit and glmark2, and compares retrace's pictures with eglretrace's, pixel for pixel."""
+"""Records piglit and glmark2, and compares retrace's pictures with eglretrace's, pixel for pixel.
+
+Each trace is replayed by eglretrace's rules for windows and by retrace's own, so that a difference has one cause.
+"""
 import argparse
 import itertools
 import json
@@ -13,7 +16,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
-from known_differences import known_difference
+from known_differences import known_difference, known_window_difference
 from PIL import Image  # type: ignore[import]
 from recordings import Program, glmark2_programs, piglit_programs, private_display, recording
 
@@ -25,6 +28,7 @@ MOST_DRAWS, MOST_SWAPS = 12, 8
 class Outcome:
     equal_pictures: int = 0
     problems: list[str] = field(default_factory=list)
+    window_problem: str = ""
     reference_failed: bool = False
     fast_forward_problem: str = ""
 
@@ -87,22 +91,30 @@ def compare(retrace: Path, trace: Path, folder: Path) -> Outcome:
     folder.mkdir(parents=True)
     calls = calls_to_compare(trace)
     outcome = Outcome(reference_failed=not replay_theirs(trace, calls, folder))
-    if complaint := replay_ours(retrace, trace, calls, folder / "full.{call}.png", "--full-replay"):
+    if complaint := replay_ours(retrace, trace, calls, folder / "alike.{call}.png", "--eglretrace-windows"):
         outcome.problems.append(complaint)
         return outcome
-    ours = {call: pixels(folder / f"full.{call}.png") for call in calls}
+    alike = {call: pixels(folder / f"alike.{call}.png") for call in calls}
     theirs = {call: pixels(file) for call in calls if (file := folder / f"theirs.{call:010}.png").exists()}
-    differing = [call for call in theirs if theirs[call] != ours[call]]
+    differing = [call for call in theirs if theirs[call] != alike[call]]
     outcome.equal_pictures = len(theirs) - len(differing)
     if differing:
         outcome.problems.append(f"the pictures differ at calls {differing}")
 
+    outcome.window_problem = replay_ours(retrace, trace, calls, folder / "full.{call}.png")
+    if outcome.window_problem:
+        return outcome
+    ours = {call: pixels(folder / f"full.{call}.png") for call in calls}
+    if changed := [call for call in calls if ours[call] != alike[call]]:
+        outcome.window_problem = f"by retrace's rules for windows, the pictures differ at calls {changed}"
+
     # Each further target keeps more calls alive, so few make the harder test.
     last = calls[-2:]
-    outcome.fast_forward_problem = replay_ours(retrace, trace, last, folder / "fast.{call}.png") or next(
+    complaint = replay_ours(retrace, trace, last, folder / "fast.{call}.png", "--fast-forward")
+    outcome.fast_forward_problem = complaint or next(
         (f"the picture differs at call {call}" for call in last if pixels(folder / f"fast.{call}.png") != ours[call]),
         "")
-    if not differing and not outcome.fast_forward_problem:
+    if not differing and not changed and not outcome.fast_forward_problem:
         shutil.rmtree(folder)
     return outcome
 
@@ -140,6 +152,12 @@ def main() -> int:
         tally.update({f"{program.suite} traces": 1, f"traces {verdict}": 1, "pictures equal": outcome.equal_pictures,
                       "traces on which eglretrace fails": outcome.reference_failed,
                       "traces that fast-forward changes": fast_forward_differs})
+        if outcome.window_problem:
+            window_reason = known_window_difference(program.name) or reason
+            word = "explained" if window_reason else "UNEXPLAINED"
+            tally[f"traces that the rules for windows change, {word}"] += 1
+            print(f"{word}: {program.name}: {outcome.window_problem}", window_reason and f"({window_reason})",
+                  flush=True)
         if fast_forward_differs:
             print(f"FAST-FORWARD: {program.name}: {outcome.fast_forward_problem}", flush=True)
         for problem in outcome.problems:
@@ -147,7 +165,7 @@ def main() -> int:
                   "(eglretrace fails)" if outcome.reference_failed else "", flush=True)
     for what, count in sorted(tally.items()):
         print(f"{count:6} {what}")
-    faults = tally["traces UNEXPLAINED"] + tally["traces that fast-forward changes"]
+    faults = sum(count for what, count in tally.items() if "UNEXPLAINED" in what or "fast-forward" in what)
     return 1 if faults or not tally["pictures equal"] else 0
 
 

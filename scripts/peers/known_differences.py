@@ -19,7 +19,19 @@ REASONS: dict[str, list[str]] = {
     "a blit asks for a window that no driver has, and both replayers stop": ["*@fbo-blit-check-limits"],
 }
 
+# Where retrace's own rules for windows give another picture than it gives by eglretrace's.
+WINDOW_REASONS: dict[str, list[str]] = {
+}
+
+
+def reason_in(reasons: dict[str, list[str]], program: str) -> str:
+    return next((reason for reason, names in reasons.items() if any(fnmatch(program, name) for name in names)), "")
+
 
 def known_difference(program: str) -> str:
     """Empty for a program whose pictures must all be equal."""
-    return next((reason for reason, names in REASONS.items() if any(fnmatch(program, name) for name in names)), "")
+    return reason_in(REASONS, program)
+
+
+def known_window_difference(program: str) -> str:
+    return reason_in(WINDOW_REASONS, program)

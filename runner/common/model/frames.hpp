@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "model/per_function.hpp"
+#include "protocol/replay_spec.hpp"
 
 namespace retrace {
 
 enum class FrameEnd : std::uint8_t {
   none,
-  swap,   ///< A swap or glFrameTerminatorGREMEDY. The picture of such a call is taken before it.
+  swap,   ///< A swap, of all or a part, or glFrameTerminatorGREMEDY. Its picture is taken before it.
   flush,  ///< glFlush or glFinish: they end the frames of a single-buffered trace, which is one without a swap.
 };
 
@@ -19,6 +20,9 @@ FrameEnd frame_end_of(std::string_view function);
 /// Finds the calls that end frames, as a trace goes by.
 class FrameEnds {
  public:
+  explicit FrameEnds(WindowRules rules = WindowRules::application) : rules_(rules) {}
+
+  /// A call that never returned ends no frame, but for eglretrace.
   FrameEnd add(const Call& call);
 
   /// In the order of replay.
@@ -26,6 +30,7 @@ class FrameEnds {
   bool has_swaps() const { return !swaps_.empty(); }
 
  private:
+  WindowRules rules_;
   PerFunction<FrameEnd> kinds_;
   std::vector<CallNumber> swaps_;
   std::vector<CallNumber> flushes_;

@@ -5,33 +5,40 @@
 #include <set>
 
 #include "model/frames.hpp"
+#include "model/window_survey.hpp"
 
 namespace retrace {
 namespace {
 
 Outline read_outline(TraceReader& reader, const ReplaySpec& spec, const std::vector<CallNumber>& targets, bool whole) {
   Outline outline{.targets = targets};
-  FrameEnds ends;
-  WindowSizes sizes(spec.width, spec.height);
+  FrameEnds ends(spec.window_rules());
+  WindowSurvey survey(spec, spec.window_rules());
+  bool is_mid_frame = false;  // The rest of a frame tells about its window.
   std::set<CallNumber> missing(targets.begin(), targets.end());
   const auto is_past_targets = [&] { return !whole && missing.empty(); };
   try {
     // Whether flushes end frames is known only at the first swap.
-    while (const Call* call = is_past_targets() && ends.has_swaps() ? nullptr : reader.next()) {
-      if (!is_past_targets()) sizes.follow(*call, spec.single_thread ? 0 : call->thread);
+    while (const Call* call = is_past_targets() && !is_mid_frame && ends.has_swaps() ? nullptr : reader.next()) {
+      const bool is_surveyed = !is_past_targets() || is_mid_frame;
+      if (is_surveyed) survey.follow(*call);
       if (!missing.empty() && missing.erase(call->number) > 0 && !outline.frame_of_target)
         outline.frame_of_target = ends.calls().size();
       const bool had_swaps = ends.has_swaps();
-      if (ends.add(*call) == FrameEnd::swap && !had_swaps && outline.frame_of_target) outline.frame_of_target = 0;
+      const bool is_swap = ends.add(*call) == FrameEnd::swap;
+      if (is_swap && !had_swaps && outline.frame_of_target) outline.frame_of_target = 0;
+      is_mid_frame = is_surveyed && !is_swap && spec.window_rules() == WindowRules::application;
       outline.last_call = call->number;
     }
+    survey.end_last_frame();
   } catch (const Error& error) {
     if (error.place().file.empty())
       throw Error({reader.path(), 0, error.place().call, error.place().function}, error.cause());
     if (!is_past_targets()) throw;
   }
   outline.frame_ends = ends.calls();
-  outline.growths = sizes.growths();
+  outline.windows = survey.history();
+  if (!whole) outline.windows.drop_sizes_after(std::ranges::max(targets));
   return outline;
 }
 
@@ -45,8 +52,14 @@ Outline outline_to_targets(const fs::path& trace, const ReplaySpec& spec, const 
   if (outline.frame_ends.empty())
     fail_at({.file = trace}, "no frame ends in this trace (no swap, flush or finish): name a call");
   outline.targets = {outline.frame_ends.back()};
-  outline.drop_growth_after(outline.frame_ends.back());
+  outline.windows.drop_sizes_after(outline.frame_ends.back());
   return outline;
+}
+
+std::optional<Outline> outline_unread(const ReplaySpec& spec, const std::vector<CallNumber>& targets) {
+  if (spec.window_rules() != WindowRules::eglretrace || spec.width == 0 || spec.height == 0 || targets.empty())
+    return {};
+  return Outline{.targets = targets, .windows = {WindowRules::eglretrace}};
 }
 
 Outline outline_whole(const fs::path& trace, const ReplaySpec& spec, std::optional<CallNumber> call) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/window_sizes.hpp"
+#include "model/window_history.hpp"
 #include "protocol/replay_spec.hpp"
 #include "trace/reader.hpp"
 
@@ -16,15 +16,15 @@ struct Outline {
   /// How many frames end before the first target. Nothing if that call is not in the trace.
   std::optional<std::size_t> frame_of_target;
   std::optional<CallNumber> last_call;  ///< Of those that were read.
-  WindowGrowths growths;
-
-  /// Keeps the windows at the size that they have at this call.
-  void drop_growth_after(CallNumber call) { growths.erase(growths.upper_bound(call), growths.end()); }
+  WindowHistory windows;
 };
 
-/// Reads the trace up to the last of the targets. With none, the target is the call that ends the last frame, and it is
+/// Reads the trace to the end of the last target's frame. With no target, that is the end of the last frame, and it is
 /// an Error if no frame ends, or if the file is cut short.
 Outline outline_to_targets(const fs::path& trace, const ReplaySpec& spec, const std::vector<CallNumber>& targets);
+
+/// An outline without frames, where the spec and the targets leave nothing else to be found in the trace.
+std::optional<Outline> outline_unread(const ReplaySpec& spec, const std::vector<CallNumber>& targets);
 
 /// Reads all of the trace, and finds the frame of `call`.
 Outline outline_whole(const fs::path& trace, const ReplaySpec& spec, std::optional<CallNumber> call);

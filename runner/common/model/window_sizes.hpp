@@ -1,72 +1,79 @@
 #pragma once
 
-#include <compare>
-#include <map>
 #include <memory>
-#include <unordered_map>
+#include <optional>
 
-#include "model/per_function.hpp"
-#include "model/window_system.hpp"
+#include "model/window_history.hpp"
 
 namespace retrace {
 
-/// One drawable of a trace. Applications use a handle again for another.
-struct WindowId {
-  Handle handle = 0;
-  std::uint32_t generation = 0;  ///< How often the handle was created or destroyed before.
-  auto operator<=>(const WindowId&) const = default;
-};
-
-struct WindowGrowth {
-  WindowId window;
-  int width = 0;
-  int height = 0;
-};
-
-/// By the call that asks for it.
-using WindowGrowths = std::map<CallNumber, WindowGrowth>;
-
-/// A trace does not record how large its windows are. As in eglretrace, a window grows to hold viewport 0 and the
-/// destination of a blit, while no framebuffer object is bound. It must hear the calls of a trace in order.
+/// A trace does not record how large its windows are. This works it out, and writes it into a WindowHistory.
+/// docs/replay.md gives the rules.
 class WindowSizes {
  public:
-  /// A side that is not 0 is fixed.
-  WindowSizes(int width, int height) : fixed_width_(width), fixed_height_(height) {}
+  struct Window {
+    /// What its size rests on, from the weakest.
+    enum class Basis : std::uint8_t { nothing, guess, drawn, told };
 
-  /// `thread` is the one that the call is replayed on. Throws an Error for a window that is too large.
-  void follow(const Call& call, std::uint32_t thread);
-  const WindowGrowths& growths() const { return growths_; }
+    WindowId id;
+    WindowSize size;
+    bool is_pbuffer = false;
+    Basis basis = Basis::nothing;
+    CallNumber told_at = 0;
+    bool was_swapped = false;
+    bool is_settled = false;  ///< Its size was asked for in this frame, which is not its first.
+  };
+
+  /// The far corner of a viewport or of a blit.
+  struct Reach {
+    std::int64_t right = 0;
+    std::int64_t top = 0;
+    bool starts_outside = false;
+    CallNumber call = 0;
+  };
+
+  /// Viewport 0 of a context, and what it has been used for.
+  struct Viewport {
+    Reach reach;
+    std::shared_ptr<Window> set_for;  ///< The window that was current then.
+    bool was_set_offscreen = false;
+    bool was_used_elsewhere = false;
+    std::optional<CallNumber> clear;  ///< Of that window.
+  };
+
+  /// Where renders go.
+  struct Target {
+    std::shared_ptr<Window> window;
+    bool is_offscreen = false;  ///< A framebuffer object is bound.
+
+    Window* bound_window() const { return is_offscreen || !window || window->is_pbuffer ? nullptr : window.get(); }
+  };
+
+  /// Both must outlive it.
+  WindowSizes(const ReplaySpec& spec, WindowHistory& history) : spec_(spec), history_(history) {}
+
+  void start_frame(CallNumber call) { frame_start_ = call; }
+
+  // These throw an Error for a window that is too large.
+
+  /// A side that is 0 is not told.
+  void tell(const Call& call, Window& window, std::int64_t width, std::int64_t height);
+  void set_viewport(const Call& call, const Target& target, Viewport& viewport, const Reach& reach);
+  /// For a viewport that is about to be replaced.
+  void retire(const Target& target, const Viewport& viewport);
+  void draw(const Call& call, const Target& target, Viewport& viewport);
+  void clear(const Call& call, const Target& target, Viewport& viewport);
+  /// Enlarges the window to hold what `call` draws there.
+  void fit(const Call& call, Window* window, const Reach& reach);
+  void end_frame(const Target& target, const Viewport& viewport);
 
  private:
-  enum class Meaning { other, window_system, viewport, indexed_viewport, blit, named_blit, bind, deletion };
-  struct Window {
-    WindowGrowth size;
-    bool is_pbuffer = false;
-  };
-  struct Current {
-    std::shared_ptr<std::int64_t> draw_framebuffer;  ///< It belongs to the context.
-    std::shared_ptr<Window> window;
-  };
+  void fit(const Place& place, Window& window, const Reach& reach, Window::Basis basis);
+  bool resize(const Place& place, Window& window, std::int64_t width, std::int64_t height);
 
-  static Meaning meaning_of(const std::string& name);
-  void follow_window_system(const WindowEvent& event, Current& current);
-  std::shared_ptr<Window> window_of(Handle handle);
-  void grow(const Call& call, Window& window, std::int64_t width, std::int64_t height);
-
-  const int fixed_width_;
-  const int fixed_height_;
-  PerFunction<Meaning> meanings_;
-  WindowDecoder decoder_;
-  std::unordered_map<Handle, std::shared_ptr<std::int64_t>> draw_framebuffers_;  ///< By context.
-  std::unordered_map<Handle, std::shared_ptr<Window>> windows_;
-  std::unordered_map<Handle, std::uint32_t> generations_;
-  std::unordered_map<std::uint32_t, Current> threads_;
-  WindowGrowths growths_;
+  const ReplaySpec& spec_;
+  WindowHistory& history_;
+  CallNumber frame_start_ = 0;
 };
-
-inline int first_window_side(int fixed) { return fixed > 0 ? fixed : kFirstWindowSide; }
-
-/// Throws an Error for a size past the limits of a picture.
-void require_possible_window(const Place& place, std::int64_t width, std::int64_t height);
 
 }  // namespace retrace

@@ -1,57 +1,20 @@
 #include "model/window_system.hpp"
 
 #include <algorithm>
-#include <initializer_list>
-#include <optional>
+#include <utility>
+
+#include "model/window_attributes.hpp"
 
 namespace retrace {
 namespace {
 
 using namespace window;
 
-constexpr int kEglNone = 0x3038;
-// In each window system, the attribute for sample buffers stands next to that for samples.
-constexpr int kGlxSamples = 100001;
-constexpr int kEglSamples = 0x3031;
-constexpr int kWglSamples = 0x2042;
-constexpr int kCglSamples = 56;
-constexpr int kGlxVisualId = 0x800B;
-constexpr int kGlxSrgb = 0x20B2;
-constexpr int kWglSrgb = 0x20A9;
 constexpr Unsupported kCopiedContext{"EGL cannot copy one context's state into another"};
-
-bool is_any(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-/// A handle, also where it was recorded as an output or as a structure such as XVisualInfo.
-Handle handle_of(const Value& value) {
-  if (value.items().empty()) return value.integer();
-  // Two XVisualInfos are the same visual if their second member, the id, is.
-  const bool is_visual_info = value.kind == Value::Kind::structure && value.size > 1;
-  return handle_of(value.items()[is_visual_info ? 1 : 0]);
-}
-
-/// Old recordings lack some results; only a recorded failure counts as one.
-bool failed(const Call& call) { return !call.result.is_null() && call.result.integer() == 0; }
-
-/// Looks in a list of keys and values that ends at `end`. `is_flag` picks the keys that have no value.
-std::optional<int> attribute(const Value& list, int key, int end = 0, bool (*is_flag)(std::int64_t) = nullptr) {
-  const auto items = list.items();
-  std::optional<int> found;
-  for (std::size_t i = 0; i < items.size() && items[i].integer() != end; ++i) {
-    const std::int64_t this_key = items[i].integer();
-    const bool has_value = (is_flag == nullptr || !is_flag(this_key)) && ++i < items.size();
-    if (this_key == key) found = has_value ? static_cast<int>(items[i].integer()) : 1;
-  }
-  return found;
-}
-
-/// -1 means "do not care" in every window system.
-Visual visual_with(std::optional<int> sample_buffers, std::optional<int> samples, std::optional<int> srgb) {
-  const int count = samples.value_or(0) > 0 ? *samples : sample_buffers.value_or(0) > 0 ? 2 : 0;
-  return {.samples = sample_buffers == 0 ? 0 : count, .srgb = srgb.value_or(0) > 0};
-}
+constexpr std::uint32_t kTexture1D = 0x0DE0;
+constexpr std::uint32_t kTextureRectangle = 0x84F5;
+constexpr std::uint32_t kTextureCubeMap = 0x8513;
+constexpr std::uint32_t kRgb = 0x1907;
 
 Profile desktop_profile(int major, int minor, int profile_mask, bool forward_compatible) {
   const bool has_core = major > 3 || (major == 3 && minor >= 2);
@@ -67,20 +30,51 @@ Profile arb_profile(const Value& list) {
   return desktop_profile(major, minor, mask, (attribute(list, 0x2094).value_or(0) & 2) != 0);
 }
 
-WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, const Visual& visual) {
+WindowEvent create_context(Handle context, Handle share_with, const Profile& profile, const SharedConfig& config) {
   if (context == 0) return Nothing{};
-  return CreateContext{context, share_with, profile, visual};
+  return CreateContext{context, share_with, profile, config};
 }
 
 WindowEvent make_current(const Call& call, Handle context, Handle draw, Handle read, const Profile& if_unknown = {}) {
-  if (failed(call)) return Nothing{};
+  if (has_failed(call)) return Nothing{};
   return MakeCurrent{context, draw, read, if_unknown};
 }
 
-WindowEvent create_pbuffer(const Call& call, std::int64_t width, std::int64_t height, bool srgb = false,
-                           int samples = 0) {
-  if (call.result.integer() == 0) return Nothing{};
-  return CreateDrawable{handle_of(call.result), true, static_cast<int>(width), static_cast<int>(height), srgb, samples};
+WindowEvent create_pbuffer(Handle pbuffer, std::int64_t width, std::int64_t height, const SharedConfig& config,
+                           const PbufferTexture& texture = {}, bool srgb = false) {
+  if (pbuffer == 0) return Nothing{};
+  return CreateDrawable{pbuffer, true, static_cast<int>(width), static_cast<int>(height), srgb, config, texture};
+}
+
+/// The answer to a query of a drawable, of which `width_key` and `height_key` are the two that matter.
+WindowEvent size_told(Handle drawable, const Call& query, int width_key, int height_key) {
+  const auto side = [&](int key) { return query[2].integer() == key ? static_cast<int>(handle_of(query[3])) : 0; };
+  if (side(width_key) <= 0 && side(height_key) <= 0) return Nothing{};
+  return SizeTold{drawable, side(width_key), side(height_key)};
+}
+
+/// All window systems take the first glyph, the count and the first list, as the second to fourth argument.
+WindowEvent use_font(const Call& call) {
+  constexpr std::int64_t kMostGlyphs = 0x110000;
+  return UseFont{static_cast<std::uint32_t>(call[3].integer()),
+                 static_cast<std::uint32_t>(std::clamp<std::int64_t>(call[2].integer(), 0, kMostGlyphs))};
+}
+
+WindowEvent choose_face(Handle pbuffer, std::int64_t face) {
+  if (face < 0 || face > 5) return Nothing{};
+  return ChooseFace{pbuffer, static_cast<int>(face)};
+}
+
+/// From x, y, width and height, again and again.
+std::vector<Rect> rectangles_in(std::span<const Value> numbers) {
+  std::vector<Rect> parts;
+  for (; numbers.size() >= 4; numbers = numbers.subspan(4)) {
+    const auto at = [&](std::size_t i) {
+      return static_cast<int>(std::clamp<std::int64_t>(numbers[i].integer(), -(1 << 20), 1 << 20));
+    };
+    parts.push_back({at(0), at(1), at(2), at(3)});
+  }
+  return parts;
 }
 
 }  // namespace
@@ -104,6 +98,12 @@ bool waited_for_rendering(const Call& call) {
 }
 
 bool is_swap(std::string_view name) {
+  return is_swap_to_eglretrace(name) ||
+         is_any(name, {"glXCopySubBufferMESA", "eglPostSubBufferNV", "eglSwapBuffersRegionNOK",
+                       "eglSwapBuffersRegion2NOK", "eglSwapBuffersWithFrameTokenANGLE", "glSwapAPPLE"});
+}
+
+bool is_swap_to_eglretrace(std::string_view name) {
   return is_any(name, {"glXSwapBuffers", "glXSwapBuffersMscOML", "eglSwapBuffers", "eglSwapBuffersWithDamageEXT",
                        "eglSwapBuffersWithDamageKHR", "wglSwapBuffers", "wglSwapLayerBuffers", "wglSwapMultipleBuffers",
                        "wglSwapBuffersMscOML", "wglSwapLayerBuffersMscOML", "CGLFlushDrawable"});
@@ -111,7 +111,8 @@ bool is_swap(std::string_view name) {
 
 WindowEvent WindowDecoder::decode(const Call& call) {
   const std::string_view name = call.name();
-  if (is_swap(name)) return Swap{};
+  if (is_swap(name)) return is_swap_to_eglretrace(name) ? swap_of(call) : unless_eglretrace(swap_of(call));
+  configs_.follow(call);
   if (name.starts_with("glX")) return decode_glx(call, name.substr(3));
   if (name.starts_with("egl")) return decode_egl(call, name.substr(3));
   if (name.starts_with("wgl")) return decode_wgl(call, name.substr(3));
@@ -119,59 +120,59 @@ WindowEvent WindowDecoder::decode(const Call& call) {
   return Nothing{};
 }
 
-void WindowDecoder::remember(const Value& configurations, const Visual& visual) {
-  // A configuration never changes, so one that suits a modest request too keeps what it was known to have.
-  for (const Value& configuration : configurations.items()) {
-    Visual& known = visuals_[handle_of(configuration)];
-    known = {std::max(known.samples, visual.samples), known.srgb || visual.srgb,
-             known.srgb_capable || visual.srgb_capable, std::max(known.told_samples, visual.told_samples)};
-  }
+Swap WindowDecoder::swap_of(const Call& call) const {
+  const std::string_view name = call.name();
+  const bool names_drawable = is_swap(name) && is_window_system_function(name) && name != "wglSwapMultipleBuffers";
+  if (rules_ == WindowRules::eglretrace || !names_drawable) return {};
+  const bool has_display = name.starts_with("glX") || name.starts_with("egl");
+  Swap swap{drawable_of(handle_of(call[has_display ? 1 : 0]))};
+  if (is_any(name, {"glXCopySubBufferMESA", "eglPostSubBufferNV"}) && call.arguments.size() > 2)
+    swap.parts = rectangles_in(call.arguments.subspan(2));
+  if (name.starts_with("eglSwapBuffersRegion")) swap.parts = rectangles_in(call[3].items());
+  return swap;
 }
 
-void WindowDecoder::learn(Handle configuration, std::int64_t attribute, const Value& answer) {
-  const auto value = static_cast<int>(handle_of(answer));
-  if (value <= 0) return;
-  if (attribute == kGlxSamples || attribute == kEglSamples || attribute == kWglSamples || attribute == kCglSamples) {
-    Visual& visual = visuals_[configuration];
-    visual.told_samples = value > 1 ? value : 0;
-    if (visual.samples > 0)
-      visual.samples = visual.told_samples;  // It asked for a least number, and this is the real one.
-  }
-  if (attribute == kGlxSrgb || attribute == kWglSrgb) visuals_[configuration].srgb_capable = true;
+Handle WindowDecoder::drawable_of(Handle handle) const {
+  const auto other = stands_for_.find(handle);
+  return other == stands_for_.end() ? handle : other->second;
+}
+
+WindowEvent WindowDecoder::unless_eglretrace(WindowEvent event) const {
+  return rules_ == WindowRules::eglretrace ? Nothing{} : std::move(event);
 }
 
 WindowEvent WindowDecoder::decode_glx(const Call& call, std::string_view name) {
   const auto handle = [&](std::size_t index) { return handle_of(call[index]); };
+  const auto drawable = [&](std::size_t index) { return drawable_of(handle(index)); };
+  const auto config = [&] { return configs_.of(handle(1)); };
   const Handle result = handle_of(call.result);
-  if (is_any(name, {"ChooseVisual", "ChooseFBConfig", "ChooseFBConfigSGIX"})) {
-    // In glXChooseVisual alone, GLX_USE_GL, GLX_RGBA, GLX_DOUBLEBUFFER and GLX_STEREO stand without a value.
-    const auto is_flag =
-        name == "ChooseVisual" ? +[](std::int64_t key) { return key == 1 || (key >= 4 && key <= 6); } : nullptr;
-    const auto asked = [&](int key) { return attribute(call[2], key, 0, is_flag); };
-    remember(call.result, visual_with(asked(kGlxSamples - 1), asked(kGlxSamples), asked(kGlxSrgb)));
-  }
-  if ((name == "GetConfig" || name.starts_with("GetFBConfigAttrib")) && call.result.integer() == 0) {  // Success.
-    learn(handle(1), call[2].integer(), call[3]);
-    if (call[2].integer() == kGlxVisualId) remember(call[3], Visual(visuals_[handle(1)]));
-  }
-  if (name.starts_with("GetVisualFromFBConfig")) remember(call.result, Visual(visuals_[handle(1)]));
-  if (name == "CreateContext") return create_context(result, handle(2), {}, visuals_[handle(1)]);
+  if (name == "CreateContext") return create_context(result, handle(2), {}, config());
   if (is_any(name, {"CreateNewContext", "CreateContextWithConfigSGIX"})) {
-    return create_context(result, handle(3), {}, visuals_[handle(1)]);
+    return create_context(result, handle(3), {}, config());
   }
   if (name == "CreateContextAttribsARB") {
-    return create_context(result, handle(2), arb_profile(call[4]), visuals_[handle(1)]);
+    return create_context(result, handle(2), arb_profile(call[4]), config());
   }
   if (name == "DestroyContext") return DestroyContext{handle(1)};
-  if (name == "MakeCurrent") return make_current(call, handle(2), handle(1), handle(1));
+  if (name == "MakeCurrent") return make_current(call, handle(2), drawable(1), drawable(1));
   if (is_any(name, {"MakeContextCurrent", "MakeCurrentReadSGI"})) {
-    return make_current(call, handle(3), handle(1), handle(2));
+    return make_current(call, handle(3), drawable(1), drawable(2));
+  }
+  if (name == "CreateWindow" && result != 0 && rules_ == WindowRules::application) {
+    stands_for_[handle(2)] = result;
+    return CreateDrawable{.drawable = result, .config = config()};
   }
   if (name == "CreatePbuffer") {
-    return create_pbuffer(call, attribute(call[2], 0x8041).value_or(0), attribute(call[2], 0x8040).value_or(0));
+    return create_pbuffer(result, attribute(call[2], 0x8041).value_or(0), attribute(call[2], 0x8040).value_or(0),
+                          config());
   }
-  if (name == "CreateGLXPbufferSGIX") return create_pbuffer(call, call[2].integer(), call[3].integer());
-  if (is_any(name, {"DestroyPbuffer", "DestroyGLXPbufferSGIX", "DestroyWindow"})) return DestroyDrawable{handle(1)};
+  if (name == "CreateGLXPbufferSGIX") return create_pbuffer(result, call[2].integer(), call[3].integer(), config());
+  if (is_any(name, {"DestroyPbuffer", "DestroyGLXPbufferSGIX", "DestroyWindow"})) {
+    std::erase_if(stands_for_, [&](const auto& entry) { return entry.second == handle(1); });
+    return DestroyDrawable{handle(1)};
+  }
+  if (name == "QueryDrawable") return unless_eglretrace(size_told(drawable(1), call, 0x801D, 0x801E));
+  if (name == "UseXFont") return use_font(call);
   if (name == "CopyContext") return kCopiedContext;
   return Nothing{};
 }
@@ -180,9 +181,10 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
   const auto handle = [&](std::size_t index) { return handle_of(call[index]); };
   const auto asked = [&](std::size_t index, int key) { return attribute(call[index], key, kEglNone); };
   const auto asks_srgb = [&](std::size_t index) { return asked(index, 0x309D) == 0x3089; };
-  if (name == "ChooseConfig") remember(call[2], visual_with(asked(1, kEglSamples + 1), asked(1, kEglSamples), {}));
-  if (name == "GetConfigAttrib" && !failed(call)) learn(handle(1), call[2].integer(), call[3]);
-  if (name == "BindAPI" && !failed(call)) bound_desktop_api_[call.thread] = call[0].integer() == 0x30A2;
+  const auto config = [&] { return configs_.of(handle(1)); };
+  constexpr int kWidth = 0x3057;
+  constexpr int kHeight = 0x3056;
+  if (name == "BindAPI" && !has_failed(call)) bound_desktop_api_[call.thread] = call[0].integer() == 0x30A2;
   if (name == "CreateContext") {
     const int major = asked(3, 0x3098).value_or(1);
     const int minor = asked(3, 0x30FB).value_or(0);
@@ -190,7 +192,7 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
     const Profile profile = bound_desktop_api_[call.thread]
                                 ? desktop_profile(major, minor, asked(3, 0x30FD).value_or(1), forward)
                                 : Profile{.es = true, .major = major, .minor = minor};
-    return create_context(handle_of(call.result), handle(2), profile, visuals_[handle(1)]);
+    return create_context(handle_of(call.result), handle(2), profile, config());
   }
   if (name == "DestroyContext") return DestroyContext{handle(1)};
   if (name == "MakeCurrent") {
@@ -203,99 +205,124 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
     return MakeCurrent{};
   }
   if (name == "CreatePbufferSurface") {
-    return create_pbuffer(call, asked(2, 0x3057).value_or(0), asked(2, 0x3056).value_or(0), asks_srgb(2),
-                          visuals_[handle(1)].samples);
+    PbufferTexture texture;
+    if (asked(2, 0x3080) == 0x305D && rules_ == WindowRules::application) texture.format = kRgb;
+    return create_pbuffer(handle_of(call.result), asked(2, kWidth).value_or(0), asked(2, kHeight).value_or(0), config(),
+                          texture, asks_srgb(2));
   }
-  if (name.starts_with("Create") && (name.ends_with("Surface") || name.ends_with("SurfaceEXT")) && !failed(call)) {
-    return CreateDrawable{
-        .drawable = handle_of(call.result), .srgb = asks_srgb(3), .samples = visuals_[handle(1)].samples};
+  if (name.starts_with("Create") && (name.ends_with("Surface") || name.ends_with("SurfaceEXT")) && !has_failed(call)) {
+    // ANGLE lets an application fix the size of its window.
+    return CreateDrawable{.drawable = handle_of(call.result),
+                          .width = asked(3, kWidth).value_or(0),
+                          .height = asked(3, kHeight).value_or(0),
+                          .srgb = asks_srgb(3),
+                          .config = config()};
   }
+  if (name == "QuerySurface" && !has_failed(call))
+    return unless_eglretrace(size_told(handle(1), call, kWidth, kHeight));
   if (name == "DestroySurface") return DestroyDrawable{handle(1)};
-  if (name == "BindTexImage" && !failed(call)) return BindTexImage{handle(1)};
+  if (name == "BindTexImage" && !has_failed(call)) return BindTexImage{handle(1)};
   return Nothing{};
 }
 
 WindowEvent WindowDecoder::decode_wgl(const Call& call, std::string_view name) {
   const auto handle = [&](std::size_t index) { return handle_of(call[index]); };
-  const auto drawable = [&](std::size_t index) {
-    const auto pbuffer = stands_for_.find(handle(index));
-    return pbuffer == stands_for_.end() ? handle(index) : pbuffer->second;
+  const auto drawable = [&](std::size_t index) { return drawable_of(handle(index)); };
+  const auto config = [&] {
+    const auto known = pixel_formats_.find(drawable(0));
+    return configs_.of(known == pixel_formats_.end() ? last_pixel_format_ : known->second);
   };
   const Handle result = handle_of(call.result);
-  if (is_any(name, {"ChoosePixelFormatARB", "ChoosePixelFormatEXT"})) {
-    const auto asked = [&](int key) { return attribute(call[1], key); };
-    remember(call[4], visual_with(asked(kWglSamples - 1), asked(kWglSamples), asked(kWglSrgb)));
+  if (name == "SetPixelFormat" && !has_failed(call)) {
+    // A window keeps its format for life, so another format means that another window got this handle.
+    last_pixel_format_ = handle(1);
+    const Handle before = std::exchange(pixel_formats_[handle(0)], handle(1));
+    if (before != 0 && before != handle(1)) return unless_eglretrace(CreateDrawable{.drawable = handle(0)});
   }
-  if (name.starts_with("GetPixelFormatAttribiv") && !failed(call)) {
-    const auto keys = call[4].items();
-    const auto answers = call[5].items();
-    for (std::size_t i = 0; i < std::min(keys.size(), answers.size()); ++i)
-      learn(handle(1), keys[i].integer(), answers[i]);
-  }
-  if (name == "SetPixelFormat" && !failed(call)) last_device_visual_ = device_visuals_[handle(0)] = visuals_[handle(1)];
-  if (name.starts_with("CreatePbuffer")) device_visuals_[result] = visuals_[handle(1)];
-  const auto device_visual = [&] {
-    const auto known = device_visuals_.find(drawable(0));
-    return known == device_visuals_.end() ? last_device_visual_ : known->second;
-  };
-  if (is_any(name, {"CreateContext", "CreateLayerContext"})) {
-    return create_context(result, 0, {}, device_visual());
-  }
-  if (name == "CreateContextAttribsARB") {
-    return create_context(result, handle(1), arb_profile(call[2]), device_visual());
-  }
+  if (is_any(name, {"CreateContext", "CreateLayerContext"})) return create_context(result, 0, {}, config());
+  if (name == "CreateContextAttribsARB") return create_context(result, handle(1), arb_profile(call[2]), config());
   if (name == "DeleteContext") return DestroyContext{handle(0)};
-  if (name == "ShareLists" && !failed(call)) return ShareLists{.context = handle(1), .share_with = handle(0)};
+  if (name == "ShareLists" && !has_failed(call)) return ShareLists{.context = handle(1), .share_with = handle(0)};
   if (name == "MakeCurrent") return make_current(call, handle(1), drawable(0), drawable(0));
   if (name.starts_with("MakeContextCurrent")) return make_current(call, handle(2), drawable(0), drawable(1));
-  if (name.starts_with("CreatePbuffer")) return create_pbuffer(call, call[2].integer(), call[3].integer());
-  if (name.starts_with("GetPbufferDC")) stands_for_[result] = handle(0);
-  if (name.starts_with("ReleasePbufferDC")) stands_for_.erase(handle(1));
-  if (name.starts_with("DestroyPbuffer")) return DestroyDrawable{handle(0)};
-  if (name == "BindTexImageARB" && !failed(call)) return BindTexImage{handle(0)};
+  if (name.starts_with("UseFont") && !has_failed(call)) return use_font(call);
   if (name == "CopyContext") return kCopiedContext;
   if (name.starts_with("DXRegisterObject")) return Unsupported{"it shares a Direct3D object, which the trace lacks"};
-  return Nothing{};
+  return decode_wgl_pbuffer(call, name);
+}
+
+WindowEvent WindowDecoder::decode_wgl_pbuffer(const Call& call, std::string_view name) {
+  const Handle first = handle_of(call[0]);
+  const Handle result = handle_of(call.result);
+  const bool follows_application = rules_ == WindowRules::application;
+  if (name.starts_with("CreatePbuffer")) {
+    const auto asks = [&](int key, int value) { return follows_application && attribute(call[4], key) == value; };
+    PbufferTexture texture;
+    if (asks(0x2073, 0x2078)) texture.target = kTextureCubeMap;
+    if (asks(0x2073, 0x2079)) texture.target = kTexture1D;
+    if (asks(0x2073, 0x20A2)) texture.target = kTextureRectangle;
+    if (asks(0x2072, 0x2075)) texture.format = kRgb;
+    pixel_formats_[result] = handle_of(call[1]);
+    return create_pbuffer(result, call[2].integer(), call[3].integer(), configs_.of(handle_of(call[1])), texture);
+  }
+  if (name.starts_with("GetPbufferDC")) stands_for_[result] = first;
+  if (name.starts_with("ReleasePbufferDC")) stands_for_.erase(handle_of(call[1]));
+  if (name.starts_with("DestroyPbuffer")) return DestroyDrawable{first};
+  if (has_failed(call)) return Nothing{};
+  if (name == "BindTexImageARB") return BindTexImage{first, follows_application && call[1].integer() == 0x20A7};
+  if (name != "SetPbufferAttribARB") return Nothing{};
+  return unless_eglretrace(choose_face(first, attribute(call[1], 0x207C).value_or(0) - 0x207D));
 }
 
 WindowEvent WindowDecoder::decode_cgl(const Call& call, std::string_view name) {
   const auto handle = [&](std::size_t index) { return handle_of(call[index]); };
-  const auto current = [&] {
-    // A context without a surface of its own still gets a window, as NSOpenGLView attaches one unseen.
-    const Handle context = cgl_current_[call.thread];
-    const Handle surface = stands_for_.try_emplace(context, context).first->second;
-    return MakeCurrent{context, surface, surface};
-  };
   if (call.result.integer() != 0) return Nothing{};  // Anything but kCGLNoError.
   if (name == "ChoosePixelFormat") {
-    const auto asked = [&](int key) {
-      return attribute(call[0], key, 0, [](std::int64_t flag) {
-        const auto valued = {7, 8, 11, 12, 13, 14, 55, 56, 70, 84, 99, 128};
-        return std::find(valued.begin(), valued.end(), flag) == valued.end();
-      });
-    };
-    visuals_[handle(1)] = visual_with(asked(kCglSamples - 1), asked(kCglSamples), {});  // Its address is used again.
-    const int version = asked(99).value_or(0x1000);
+    const int version = attribute(call[0], 99, 0, is_cgl_flag).value_or(0x1000);
     pixel_format_profiles_[handle(1)] =
         version < 0x3200 ? Profile{} : desktop_profile(version >> 12, (version >> 8) & 0xF, 1, true);
   }
-  if (name == "DescribePixelFormat") learn(handle(0), call[2].integer(), call[3]);
   if (name == "CreateContext") {
     stands_for_.erase(handle(2));
-    return create_context(handle(2), handle(1), pixel_format_profiles_[handle(0)], visuals_[handle(0)]);
+    return create_context(handle(2), handle(1), pixel_format_profiles_[handle(0)], configs_.of(handle(0)));
   }
   if (name == "DestroyContext") return DestroyContext{handle(0)};
   if (name == "SetCurrentContext") {
     cgl_current_[call.thread] = handle(0);
-    return current();
+    return cgl_current(call.thread);
   }
-  if (name == "SetSurface") {
-    stands_for_[handle(0)] = handle(3);
-    if (cgl_current_[call.thread] == handle(0)) return current();
+  if (name == "SetSurface" || (name == "SetPBuffer" && rules_ == WindowRules::application)) {
+    const bool is_pbuffer = name == "SetPBuffer";
+    const Handle surface = handle(is_pbuffer ? 1 : 3);
+    const bool stays = std::exchange(stands_for_[handle(0)], surface) == surface;
+    if (stays && is_pbuffer) return choose_face(surface, call[2].integer() - kTextureCubeMap - 2);
+    if (cgl_current_[call.thread] == handle(0)) return cgl_current(call.thread);
   }
   if (name == "CopyContext") return kCopiedContext;
   if (name == "TexImageIOSurface2D") return Unsupported{"the trace lacks the pixels of the IOSurface"};
+  return unless_eglretrace(decode_cgl_surface(call, name));
+}
+
+WindowEvent WindowDecoder::decode_cgl_surface(const Call& call, std::string_view name) {
+  constexpr int kBackingSize = 304;
+  const Handle surface = drawable_of(handle_of(call[0]));
+  if (name == "CreatePBuffer") {
+    const PbufferTexture texture{static_cast<std::uint32_t>(call[2].integer()),
+                                 static_cast<std::uint32_t>(call[3].integer())};
+    return create_pbuffer(handle_of(call[5]), call[0].integer(), call[1].integer(), configs_.of(0), texture);
+  }
+  if (name == "DestroyPBuffer") return DestroyDrawable{handle_of(call[0])};
+  if (name == "TexImagePBuffer") return BindTexImage{handle_of(call[1])};
+  if (name == "SetOffScreen") return SizeTold{surface, call[1].integer(), call[2].integer()};
+  if (name == "SetParameter" && call[1].integer() == kBackingSize && call[2].items().size() >= 2)
+    return SizeTold{surface, call[2].items()[0].integer(), call[2].items()[1].integer()};
   return Nothing{};
+}
+
+/// A context without a surface of its own still gets a window, as NSOpenGLView attaches one unseen.
+WindowEvent WindowDecoder::cgl_current(std::uint32_t thread) {
+  const Handle context = cgl_current_[thread];
+  return MakeCurrent{context, drawable_of(context), drawable_of(context)};
 }
 
 }  // namespace retrace

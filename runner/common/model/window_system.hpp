@@ -4,17 +4,16 @@
 #include <string_view>
 #include <unordered_map>
 #include <variant>
+#include <vector>
 
-#include "trace/call.hpp"
+#include "base/gate.hpp"
+#include "model/window_config.hpp"
 
 // GLX, EGL, WGL and CGL say the same few things in four ways. The replayer and the analysis both hear them from here.
 
 namespace retrace {
 
-/// A context, a drawable or a configuration, by its value in the trace. 0 is none.
-using Handle = std::uint64_t;
-
-/// A trace does not record its window's size. apitrace starts at this one, and goldens depend on that.
+/// The size of a window of which a trace shows nothing. eglretrace starts each window at it.
 constexpr int kFirstWindowSide = 32;
 
 struct Profile {
@@ -23,15 +22,6 @@ struct Profile {
   int minor = 0;
   bool core = false;
   bool forward_compatible = false;
-};
-
-/// What the application asked of its window beyond RGBA8 with 24 bits of depth and 8 of stencil.
-struct Visual {
-  int samples = 0;
-  bool srgb = false;
-  bool srgb_capable =
-      false;             ///< It did not ask, but was told so. That counts in desktop GL, which has a switch for it.
-  int told_samples = 0;  ///< It did not ask, but was told so. eglretrace ignores these, and goldens depend on that.
 };
 
 /// Such as "OpenGL ES 3.2" or "OpenGL 4.5 core".
@@ -45,12 +35,12 @@ struct CreateContext {
   Handle context = 0;
   Handle share_with = 0;
   Profile profile;
-  Visual visual;
+  SharedConfig config = std::make_shared<WindowConfig>();
 };
 struct DestroyContext {
   Handle context = 0;
 };
-/// `context` joins the share group of `share_with`, and starts afresh.
+/// `context` joins the share group of `share_with`.
 struct ShareLists {
   Handle context = 0;
   Handle share_with = 0;
@@ -62,22 +52,49 @@ struct MakeCurrent {
   Handle read = 0;
   Profile profile_if_unknown;
 };
-/// It replaces any drawable of that handle. A pbuffer has a size, and a window grows as the trace draws.
+/// The texture that a pbuffer can become.
+struct PbufferTexture {
+  std::uint32_t target = 0x0DE1;  ///< GL_TEXTURE_2D
+  std::uint32_t format = 0x1908;  ///< GL_RGBA
+};
+/// It replaces any drawable of that handle. A pbuffer has a size, and few windows do.
 struct CreateDrawable {
   Handle drawable = 0;
   bool is_pbuffer = false;
   int width = 0;
   int height = 0;
   bool srgb = false;
-  int samples = 0;
+  SharedConfig config = std::make_shared<WindowConfig>();
+  PbufferTexture texture;
 };
 struct DestroyDrawable {
   Handle drawable = 0;
 };
-struct Swap {};
-/// The pbuffer's pixels become the image of the bound 2D texture.
+/// The window system gave or was given the size of a window. A side that it does not name is 0.
+struct SizeTold {
+  Handle drawable = 0;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+};
+/// Shows the back buffer.
+struct Swap {
+  Handle drawable = 0;      ///< 0, or one that was never current, stands for the current one.
+  std::vector<Rect> parts;  ///< If only these are shown. They count from the lower left.
+};
+/// The pbuffer's pixels become the image of the bound texture.
 struct BindTexImage {
   Handle drawable = 0;
+  bool is_depth = false;
+};
+/// Draws to a cube map's pbuffer go to this face, from 0 to 5.
+struct ChooseFace {
+  Handle drawable = 0;
+  int face = 0;
+};
+/// The window system fills display lists with glyphs, which the trace does not hold.
+struct UseFont {
+  std::uint32_t first_list = 0;
+  std::uint32_t count = 0;
 };
 struct Unsupported {
   std::string_view reason;
@@ -85,36 +102,47 @@ struct Unsupported {
 
 }  // namespace window
 
-using WindowEvent = std::variant<window::Nothing, window::CreateContext, window::DestroyContext, window::ShareLists,
-                                 window::MakeCurrent, window::CreateDrawable, window::DestroyDrawable, window::Swap,
-                                 window::BindTexImage, window::Unsupported>;
+using WindowEvent =
+    std::variant<window::Nothing, window::CreateContext, window::DestroyContext, window::ShareLists,
+                 window::MakeCurrent, window::CreateDrawable, window::DestroyDrawable, window::Swap, window::SizeTold,
+                 window::BindTexImage, window::ChooseFace, window::UseFont, window::Unsupported>;
 
 bool is_window_system_function(std::string_view name);
+/// Also of the functions that show only a part of the back buffer.
 bool is_swap(std::string_view name);
+/// Whether eglretrace ends a frame at a function for which is_swap() holds.
+bool is_swap_to_eglretrace(std::string_view name);
 /// Whether the application learnt from this call that its rendering was done, and so may reuse the memory.
 bool waited_for_rendering(const Call& call);
 
 /// Must hear every window-system call of a trace, in order: contexts depend on configurations chosen earlier.
 class WindowDecoder {
  public:
+  explicit WindowDecoder(WindowRules rules = WindowRules::application) : rules_(rules) {}
+
   WindowEvent decode(const Call& call);
+  /// What decode() will give for a swap. Any other call shows the current drawable.
+  window::Swap swap_of(const Call& call) const;
 
  private:
   WindowEvent decode_glx(const Call& call, std::string_view name);
   WindowEvent decode_egl(const Call& call, std::string_view name);
   WindowEvent decode_wgl(const Call& call, std::string_view name);
   WindowEvent decode_cgl(const Call& call, std::string_view name);
+  WindowEvent decode_wgl_pbuffer(const Call& call, std::string_view name);
+  WindowEvent decode_cgl_surface(const Call& call, std::string_view name);
+  WindowEvent cgl_current(std::uint32_t thread);
+  Handle drawable_of(Handle handle) const;
+  /// For the events that eglretrace does not know.
+  WindowEvent unless_eglretrace(WindowEvent event) const;
 
-  /// Notes what each of the configurations was chosen for.
-  void remember(const Value& configurations, const Visual& visual);
-  /// Notes the answer to a query, for applications that go through all configurations and pick one themselves.
-  void learn(Handle configuration, std::int64_t attribute, const Value& answer);
-
-  std::unordered_map<Handle, Visual> visuals_;         ///< By configuration.
-  std::unordered_map<Handle, Visual> device_visuals_;  ///< By WGL device context.
-  Visual last_device_visual_;  ///< For a device context that is another handle of the same window.
+  WindowRules rules_;
+  WindowConfigs configs_;
+  std::unordered_map<Handle, Handle> pixel_formats_;  ///< By WGL device context or pbuffer.
+  Handle last_pixel_format_ = 0;                      ///< For a device context that is another handle of one window.
   std::unordered_map<Handle, Profile> pixel_format_profiles_;  ///< CGL's pixel formats hold the version.
-  std::unordered_map<Handle, Handle> stands_for_;  ///< A WGL device context's pbuffer; a CGL context's surface.
+  /// An X window's GLXWindow; a WGL device context's pbuffer; a CGL context's surface.
+  std::unordered_map<Handle, Handle> stands_for_;
   std::unordered_map<std::uint32_t, bool> bound_desktop_api_;  ///< By thread.
   std::unordered_map<std::uint32_t, Handle> cgl_current_;      ///< By thread.
 };

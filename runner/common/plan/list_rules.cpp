@@ -48,6 +48,7 @@ void follow_list(Tracker& tracker, std::uint32_t name) {
   const auto matrix_depths = context.matrix_depths;
   ++tracker.list_depth;
   tracker.flow.needs(found->second->definition).end_step();
+  if (found->second->is_glyph) draw_immediate(tracker);
   for (const Call& call : found->second->calls.calls()) {
     tracker.execute(call);
     tracker.flow.end_step();

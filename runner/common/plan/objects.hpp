@@ -101,6 +101,7 @@ struct Framebuffer {
 
 struct Drawable {
   Ref<Texture> back, front, depth_and_stencil;
+  bool was_current = false;
 };
 
 struct Shader {
@@ -163,6 +164,7 @@ struct DisplayList {
   Cell definition;
   CallStore calls;         ///< Without those that repeat what an earlier vertex of their row did.
   std::size_t weight = 0;  ///< The memory of `calls`, in calls.
+  bool is_glyph = false;   ///< The window system made it, from a font.
 };
 
 struct ShareGroup {

@@ -19,8 +19,7 @@ class Planner {
  public:
   explicit Planner(const PlanRequest& request)
       : request_(request),
-        tracker_({first_window_side(request.spec.width), first_window_side(request.spec.height)},
-                 request.outline.growths),
+        tracker_(first_window_size(request.spec), request.outline.windows),
         targets_(request.targets.begin(), request.targets.end()),
         stops_(request.everything_from.begin(), request.everything_from.end()) {}
 

@@ -76,7 +76,7 @@ void Tracker::dispatch(const Call& call) {
     context_ = current_[thread_].get();
   }
   if (call.number % 256 == 0 && flow.is_full()) throw Untrackable{"the trace is too long to follow further"};
-  follow_window_size(call);
+  follow_window_history(call);
   const Known& function = known(call);
   if (function.origin == Origin::other) throw Untrackable{"the analysis has no rule for this function"};
   if (function.origin != Origin::gl) {
@@ -136,6 +136,7 @@ void Tracker::write_mapped_memory(const Call& call) {
 }
 
 Flow::Root Tracker::picture(bool of_window) {
+  for (const Cell cell : shown_) flow.reads(cell);
   if (context_ == nullptr)
     flow.reads(Cell::everything);
   else

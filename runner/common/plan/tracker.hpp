@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "model/window_sizes.hpp"
+#include "model/window_history.hpp"
 #include "plan/context.hpp"
 #include "plan/rule.hpp"
 
@@ -16,8 +16,9 @@ struct Untrackable {
 /// Follows a trace call by call, and writes into `flow` what each one reads and writes.
 class Tracker {
  public:
-  /// `growths` must outlive it.
-  Tracker(Extent first_window, const WindowGrowths& growths) : first_window_(first_window), growths_(growths) {}
+  /// `history` must outlive it.
+  Tracker(WindowSize first_window, const WindowHistory& history)
+      : first_window_(first_window), history_(history), window_decoder_(history.rules) {}
 
   /// After Untrackable, the call is in the record and must run, and no further call may follow.
   void follow(const Call& call, bool ends_frame);
@@ -89,21 +90,23 @@ class Tracker {
 
   void follow_window_system(const Call& call);
   void make_current(const window::MakeCurrent& event, std::uint32_t thread);
-  void swap_buffers();
-  void follow_window_size(const Call& call);
+  void swap_buffers(const window::Swap& swap);
+  void follow_window_history(const Call& call);
   Ref<Context> new_context(Ref<ShareGroup> shared);
   Ref<Context> context_of(Handle handle);
-  Ref<Drawable> new_drawable(std::optional<Extent> pbuffer);
   Ref<Drawable> drawable_of(Handle handle);
+  void forget_drawable(Handle handle);
 
-  Extent first_window_;
-  const WindowGrowths& growths_;
+  WindowSize first_window_;
+  const WindowHistory& history_;
   std::deque<Known> known_;  ///< By signature.
   std::size_t executed_ = 0;
   bool is_counted_ = false;
   WindowDecoder window_decoder_;
   std::unordered_map<Handle, Ref<Context>> contexts_;
   std::unordered_map<Handle, Ref<Drawable>> drawables_;
+  std::unordered_map<Handle, std::uint32_t> generations_;
+  std::vector<Cell> shown_;  ///< By the last call, if that was a swap of more than the current framebuffer shows.
   std::unordered_map<std::uint32_t, Ref<Context>> current_;  ///< By thread.
   std::uint32_t thread_ = 0;
   Context* context_ = nullptr;

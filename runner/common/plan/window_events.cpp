@@ -23,7 +23,7 @@ void show(Framebuffer& window, const Drawable* drawable) {
 
 void Tracker::follow_window_system(const Call& call) {
   const WindowEvent event = window_decoder_.decode(call);
-  if (std::holds_alternative<window::Swap>(event)) return swap_buffers();
+  if (const auto* swap = std::get_if<window::Swap>(&event)) return swap_buffers(*swap);
   flow.must_run();
   if (const auto* made = std::get_if<window::CreateContext>(&event)) {
     contexts_[made->context] = new_context(made->share_with != 0 ? context_of(made->share_with)->shared : nullptr);
@@ -40,13 +40,18 @@ void Tracker::follow_window_system(const Call& call) {
   } else if (const auto* chosen = std::get_if<window::MakeCurrent>(&event)) {
     make_current(*chosen, call.thread);
   } else if (const auto* drawable = std::get_if<window::CreateDrawable>(&event)) {
-    drawables_[drawable->drawable] =
-        new_drawable(drawable->is_pbuffer ? std::optional(Extent{drawable->width, drawable->height}) : std::nullopt);
+    forget_drawable(drawable->drawable);
+    const Ref<Drawable> created = drawable_of(drawable->drawable);
+    if (created && drawable->is_pbuffer) resize(*created, {drawable->width, drawable->height});
   } else if (const auto* context = std::get_if<window::DestroyContext>(&event)) {
     contexts_.erase(context->context);
   } else if (const auto* destroyed = std::get_if<window::DestroyDrawable>(&event)) {
-    drawables_.erase(destroyed->drawable);
-  } else if (!std::holds_alternative<window::Nothing>(event)) {
+    forget_drawable(destroyed->drawable);
+  } else if (const auto* font = std::get_if<window::UseFont>(&event)) {
+    if (context_ == nullptr) return;
+    const auto glyph = std::make_shared<DisplayList>(DisplayList{.definition = flow.add_cell(), .is_glyph = true});
+    for (std::uint32_t i = 0; i < font->count; ++i) shared().lists.try_emplace(font->first_list + i, glyph);
+  } else if (!std::holds_alternative<window::Nothing>(event) && !std::holds_alternative<window::SizeTold>(event)) {
     throw Untrackable{"the analysis has no rule for this function"};
   }
 }
@@ -58,24 +63,44 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
   if (!context_->vertex_array) context_->vertex_array = vertex_array(0);
   if (!context_->feedback) context_->feedback = feedback(0);
   context_->drawable = drawable_of(event.draw);
+  if (context_->drawable) context_->drawable->was_current = true;
   show(*context_->window_to_draw, context_->drawable.get());
   show(*context_->window_to_read, drawable_of(event.read != 0 ? event.read : event.draw).get());
 }
 
 /// The replayer draws into a pbuffer, whose back buffer keeps its pixels and whose front buffer may get a copy.
-void Tracker::swap_buffers() {
+void Tracker::swap_buffers(const window::Swap& swap) {
   if (waits_matter) flow.must_run();
-  if (context_ == nullptr || !context_->drawable) return;
-  const Drawable& drawable = *context_->drawable;
-  flow.changes(pixels_of(flow, {drawable.back}).cell).end_step();
-  flow.reads(pixels_of(flow, {drawable.back}).cell).replaces_part(pixels_of(flow, {drawable.front}).cell, {kSwapKey});
+  const auto named = drawables_.find(swap.drawable);
+  const bool is_known = named != drawables_.end() && named->second->was_current;
+  const Ref<Drawable> drawable = is_known ? named->second : context_ != nullptr ? context_->drawable : nullptr;
+  if (!drawable) return;
+  const Cell back = pixels_of(flow, {drawable->back}).cell;
+  const Cell front = pixels_of(flow, {drawable->front}).cell;
+  if (context_ == nullptr || drawable != context_->drawable || !swap.parts.empty()) shown_ = {back};
+  flow.changes(back).end_step();
+  if (swap.parts.empty() || history_.with_front.empty()) {
+    flow.reads(back).replaces_part(front, {kSwapKey});
+  } else {
+    flow.reads(back).changes(front);
+    shown_.push_back(front);
+  }
 }
 
-void Tracker::follow_window_size(const Call& call) {
-  const auto growth = growths_.find(call.number);
-  if (growth == growths_.end() || context_ == nullptr || !context_->drawable) return;
-  resize(*context_->drawable, {growth->second.width, growth->second.height});
-  flow.must_run();
+void Tracker::follow_window_history(const Call& call) {
+  shown_.clear();
+  if (history_.evidence.contains(call.number)) flow.must_run();
+  if (context_ == nullptr || !context_->drawable) return;
+  Drawable& drawable = *context_->drawable;
+  if (history_.rules == WindowRules::eglretrace) {
+    const auto grown = history_.sizes.find(call.number);
+    if (grown == history_.sizes.end()) return;
+    resize(drawable, {grown->second.begin()->second.width, grown->second.begin()->second.height});
+    flow.must_run();
+  } else if (const auto choice = history_.buffer_choices.find(call.number);
+             choice != history_.buffer_choices.end() && choice->second.drew_both && !history_.with_front.empty()) {
+    flow.reads(pixels_of(flow, {drawable.back}).cell).changes(pixels_of(flow, {drawable.front}).cell).end_step();
+  }
 }
 
 Ref<Context> Tracker::new_context(Ref<ShareGroup> shared) {
@@ -106,19 +131,23 @@ Ref<Context> Tracker::context_of(Handle handle) {
   return context;
 }
 
-Ref<Drawable> Tracker::new_drawable(std::optional<Extent> pbuffer) {
-  auto drawable = std::make_shared<Drawable>(Drawable{new_texture({"the window's colour"}),
-                                                      new_texture({"the window's front buffer"}),
-                                                      new_texture({"the window's depth or stencil"})});
-  resize(*drawable, pbuffer.value_or(first_window_));
-  return drawable;
-}
-
 Ref<Drawable> Tracker::drawable_of(Handle handle) {
   if (handle == 0) return nullptr;
   Ref<Drawable>& drawable = drawables_[handle];
-  if (!drawable) drawable = new_drawable(std::nullopt);
+  if (drawable) return drawable;
+  drawable = std::make_shared<Drawable>(Drawable{new_texture({"the window's colour"}),
+                                                 new_texture({"the window's front buffer"}),
+                                                 new_texture({"the window's depth or stencil"})});
+  // Only by eglretrace's rules does a window lose its pixels as it grows. Otherwise all of its surface may yet be seen.
+  const WindowSize largest = history_.largest_size({handle, generations_[handle]}, {});
+  const WindowSize size = history_.rules == WindowRules::eglretrace || largest.width == 0 ? first_window_ : largest;
+  resize(*drawable, {size.width, size.height});
   return drawable;
+}
+
+void Tracker::forget_drawable(Handle handle) {
+  drawables_.erase(handle);
+  ++generations_[handle];
 }
 
 }  // namespace retrace::plan

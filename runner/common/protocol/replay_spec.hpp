@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
 #include "base/json_fwd.hpp"
 
 namespace retrace {
+
+/// What gives a window its size, its format and its frames. Checksums and goldens of other tools rest on eglretrace's.
+enum class WindowRules : std::uint8_t { application, eglretrace };
 
 /// All that decides the picture of a trace on a driver. It travels whole from the manifest or the command line to the
 /// driver and into the result, and is compared whole.
@@ -17,11 +21,18 @@ struct ReplaySpec {
   std::optional<int> window_samples;  ///< In place of what the trace asks for.
   bool coherent_as_flush = false;     ///< Persistent explicit-flush maps act as coherent.
   bool single_thread = false;  ///< All traced threads share one current context, as in `eglretrace --singlethread`.
-  std::string replayer;        ///< Empty picks by the trace's extension.
+  bool eglretrace_windows = false;
+  std::string replayer;  ///< Empty picks by the trace's extension.
+
+  /// For the lists of tools that replay with eglretrace.
+  static ReplaySpec like_eglretrace() { return {.eglretrace_windows = true}; }
+  WindowRules window_rules() const {
+    return eglretrace_windows || single_thread ? WindowRules::eglretrace : WindowRules::application;
+  }
 
   bool operator==(const ReplaySpec&) const = default;
   RETRACE_FIELDS(target_call, width, height, snapshot_window, window_samples, coherent_as_flush, single_thread,
-                 replayer)
+                 eglretrace_windows, replayer)
 };
 
 }  // namespace retrace

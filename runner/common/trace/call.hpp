@@ -72,8 +72,9 @@ struct Signature {
 struct Call {
   CallNumber number = 0;
   std::uint32_t thread = 0;
-  bool fake = false;  ///< Added by the recorder, not made by the application. Fake calls must run too.
+  bool fake = false;        ///< Added by the recorder, not made by the application. Fake calls must run too.
   bool has_result = false;  ///< It tells a result that is null from none.
+  bool unfinished = false;  ///< The recording stopped before it returned.
   const Signature* signature = nullptr;
   std::span<const Value> arguments;
   Value result;

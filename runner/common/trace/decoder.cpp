@@ -113,7 +113,8 @@ inline void TraceReader::Decoder::enter() {
   const Signature& signature = *functions_[known - 1];
   const std::size_t count = signature.parameters.size();
   for (std::size_t i = 0; i < count; ++i) open.arguments[i] = {};
-  open.call = {.number = next_number_++, .thread = thread, .signature = &signature, .arguments = {open.arguments.data(), count}};
+  open.call = {
+      .number = next_number_++, .thread = thread, .signature = &signature, .arguments = {open.arguments.data(), count}};
   read_details();
   pending_.push_back(std::exchange(current_, nullptr));
 }
@@ -155,6 +156,7 @@ const Call* TraceReader::Decoder::next_unreturned() {
   if (pending_.empty()) return nullptr;
   returned_ = pending_.back();
   pending_.pop_back();
+  returned_->call.unfinished = true;
   return &returned_->call;
 }
 

@@ -191,6 +191,8 @@ Command replay_command() {
   command.option("--size", "WxH", options->size, "Fix the window's size (default: it follows the trace)");
   command.option("--window-samples", "N", options->spec.window_samples,
                  "Give the window so many samples (default: as the trace asks)");
+  command.flag("--eglretrace-windows", options->spec.eglretrace_windows,
+               "Size, format and picture windows as eglretrace does, where that is not what the application had");
   command.flag("--coherent-as-flush", options->spec.coherent_as_flush,
                "Treat persistent explicit-flush maps as coherent");
   command.flag("--single-thread", options->spec.single_thread,

@@ -94,6 +94,7 @@ void settle_matrix(const Manifest& manifest, Case& one) {
 void read_cases(const Node& list, Manifest& manifest, bool needs_goldens) {
   Case defaults;
   if (manifest.dialect == Dialect::unversioned) {
+    defaults.spec = ReplaySpec::like_eglretrace();
     defaults.shared.gate = {.metric = Metric::global, .local_check = {.enabled = false}};
   }
   if (const Node* node = manifest.document.root.find("defaults"); node != nullptr && !node->is_null()) {

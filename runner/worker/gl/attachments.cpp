@@ -74,17 +74,31 @@ std::optional<RenderTarget> attached_at(const Context& context, GLenum binding, 
   return target;
 }
 
+GLenum color_format_of(const PixelFormat& format) {
+  if (format.red_bits == 5) return GL_RGB565;
+  if (format.red_bits == 10) return GL_RGB10_A2;
+  return format.alpha_bits > 0 ? GL_RGBA8 : GL_RGB8;
+}
+
+GLenum depth_format_of(const PixelFormat& format) {
+  if (format.stencil_bits > 0) return GL_DEPTH24_STENCIL8;
+  if (format.depth_bits == 16) return GL_DEPTH_COMPONENT16;
+  return format.depth_bits == 32 ? GL_DEPTH_COMPONENT32 : GL_DEPTH_COMPONENT24;
+}
+
 std::vector<RenderTarget> window_targets(const Current& current) {
   if (!current.draw) return {};
   const Drawable& window = *current.draw;
   const bool srgb = window.srgb || current.context->visual.srgb;
-  const auto target = [&](GLenum point, Aspect aspect, GLenum format) {
+  const auto target = [&](GLenum point, Aspect aspect, GLenum internal) {
     return RenderTarget{
-        0, point, aspect, std::max(window.width, 1), std::max(window.height, 1), window.format.samples, format};
+        0, point, aspect, std::max(window.width, 1), std::max(window.height, 1), window.format.samples, internal};
   };
-  return {target(GL_BACK, Aspect::color, srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8),
-          target(GL_DEPTH, Aspect::depth, GL_DEPTH24_STENCIL8),
-          target(GL_STENCIL, Aspect::stencil, GL_DEPTH24_STENCIL8)};
+  const PixelFormat& format = window.format;
+  std::vector targets = {target(GL_BACK, Aspect::color, srgb ? GL_SRGB8_ALPHA8 : color_format_of(format))};
+  if (format.depth_bits > 0) targets.push_back(target(GL_DEPTH, Aspect::depth, depth_format_of(format)));
+  if (format.stencil_bits > 0) targets.push_back(target(GL_STENCIL, Aspect::stencil, GL_DEPTH24_STENCIL8));
+  return targets;
 }
 
 }  // namespace

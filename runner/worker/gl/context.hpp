@@ -12,6 +12,7 @@
 #include "gl/binding_points.hpp"
 #include "gl/client_arrays.hpp"
 #include "gl/features.hpp"
+#include "gl/missing_glyphs.hpp"
 #include "gl/names.hpp"
 #include "gl/unrecorded_maps.hpp"
 #include "model/function.hpp"
@@ -51,6 +52,7 @@ struct ShareGroup {
   BindingPoints storage_points;
   AlignedCopies aligned_copies;
   UnrecordedMaps unrecorded_maps;
+  MissingGlyphs missing_glyphs;
 
   /// Decides ObjectClass::program_or_shader.
   ObjectClass settle(ObjectClass object_class, std::uint64_t traced) const {
@@ -69,6 +71,7 @@ struct Context {
 
   PixelFormat format;
   NativeObject native;
+  std::map<void*, NativeObject> helpers;  ///< Contexts of ours that share its objects, by their format.
   Features features;
   std::array<NameMap, kObjectClasses> own_names;
   ClientArrays client_arrays;

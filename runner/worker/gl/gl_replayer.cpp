@@ -10,18 +10,19 @@
 
 namespace retrace {
 
-GlReplayer::GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowGrowths growths,
+GlReplayer::GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowHistory history,
                        std::function<void(const Context&)> on_new_context)
     : system_(system),
       shared_{task.spec, Messages(task.check_every_call),
-              Windows(system, task, std::move(growths),
+              Windows(system, task, std::move(history),
                       {.on_new_context =
                            [this, tell = std::move(on_new_context)](Context& context) {
                              shared_.messages.watch(context);
                              tell(context);
                            },
                        .warn = [this](const std::string& text) { shared_.messages.add("warning", text); }}),
-              Failures(task.find_spoilers)} {}
+              Failures(task.find_spoilers)},
+      window_decoder_(shared_.windows.rules()) {}
 
 void GlReplayer::run(const Call& call) {
   shared_.messages.enter(&call);
@@ -167,7 +168,9 @@ void* GlReplayer::find_entry(const Function& function, const Features& features)
 }
 
 void GlReplayer::run_window_system_call(const Call& call) {
-  shared_.windows.apply(window_decoder_.decode(call));
+  const WindowEvent event = window_decoder_.decode(call);
+  shared_.windows.apply(event);
+  if (const auto* font = std::get_if<window::UseFont>(&event)) note_missing_font(call, *font);
   const auto finish = [this] {
     if (context() != nullptr && !context()->in_begin_end) glFinish();
   };
@@ -185,14 +188,21 @@ void GlReplayer::run_window_system_call(const Call& call) {
   }
 }
 
-/// The answer comes too late to choose the window by, but it explains why every edge differs.
+void GlReplayer::note_missing_font(const Call& call, const window::UseFont& font) {
+  if (context() == nullptr || context()->group->missing_glyphs.were_recorded(call)) return;
+  const std::size_t message = shared_.messages.add(
+      "warning", "the trace does not hold the glyphs of this font, so text that is drawn with it is missing");
+  context()->group->missing_glyphs.add(font, message);
+}
+
+/// eglretrace's rules ignore the answer, but it explains why every edge differs.
 void GlReplayer::compare_samples(const Call& call) {
   if (call[0].integer() != GL_SAMPLES || call[1].items().empty()) return;
   const Current& current = shared_.windows.current();
   const std::int64_t recorded = call[1].items()[0].integer();
   if (recorded < 2 || !current.draw || current.context->visual.samples > 0 || current.context->in_begin_end) return;
   if (bound_draw_framebuffer(current.context->features) != 0) return;
-  if (current.context->visual.told_samples == 0) shared_.windows.warn_of_lost_samples(recorded);
+  if (current.context->visual.lost_samples == 0) shared_.windows.warn_of_lost_samples(recorded);
 }
 
 void GlReplayer::copy_memory(const Call& call) {

@@ -14,7 +14,7 @@ namespace retrace {
 class GlReplayer {
  public:
   /// The first two must outlive it.
-  GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowGrowths growths,
+  GlReplayer(const WindowSystem& system, const ReplayTask& task, WindowHistory history,
              std::function<void(const Context&)> on_new_context);
 
   /// Calls may come in any order, be left out, or run again, but must all be of one TraceReader.
@@ -25,6 +25,8 @@ class GlReplayer {
 
   /// Null for a call that is not of GL itself.
   const Function* function_of(const Call& call);
+
+  window::Swap swap_of(const Call& call) const { return window_decoder_.swap_of(call); }
 
   Windows& windows() { return shared_.windows; }
   Messages& messages() { return shared_.messages; }
@@ -63,6 +65,7 @@ class GlReplayer {
   Binding settle(const Call& call);
   void* find_entry(const Function& function, const Features& features) const;
   void run_window_system_call(const Call& call);
+  void note_missing_font(const Call& call, const window::UseFont& font);
   void compare_samples(const Call& call);
   void copy_memory(const Call& call);
   void allocate_memory(const Call& call);

@@ -3,6 +3,7 @@
 namespace retrace {
 
 Handlers::Handlers() {
+  add_accumulation_handlers(*this);
   add_array_handlers(*this);
   add_binding_handlers(*this);
   add_buffer_handlers(*this);

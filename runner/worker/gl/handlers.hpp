@@ -26,6 +26,7 @@ class Handlers {
 };
 
 // One file each.
+void add_accumulation_handlers(Handlers& handlers);
 void add_array_handlers(Handlers& handlers);
 void add_binding_handlers(Handlers& handlers);
 void add_buffer_handlers(Handlers& handlers);

@@ -23,6 +23,7 @@ void delete_lists(Invocation& call) {
   const auto first = static_cast<std::uint64_t>(call["list"].integer());
   const std::int64_t count = call["range"].integer();
   if (count <= 0) return void(call.invoke());
+  call.context.group->missing_glyphs.forget(first, count);
   const auto& names = lists_of(call).all();
   const auto end = names.lower_bound(first + count);
   for (auto name = names.lower_bound(first); name != end;) {
@@ -39,7 +40,9 @@ void begin_list(Invocation& call) {
   const std::int64_t mode = call["mode"].integer();
   const bool is_valid = call["list"].integer() != 0 && (mode == GL_COMPILE || mode == GL_COMPILE_AND_EXECUTE);
   call.run();
-  if (is_valid && !call.context.is_busy() && call.context.features.is_compatibility()) call.context.list_mode = mode;
+  if (!is_valid || call.context.is_busy() || !call.context.features.is_compatibility()) return;
+  call.context.list_mode = mode;
+  call.context.group->missing_glyphs.begin_list(call.call);
 }
 
 void end_list(Invocation& call) {
@@ -92,6 +95,17 @@ GLuint offset_at(const char* bytes, GLenum type) {
   }
 }
 
+void check_glyphs(Invocation& call, GLuint traced) {
+  const GLenum mode = call.context.list_mode;
+  const auto message = call.context.group->missing_glyphs.call_list(traced, mode != 0);
+  if (message && mode != GL_COMPILE) call.failures.add(*message, call.call);
+}
+
+void call_list(Invocation& call) {
+  check_glyphs(call, static_cast<GLuint>(call.call[0].integer()));
+  replay_draw(call);
+}
+
 void call_lists(Invocation& call) {
   constexpr std::size_t kMostListedOffsets = 256;
   call.prepare();
@@ -112,6 +126,7 @@ void call_lists(Invocation& call) {
   bool moved = false;
   for (std::uint64_t i = 0; i < count; ++i) {
     const GLuint offset = offset_at(bytes + i * bytes_of_type(type), type);
+    check_glyphs(call, traced_base + offset);
     real_offsets[i] = real_list(call, traced_base + offset) - real_base;
     moved |= real_offsets[i] != offset;
     if (gets_base_later && group.listed_offsets.size() < kMostListedOffsets) {
@@ -131,6 +146,7 @@ void add_list_handlers(Handlers& handlers) {
   handlers.add({"glNewList"}, begin_list);
   handlers.add({"glEndList"}, end_list);
   handlers.add({"glListBase"}, set_list_base);
+  handlers.add({"glCallList"}, call_list);
   handlers.add({"glCallLists"}, call_lists);
 }
 

@@ -181,11 +181,11 @@ Pixels read_target(Windows& windows, const RenderTarget& target, const std::opti
   return pixels;
 }
 
-Image take_picture(Windows& windows, const ReplaySpec& spec) {
+Image take_picture(Windows& windows, const ReplaySpec& spec, bool of_window) {
   const Context* context = windows.current().context.get();
   if (context == nullptr) fail("there is no picture: no context is current");
   const OwnCalls own(*context);
-  return read_target(windows, visible_target(windows.current(), spec.snapshot_window)).to_image();
+  return read_target(windows, visible_target(windows.current(), of_window || spec.snapshot_window)).to_image();
 }
 
 }  // namespace retrace

@@ -17,7 +17,7 @@ void use_plain_blits(const Features& features, Restorer& restorer);
 /// not busy, and leaves the state as it finds it. Throws an Error where the driver refuses.
 Pixels read_target(Windows& windows, const RenderTarget& target, const std::optional<Rect>& part = {});
 
-/// The picture of the current context: of its bound draw framebuffer, or if the spec says so, of its window.
-Image take_picture(Windows& windows, const ReplaySpec& spec);
+/// The picture of the current context: of its bound draw framebuffer, or if either says so, of its window.
+Image take_picture(Windows& windows, const ReplaySpec& spec, bool of_window = false);
 
 }  // namespace retrace

@@ -26,7 +26,8 @@ void PictureTaker::reach(const Step& step) {
   for (const bool is_dump : {false, true}) {
     if (stops_.erase({call, is_dump}) == 0) continue;
     player_.replayer().windows().enter_thread(step.call.thread);
-    reached_.push_back({call, is_dump, player_.context(), step.is_swap});
+    reached_.push_back({call, is_dump, player_.context()});
+    if (step.is_swap) reached_.back().swap = player_.replayer().swap_of(step.call);
   }
   send_reached();
 }
@@ -46,15 +47,16 @@ void PictureTaker::send_reached() {
 
 Image PictureTaker::picture(const Wanted& wanted) {
   Windows& windows = player_.replayer().windows();
-  // GLX and WGL let any thread swap a window, also one without a context.
-  const bool borrows = wanted.is_swap && player_.context() == nullptr;
-  if (borrows && player_.follows_plan())
+  if (wanted.swap && player_.context() == nullptr && player_.follows_plan())
     fail("the swap is on a thread without a context, which the plan does not follow");
-  const Current source = borrows ? windows.last_with_window() : windows.current();
+  const Current source = wanted.swap ? windows.prepare_to_show(*wanted.swap) : windows.current();
+  // A framebuffer object that is bound for one window says nothing about another.
+  const bool is_other = wanted.swap && player_.context() != nullptr &&
+                        (!wanted.swap->parts.empty() || source.draw != back_of(windows.current().draw));
   if (source.context && source.context->is_busy())
     fail("there is no picture: another thread is in the middle of drawing it");
   Image image;
-  windows.borrow(source, [&] { image = take_picture(windows, player_.task().spec); });
+  windows.borrow(source, [&] { image = take_picture(windows, player_.task().spec, is_other); });
   return image;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -27,7 +28,7 @@ class PictureTaker : public Observer {
     CallNumber call = 0;
     bool is_dump = false;
     const Context* context = nullptr;  ///< That was current when the call was reached.
-    bool is_swap = false;
+    std::optional<window::Swap> swap;
     bool operator<(const Wanted& other) const { return std::tie(call, is_dump) < std::tie(other.call, other.is_dump); }
   };
 

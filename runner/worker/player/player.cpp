@@ -38,7 +38,7 @@ Player::Player(HostLink& host, const Start& start, const std::function<Preparati
   system_ = open_window_system(start.driver);
   route_own_calls(*system_, start.driver);
   preparation_ = preparing.get();
-  replayer_ = std::make_unique<GlReplayer>(*system_, task_, outline().growths,
+  replayer_ = std::make_unique<GlReplayer>(*system_, task_, outline().windows,
                                            [this](const Context& context) { host_.announce(context); });
 }
 
@@ -69,6 +69,7 @@ void Player::play(const Call& call, std::span<Observer* const> observers) {
             .is_planned = !follows_plan() || preparation_.plan->verdict(call.number) != Plan::Verdict::leave_out};
   frames_ended_ += step.ends_frame ? 1 : 0;
   progress_page().enter(call);
+  replayer_->windows().reach(call);
   for (Observer* observer : observers) observer->before(step);
   if (!step.is_skipped) run(step);
   for (Observer* observer : observers) observer->after(step);

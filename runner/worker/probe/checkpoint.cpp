@@ -73,14 +73,16 @@ bool Checkpoint::leaves_unchanged(const std::vector<Call>& frame) {
   return true;
 }
 
-std::string Checkpoint::obstacle_in(std::span<const Call> frame) {
+std::string Checkpoint::obstacle_in(std::span<const Call> frame, const Windows& windows) {
+  if (windows.has_front_buffers()) return "what is drawn to a front buffer cannot be taken back";
   WindowDecoder decoder;
   for (const Call& call : frame) {
     const WindowEvent event = is_window_system_function(call.name()) ? decoder.decode(call) : window::Nothing{};
-    const bool is_harmless = std::holds_alternative<window::Nothing>(event) ||
-                             std::holds_alternative<window::Swap>(event) ||
-                             std::holds_alternative<window::MakeCurrent>(event);
-    if (!is_harmless) return fmt::format("call {} ({}) cannot be taken back", call.number, call.name());
+    const bool is_harmless =
+        std::holds_alternative<window::Nothing>(event) || std::holds_alternative<window::Swap>(event) ||
+        std::holds_alternative<window::SizeTold>(event) || std::holds_alternative<window::MakeCurrent>(event);
+    if (!is_harmless || call.name() == "glAccum")
+      return fmt::format("call {} ({}) cannot be taken back", call.number, call.name());
   }
   return "";
 }

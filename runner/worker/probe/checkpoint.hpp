@@ -30,7 +30,7 @@ class Checkpoint : public Observer {
   /// Whether these calls give what they would without a checkpoint around them.
   static bool leaves_unchanged(const std::vector<Call>& frame);
   /// Why they cannot be taken back at all; empty if they can.
-  static std::string obstacle_in(std::span<const Call> frame);
+  static std::string obstacle_in(std::span<const Call> frame, const Windows& windows);
 
  private:
   enum class Thing {

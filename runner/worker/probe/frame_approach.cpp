@@ -17,7 +17,7 @@ Preparation prepare_for_frame(const Start& start, FrameBounds& bounds) {
   const ReplayTask& task = start.replay;
   Preparation found{outline_whole(task.trace, task.spec, start.frame.choice.call)};
   bounds = find_frame(task.trace, found.outline, start.frame.choice);
-  found.outline.drop_growth_after(bounds.last);
+  found.outline.windows.drop_sizes_after(bounds.last);
   if (task.fast_forward && bounds.after) {
     PlanRequest request{task.trace, task.spec, found.outline, {bounds.last}};
     request.whole_frame = true;

@@ -54,7 +54,7 @@ std::string LiveFrame::remember(const std::string& key, const std::function<std:
 
 void LiveFrame::open() {
   if (!survey_.is_made)
-    survey_ = {.renders = find_renders(calls()), .fallback_reason = Checkpoint::obstacle_in(calls())};
+    survey_ = {.renders = find_renders(calls()), .fallback_reason = Checkpoint::obstacle_in(calls(), windows())};
   try {
     Checkpoint::work();
   } catch (const Error& crash) {

@@ -218,14 +218,15 @@ PutBack save_window(const Current& current) {
   Restorer restorer;
   bind(restorer, twin, twin);
   restorer.at_end([before = get_integer(GL_RENDERBUFFER_BINDING)] { glBindRenderbuffer(GL_RENDERBUFFER, before); });
-  for (const RenderTarget& target : {targets[0], targets[1]}) {
+  for (const RenderTarget& target : std::span(targets).first(std::min<std::size_t>(targets.size(), 2))) {
     const GLuint renderbuffer = new_object(context, ObjectClass::renderbuffer, glGenRenderbuffers);
     glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
     glRenderbufferStorageMultisample(GL_RENDERBUFFER, target.samples, target.internal_format, target.width,
                                      target.height);
     const bool is_color = target.aspect == RenderTarget::Aspect::color;
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, is_color ? GL_COLOR_ATTACHMENT0 : GL_DEPTH_STENCIL_ATTACHMENT,
-                              GL_RENDERBUFFER, renderbuffer);
+    const GLenum other =
+        target.internal_format == GL_DEPTH24_STENCIL8 ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT;
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, is_color ? GL_COLOR_ATTACHMENT0 : other, GL_RENDERBUFFER, renderbuffer);
   }
   copy(0, twin);
   return [=] { copy(twin, 0); };

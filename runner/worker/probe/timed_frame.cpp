@@ -44,7 +44,8 @@ void TimedFrame::pass_set_up() {
 
 /// Why the frame cannot be looped; empty if it can.
 std::string TimedFrame::try_loop() {
-  if (std::string obstacle = Checkpoint::obstacle_in(calls_); !obstacle.empty()) return obstacle;
+  if (std::string obstacle = Checkpoint::obstacle_in(calls_, player_.replayer().windows()); !obstacle.empty())
+    return obstacle;
   try {
     Checkpoint::work();
     checkpoint_.emplace(player_.replayer());

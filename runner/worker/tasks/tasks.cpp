@@ -24,10 +24,12 @@ void mark_spoilers(Player& player, std::vector<DriverMessage>& messages) {
 
 void take_pictures(HostLink& host, const Start& start) {
   const ReplayTask& task = start.replay;
-  // The usual row names its call and its size, so its trace need be read only once.
-  const bool knows_all =
-      task.spec.width > 0 && task.spec.height > 0 && !task.targets().empty() && !task.fast_forward && !task.time_frames;
-  Player player(host, start, [&] { return knows_all ? Preparation{{task.targets()}} : prepare_for_targets(task); });
+  Player player(host, start, [&] {
+    // MobileGL's rows name their call and their size, so their long traces need be read only once.
+    const auto outline =
+        task.fast_forward || task.time_frames ? std::nullopt : outline_unread(task.spec, task.targets());
+    return outline ? Preparation{*outline} : prepare_for_targets(task);
+  });
   DrawAuditor auditor(task);
   PictureTaker pictures(host, player);
   FrameTimer timer(player, pictures);

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <vector>
 
-#include "model/window_sizes.hpp"
+#include "model/window_history.hpp"
 #include "window/egl_platform.hpp"
 #include "window/window_system.hpp"
 
@@ -24,7 +25,7 @@ class Egl : public WindowSystem {
   ~Egl() override { eglTerminate(display_); }
 
   void* find_function(const char* name) const override { return library_.find(name); }
-  PixelFormat choose_format(const Profile& profile, int samples) const override;
+  PixelFormat choose_format(const Profile& profile, const Visual& visual) const override;
   bool has_srgb_surfaces(const PixelFormat& format) const override;
   NativeObject create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                               bool debug) const override;
@@ -47,29 +48,34 @@ int Egl::attribute_of(EGLConfig config, EGLint attribute) const {
   return value;
 }
 
-PixelFormat Egl::choose_format(const Profile& profile, int samples) const {
+PixelFormat Egl::choose_format(const Profile& profile, const Visual& visual) const {
   const EGLint api = !profile.es ? EGL_OPENGL_BIT : profile.major < 2 ? EGL_OPENGL_ES_BIT : EGL_OPENGL_ES2_BIT;
+  const EGLint color = std::min(visual.red_bits, 8);
   // clang-format off
   const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, api,
-                           EGL_RED_SIZE, 8, EGL_GREEN_SIZE, 8, EGL_BLUE_SIZE, 8, EGL_ALPHA_SIZE, 8,
-                           EGL_DEPTH_SIZE, 24, EGL_STENCIL_SIZE, 8, EGL_NONE};
+                           EGL_RED_SIZE, color, EGL_GREEN_SIZE, color, EGL_BLUE_SIZE, color,
+                           EGL_ALPHA_SIZE, std::min(visual.alpha_bits, 8), EGL_DEPTH_SIZE, std::min(visual.depth_bits, 24),
+                           EGL_STENCIL_SIZE, std::min(visual.stencil_bits, 8), EGL_NONE};
   // clang-format on
   std::vector<EGLConfig> configs(1024);
   EGLint count = 0;
   if (eglChooseConfig(display_, wanted, configs.data(), static_cast<EGLint>(configs.size()), &count) != EGL_TRUE ||
       count <= 0) {
-    fail("the driver has no RGBA8 pbuffer with depth and stencil for {}", name_of(profile));
+    fail("the driver has no pbuffer with the colour, depth and stencil that the window needs in {}", name_of(profile));
+  }
+  std::vector<PixelFormat> formats;
+  for (EGLConfig config : std::span(configs).first(count)) {
+    formats.push_back({config, attribute_of(config, EGL_SAMPLES), attribute_of(config, EGL_RED_SIZE),
+                       attribute_of(config, EGL_ALPHA_SIZE), attribute_of(config, EGL_DEPTH_SIZE),
+                       attribute_of(config, EGL_STENCIL_SIZE)});
   }
   // EGL puts deeper colours first, and they would round differently.
-  const auto unfitness = [&](EGLConfig config) {
-    const int extra_samples = attribute_of(config, EGL_SAMPLES) - samples;
-    return std::tuple(attribute_of(config, EGL_RED_SIZE), extra_samples < 0, std::abs(extra_samples),
-                      attribute_of(config, EGL_DEPTH_SIZE));
-  };
-  EGLConfig best = *std::min_element(configs.begin(), configs.begin() + count, [&](EGLConfig left, EGLConfig right) {
-    return unfitness(left) < unfitness(right);
+  return std::ranges::min(formats, {}, [&](const PixelFormat& format) {
+    const int extra_samples = format.samples - visual.samples;
+    return std::tuple(format.alpha_bits > 0 && visual.alpha_bits == 0, std::abs(format.red_bits - visual.red_bits),
+                      extra_samples < 0, std::abs(extra_samples), std::abs(format.depth_bits - visual.depth_bits),
+                      format.stencil_bits);
   });
-  return {best, attribute_of(best, EGL_SAMPLES)};
 }
 
 /// Mesa 25 and 26 name the extension, and have sRGB for windows only.

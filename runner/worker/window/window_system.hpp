@@ -15,6 +15,10 @@ using NativeObject = std::shared_ptr<void>;
 struct PixelFormat {
   void* native = nullptr;
   int samples = 0;
+  int red_bits = 0;
+  int alpha_bits = 0;
+  int depth_bits = 0;
+  int stencil_bits = 0;
   bool operator==(const PixelFormat&) const = default;
 };
 
@@ -27,8 +31,8 @@ class WindowSystem {
   /// A GL function of the driver; null where it has none.
   virtual void* find_function(const char* name) const = 0;
 
-  /// RGBA8 with 24 bits of depth and 8 of stencil, and as near to `samples` as the driver has.
-  virtual PixelFormat choose_format(const Profile& profile, int samples) const = 0;
+  /// One with each buffer that `visual` has, and otherwise as near to it as the driver has.
+  virtual PixelFormat choose_format(const Profile& profile, const Visual& visual) const = 0;
   virtual bool has_srgb_surfaces(const PixelFormat& format) const = 0;
   virtual NativeObject create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                                       bool debug) const = 0;

@@ -32,7 +32,7 @@ std::string environment_lines() {
   for (const char* name : {"GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE", "LIBGL_ALWAYS_SOFTWARE", "mesa_glthread"}) {
     if (const auto value = environment_variable(name)) lines += fmt::format("    {}: {}\n", name, yaml_scalar(*value));
   }
-  return lines.empty() ? "" : "defaults:\n  env:\n" + lines;
+  return lines.empty() ? "" : "  env:\n" + lines;
 }
 
 std::string case_lines(const Row& row, const Result& result, const fs::path& fixture_root) {
@@ -113,7 +113,8 @@ std::vector<Result> convert_traces_yml(const Conversion& conversion, RunObserver
   const std::string& device = rows.front().expected.checksum_device;
   const fs::path fixture_root = db_folder_of(rows.front());
   std::string text = fmt::format(
-      "# From {}, for the device {}.\n{}version: 1\nfixture_root: {}\ngolden_root: {}\n{}cases:\n",
+      "# From {}, for the device {}.\n{}version: 1\nfixture_root: {}\ngolden_root: {}\n"
+      "defaults:\n  eglretrace_windows: true  # As for the checksums.\n{}cases:\n",
       yaml_scalar(conversion.traces_yml.filename()), yaml_scalar(device),
       is_unchecked ? "# The goldens are one driver's pictures, and were not held against the list's checksums.\n" : "",
       yaml_scalar(fs::proximate(fixture_root, folder)), yaml_scalar(fs::proximate(goldens, folder)),

@@ -34,7 +34,7 @@ void refuse_angle_trace(const fs::path& trace) {
 
 ReplaySpec piglit_spec(const fs::path& trace, const ToolSettings& settings, const Strings& replay_arguments) {
   refuse_angle_trace(trace);
-  ReplaySpec spec;
+  ReplaySpec spec = ReplaySpec::like_eglretrace();
   if (trace.extension().string().starts_with(".trace")) {  // piglit gives them to apitrace's programs alone.
     Strings words;
     std::istringstream options(settings.piglit_setting("options").value_or(""));
