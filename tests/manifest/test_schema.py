@@ -28,7 +28,7 @@ CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.t
         "ci": True, "ci_backends": ["DirectGLES"], "verify": False, "split": False, "derived_from": "b",
         "backend_overrides": {"DirectGLES": PER_BACKEND}, "coherent_as_flush": True, "ssim_metric": "global",
         "avoid_angle_llvmpipe_explicit_lod_bias": True, "labels": ["slow"], "lanes": [], "snapshot_from": "window",
-        "window_samples": 4,
+        "window_samples": 4, "eglretrace_windows": True,
         "fast_forward": True, "replayer": "retrace", "download_url": "file:///a.tgz", "sha256": "a" * 64}
 TARGETS = [{"call": 7, "golden": "b.png", "alternate_golden": "c.png"}]
 WITH_TARGETS = {"name": "b", "trace_file": "b.trace", "targets": TARGETS}
