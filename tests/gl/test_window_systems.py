@@ -214,13 +214,13 @@ def test_a_target_that_finishes_after_a_later_call():
                  gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)), (32, 32)),
     (lambda gl: (gl.framebuffer(gl.texture(8, 8)), gl.glBindFramebuffer(GL.DRAW_FRAMEBUFFER, 0),
                  gl.glBlitFramebuffer(0, 0, 8, 8, 0, 50, 90, 0, GL.COLOR_BUFFER_BIT, GL.NEAREST)), (90, 50))])
-def test_the_window_grows_with_viewport_0_and_with_blits(grow, size):
+def test_by_eglretraces_rules_the_window_grows_with_viewport_0_and_with_blits(grow, size):
     gl = GlxScript()
     gl.make_current(gl.create_context())
     grow(gl)
     gl.glEnable(GL.SCISSOR_TEST)
     gl.clear(*rgba(GREEN))
-    shot = shoot(gl)
+    shot = shoot(gl, "--eglretrace-windows")
     assert (shot.picture.size, shot.colors) == (size, {GREEN})
 
 
@@ -232,10 +232,13 @@ def test_a_pbuffer_keeps_its_size(size, picture_size):
     assert shoot(gl).picture.size == picture_size
 
 
-def test_a_window_past_the_limit_is_refused():
-    gl = GlScript()
+@pytest.mark.parametrize("options", [[], ["--eglretrace-windows"]])
+def test_a_window_past_the_limit_is_refused(options):
+    gl = GlxScript()
+    gl.make_current(gl.create_context())
     gl.glViewport(0, 0, 1 << 20, 64)
-    assert "a window of 1048576x64 is past the limit" in complaint(gl)
+    paint(gl, RED)
+    assert "a window of 1048576x64 is past the limit" in complaint(gl, *options)
 
 
 def test_a_new_window_is_black_whatever_its_memory_held_and_the_state_stays():
@@ -266,13 +269,13 @@ def test_a_wgl_pbuffer_becomes_a_texture():
 
 def glx_by_attribute(key, value):
     gl = GlxScript()
-    gl.enter_window(gl.create_context(gl.choose_config(key, value)))
+    gl.enter_window(gl.create_context(gl.choose_config(11, 8, key, value)))
     return gl
 
 
 def glx_by_visual(key, value):
     gl = GlxScript()
-    visual = gl.system("glXChooseVisual", gl.visual(), gl.DISPLAY, 0, [4, 5, key, value, 0])
+    visual = gl.system("glXChooseVisual", gl.visual(), gl.DISPLAY, 0, [4, 5, 11, 8, key, value, 0])
     gl.enter_window(gl.system("glXCreateContext", gl.handle(), gl.DISPLAY, visual, None, 1))
     return gl
 
@@ -362,12 +365,13 @@ def test_a_multisampled_window_has_smooth_edges(window, key):
 
 @pytest.mark.parametrize("window, key", [(glx_by_query, GLX_SAMPLES), (wgl_by_query, WGL_SAMPLES),
                                          (egl_by_query, EGL_SAMPLES)])
-def test_samples_of_a_configuration_that_the_application_picked_itself_are_reported_and_can_be_had(window, key):
+def test_samples_of_a_configuration_that_the_application_picked_itself_are_followed(window, key):
     assert len(shoot(slanted_edge(window(key, 0))).colors) == 2
     gl = slanted_edge(window(key, 4))
-    shot = shoot(gl, quiet=False)
+    assert len(shoot(gl).colors) > 2
+    shot = shoot(gl, "--eglretrace-windows", quiet=False)
     assert len(shot.colors) == 2 and "`window_samples: 4`" in shot.messages("warning")[0][1]
-    assert len(shoot(gl, "--window-samples", 4).colors) > 2
+    assert len(shoot(gl, "--eglretrace-windows", "--window-samples", 4).colors) > 2
 
 
 def test_window_samples_of_a_case_overrides_the_trace():
@@ -391,10 +395,10 @@ def test_more_samples_than_the_driver_has_are_reported(backend):
     assert "recorded with 64 samples, and this driver offers" in shot.messages("warning")[0][1]
 
 
-def test_samples_that_the_application_never_asked_for_are_reported():
+def test_samples_that_eglretraces_rules_leave_out_are_reported():
     gl = GlScript()
     asked = gl.glGetIntegerv(GL.SAMPLES, [8])
-    [(call, text)] = shoot(gl, quiet=False).messages("warning")
+    [(call, text)] = shoot(gl, "--eglretrace-windows", quiet=False).messages("warning")
     assert call == asked and "had 8 samples in the recording" in text
 
 

@@ -3,6 +3,7 @@ from collections import namedtuple
 
 from PIL import Image
 
+from support.fast_forward import assert_same_picture
 from support.fault_layer import replay
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
@@ -35,6 +36,12 @@ def shoot(gl, *options, call=None, quiet=True):
     assert not quiet or account["messages"] == []
     with Image.open("out.png") as picture:
         return Shot(picture.convert("RGB"), account)
+
+
+def last_frame(gl, *options, quiet=True):
+    """The picture of the last frame, which must be the same with and without fast-forward."""
+    account, picture = assert_same_picture(gl.save("script.trace"), *options, may_have_errors=not quiet)
+    return Shot(picture, account)
 
 
 def complaint(gl, *options):

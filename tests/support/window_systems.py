@@ -73,8 +73,8 @@ class WglScript(BareScript):
         self._current[self.thread] = context
         self.system("wglMakeCurrent", 1, drawable if context else None, context)
 
-    def swap(self):
-        self.system("wglSwapBuffers", 1, self.DEVICE)
+    def swap(self, drawable=DEVICE):
+        self.system("wglSwapBuffers", 1, drawable)
         return self.last_call
 
 
@@ -89,6 +89,33 @@ class CglScript(BareScript):
         self._current[self.thread] = context
         self.system("CGLSetCurrentContext", 0, context)
 
-    def swap(self):
-        self.system("CGLFlushDrawable", 0, self._current[self.thread])
+    def swap(self, context=None):
+        self.system("CGLFlushDrawable", 0, context or self._current[self.thread])
         return self.last_call
+
+
+class EglScript(BareScript):
+    def __init__(self, api="compat"):
+        super().__init__(api)
+        self.surface = self.create_surface()
+
+
+def open_window(script, width=64, height=64):
+    """A script of this class, with a context that is current in a window."""
+    gl = script()
+    gl.context = gl.enter_window(gl.create_context(), width, height)
+    return gl
+
+
+def switch_to_new_window(gl):
+    """Makes `gl.context` current in another window, for which a recorder adds no viewport. Returns its handle."""
+    if isinstance(gl, CglScript):
+        window = gl.handle().address
+        gl.system("CGLSetSurface", 0, gl.context, 1, 2, window)
+    else:
+        window = gl.create_surface() if isinstance(gl, EglScript) else gl.handle()
+        gl.make_current(gl.context, window)
+    return window
+
+
+SYSTEMS = [GlxScript, EglScript, WglScript, CglScript]
