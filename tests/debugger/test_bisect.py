@@ -52,7 +52,7 @@ def show_texture(gl, texture):
 @pytest.mark.parametrize("fault, number", [("drop", 1), ("tint", 5), ("drop", 9)])
 def test_the_draw_is_named_in_any_frame(fault, number):
     draws, _ = write_stripes(frames=3)
-    found = bisect("stripes.trace", f"{fault}:{number}")
+    found = bisect("stripes.trace", f"{fault}:{number}", "--all-renders")
     frame, stripe = divmod(number - 1, 3)
     assert (found["status"], found["call"], found["function"]) == ("differs", draws[number - 1], "glDrawArrays")
     assert (found["frame"], found["index"], found["output"]) == (frame, stripe + 1, "color0 of the window")
@@ -124,7 +124,7 @@ def test_alpha_counts_in_a_texture_and_not_in_the_window():
     gl.framebuffer(gl.texture(64, 64))
     call = gl.quad()
     gl.swap()
-    found = bisect(gl, "edit:0.875=0.25")
+    found = bisect(gl, "edit:0.875=0.25", "--all-renders")
     assert (found["call"], found["note"]) == (call, "the pictures show alpha")
 
 
@@ -292,7 +292,7 @@ def test_noise_is_no_difference_until_the_user_says_so():
     gl.program("out vec4 result; void main() { result = vec4(0.5); }")
     call = gl.quad()
     gl.swap()
-    assert bisect(gl, "edit:0.5);=0.508);", status=0)["message"] == "No difference beyond noise in 1 render."
+    assert bisect(gl, "edit:0.5);=0.508);", status=0)["message"].startswith("No difference beyond noise in 1 render")
     for options in ["--exact"], ["--tolerance", "1"]:
         assert bisect(gl, "edit:0.5);=0.508);", *options)["call"] == call
 
@@ -305,6 +305,43 @@ def test_a_case_lends_its_crop_and_its_target(tmp_path):
         bisect(project.manifest, f"drop:{number}", "--case", "stripes", status=status)
 
 
+def loading_screen():
+    """Frame 0 shows a texture that was never filled, and leaves its depth in the window. Frame 1 covers its colour."""
+    gl = GlScript()
+    gl.clear()
+    gl.texture(64, 64)
+    gl.glEnable(GL.DEPTH_TEST)
+    gl.program("uniform sampler2D image; out vec4 result;"
+               "void main() { result = texture(image, vec2(0.5)); gl_FragDepth = result.r; }")
+    loading = gl.quad()
+    gl.swap()
+    gl.glDisable(GL.DEPTH_TEST)
+    gl.glClear(GL.COLOR_BUFFER_BIT)
+    draws = [gl.colored_quad(RED_QUAD, left, -1, left + 1, 0) for left in (-1, 0)]
+    gl.swap()
+    return gl, loading, draws
+
+
+def test_a_loading_pass_that_cannot_reach_the_picture_is_passed_over():
+    gl, loading, draws = loading_screen()
+    assert bisect(gl, "junk", "--all-renders")["pass"]["last"] == loading
+    assert bisect(gl, "junk", status=0)["message"].endswith("beyond noise in 3 renders that can reach the picture.")
+    found = bisect(gl, "junk,drop:3")  # The layer counts the loading draw, so every call has run.
+    assert (found["status"], found["call"], found["fast_forwarded"]) == ("differs", draws[1], False)
+
+
+def test_a_clear_that_the_driver_refuses_brings_earlier_renders_back():
+    gl = GlScript()
+    gl.clear()
+    call = gl.colored_quad(RED_QUAD, -1, -1, 0, 0)
+    gl.swap()
+    gl.glClear(GL.COLOR_BUFFER_BIT)
+    gl.swap()
+    assert bisect(gl, "drop:1", status=0)["renders"] == 1
+    found = bisect(gl, "drop:1,refuse_clear:2")
+    assert (found["call"], found["all_renders"]) == (call, True)
+
+
 def test_the_search_goes_on_from_a_call_or_keeps_to_what_reaches_the_picture():
     gl = GlScript()
     gl.program("out vec4 result; void main() { result = vec4(0.875); }")
@@ -313,7 +350,8 @@ def test_the_search_goes_on_from_a_call_or_keeps_to_what_reaches_the_picture():
         gl.clear()
         draws.append(gl.quad(frame / 2 - 1, -1, frame / 2 - 0.5, 1))
         gl.swap()
-    for options, frame in ([], 0), (["--from-call", draws[0] + 1], 1), (["--fast-forward"], 3):
+    for options, frame in ((["--all-renders"], 0), (["--all-renders", "--from-call", draws[0] + 1], 1), ([], 3),
+                           (["--fast-forward"], 3)):
         found = bisect(gl, "edit:0.875=0.25", *options)
         assert (found["call"], found["frame"], found["index"]) == (draws[frame], frame, 1)
     assert "no render to compare" in bisect(gl, "renumber", "--from-call", 10 ** 6)["message"]
@@ -330,7 +368,7 @@ def test_a_long_trace_is_read_back_once_a_pass_and_drawn_once():
     gl.program("out vec4 result; void main() { result = vec4(0.875); }")
     call = gl.quad()
     gl.swap()
-    assert bisect(gl, "edit:0.875=0.25,calls:calls.txt")["call"] == call
+    assert bisect(gl, "edit:0.875=0.25,calls:calls.txt", "--all-renders")["call"] == call
     calls = Path("calls.txt").read_text().split()
     assert calls.count("glReadPixels") < 30 and calls.count("glDrawArrays") < 1100
 
@@ -393,6 +431,7 @@ def test_a_side_must_prove_itself_and_reach_the_target():
     (["--bad", VULKAN, "--exact", "--tolerance", "3"], "--exact tolerates nothing"),
     (["--bad", VULKAN, "--min-patch", "0"], "--min-patch must be 1 or more"),
     (["--bad", VULKAN, "--full-replay", "--fast-forward"], "not both"),
+    (["--bad", VULKAN, "--all-renders", "--fast-forward"], "--all-renders needs all renders to run"),
     (["--bad", VULKAN, "--lane", "spawn"], "both sides need a helper"),
 ])
 def test_options_that_cannot_be_used(options, complaint):
@@ -445,7 +484,7 @@ def test_a_window_that_outlives_its_first_context():
 
 
 @needs_corpus
-@pytest.mark.parametrize("options, call", [([], 66882), (["--fast-forward"], 72801)])
+@pytest.mark.parametrize("options, call", [(["--all-renders"], 66882), ([], 72801), (["--fast-forward"], 72801)])
 def test_neverball(options, call):
     """The call is the first draw that runs with the texture bound: in frame 0, or in the first frame that is kept."""
     found = bisect(CORPUS / "gl4es" / "trace_cases.json", "tint_texture:54", "--case", "neverball", *options)

@@ -96,6 +96,11 @@ void read_pixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format,
   call_system("glReadPixels", x, y, width, height, format, type, pixels);
 }
 
+void refusing_clear(GLbitfield mask) {
+  static int clears = 0;
+  call_system("glClear", fault("refuse_clear") == std::to_string(++clears) ? mask | 1 : mask);
+}
+
 GLuint create_shader_program(GLenum type, GLsizei count, const GLchar* const* strings) {
   look_for_explicit_locations(count, strings, nullptr);
   return call_system<GLuint>("glCreateShaderProgramv", type, count, strings);
@@ -142,6 +147,7 @@ void* hook_for(const char* name) {
       {"strict_flush", "glFlushMappedNamedBufferRange", address(&flush_range<true>)},
       {"edit", "glShaderSource", address(edited_shader_source)},
       {"stale", "glReadPixels", address(read_pixels)},
+      {"refuse_clear", "glClear", address(refusing_clear)},
       {"junk", "glTexImage2D", address(texture_with_junk)},
       {"renumber", "glShaderSource", address(shader_source)},
       {"renumber", "glCreateShaderProgramv", address(create_shader_program)},

@@ -66,10 +66,11 @@ class PassWatcher : public Observer {
   }
 
   bool has_reached_target() const { return has_reached_target_; }
+  /// For a search that found nothing: throws if it may have passed over a render that reaches the picture after all.
   void check_reach() const {
     if (refused_) throw FailedUnderPlan({*refused_, "the driver refused it, so more renders may reach the picture"});
   }
-  bool is_done() const { return refused_ || is_past_pass_ || (has_reached_target_ && !is_busy()); }
+  bool is_done() const { return is_past_pass_ || (has_reached_target_ && !is_busy()); }
 
   void end_pass() {
     if (!pass_ || is_busy()) return;
@@ -210,8 +211,8 @@ void replay_for_bisect(HostLink& host, const Start& start) {
   Player player(host, start, [&] { return prepare_for_bisect(start.replay, start.stops, reach); });
   PassWatcher watcher(host, player, start.stops, reach);
   if (player.play(std::array<Observer*, 1>{&watcher}, [&] { return watcher.is_done(); })) {
-    watcher.check_reach();
     watcher.end_pass();
+    if (!start.stops.within) watcher.check_reach();
   } else if (!watcher.has_reached_target()) {
     fail_at({.file = start.replay.trace}, "the target call {} is not in the trace", player.outline().targets.back());
   }
