@@ -71,7 +71,7 @@ def test_skip_drops_a_trace_however_the_file_was_saved(encoding):
     ("sysmem = 100", "sysmem = -1", "traces.toml:16: sysmem must be"),
     ('path = "c.trace"', "path = c.trace", "traces.toml:22: not TOML"),
     ('path = "c.trace"', 'path = "./b.trace"', "./b.trace is listed twice for the device soft"),
-    ("[[traces]]", "[[cases]]", "a manifest is YAML or JSON"),
+    ("[devices]", "[cases]", "a manifest is YAML or JSON"),
 ])
 def test_a_fault_is_named_with_its_line(old, new, complaint):
     Path("traces.toml").write_text(LIST.replace(old, new))
