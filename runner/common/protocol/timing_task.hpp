@@ -28,8 +28,9 @@ struct FrameReady {
 struct TimeFrame {
   bool on_gpu = false;  ///< By the GPU's timer, and not by the processor time of the driver's process.
   int runs = 1;
+  std::size_t core = 0;  ///< For processor time, all threads move to this core, counted round those that are allowed.
 
-  RETRACE_FIELDS(on_gpu, runs)
+  RETRACE_FIELDS(on_gpu, runs, core)
 };
 
 struct FrameTime {

@@ -1,23 +1,14 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "driver/replay.hpp"
 #include "driver/statistics.hpp"
 
 namespace retrace {
-
-enum class FrameClock { automatic, processor, gpu };
-
-struct SpeedRules {
-  double limit = 1.05;  ///< The greatest ratio of new to base that is allowed.
-  double risk = 0.05;   ///< The chance that the interval misses the true ratio.
-  Seconds budget{60};   ///< No round starts after it.
-  FrameClock clock = FrameClock::automatic;
-};
 
 /// A trace's target frame on two drivers. Pairs of figures hold the base's and then the new side's.
 struct Speed {
@@ -36,13 +27,10 @@ struct Speed {
                  peak_bytes)
 };
 
-/// Why this replay's frames cannot be timed; empty if they can.
-std::string obstacle_to_timing(const ReplayJob& job);
+/// "+10.3%" for a ratio of 1.103.
+std::string percent_text(double ratio);
 
-/// Times the target frame in rounds, until the ratio is settled or the budget is spent. A round is a fresh process on
-/// each side, since one process keeps its luck with memory for life; within it the sides take turns.
-/// With `no_loop_because`, each process runs the frame once. Throws an Error that names the side if a replay fails.
-Speed compare_speed(const ReplayJob& base, const ReplayJob& changed, const SpeedRules& rules,
-                    const std::string& no_loop_because = {});
+/// "its time is +10.3% (+8.9% to +11.7%), and +5.0% is allowed".
+std::string speed_text(const Speed& speed);
 
 }  // namespace retrace

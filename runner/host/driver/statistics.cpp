@@ -47,6 +47,12 @@ Summary summarize(std::span<const double> samples) {
   return {mean_of(sorted), percentile(sorted, 0.5), percentile(sorted, 0.95)};
 }
 
+double interquartile_mean(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const std::size_t quarter = samples.size() / 4;
+  return mean_of(std::span(samples).subspan(quarter, samples.size() - 2 * quarter));
+}
+
 Ratio paired_ratio(std::span<const double> first, std::span<const double> second) {
   const std::size_t pairs = first.size();
   std::vector<double> logarithms(pairs);

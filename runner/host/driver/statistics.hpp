@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "base/json_fwd.hpp"
 
@@ -15,6 +16,9 @@ struct Summary {
 
 /// Percentiles lie between the two nearest samples. There must be at least one.
 Summary summarize(std::span<const double> samples);
+
+/// The mean of the middle half, or of all where there are under four. There must be at least one.
+double interquartile_mean(std::vector<double> samples);
 
 /// A ratio with its confidence interval.
 struct Ratio {
