@@ -44,7 +44,7 @@ int add_trace(NewCase& new_case, const AddOptions& options, const fs::path& trac
     return kExitFailed;
   }
   new_case.commit();
-  fmt::print("{}\n{}", terminal_summary(results, screen_of(stdout)), printable(table_of_changes(results)));
+  fmt::print("{}\n{}", terminal_summary({.results = results}, screen_of(stdout)), printable(table_of_changes(results)));
   for (const Result& result : results) {
     if (!result.change || !is_flat(read_png(result.change->file), result.gate.crop)) continue;
     fmt::print("{} is one flat colour; another --frame or --call may show more.\n", result.change->file);

@@ -10,6 +10,7 @@ Command retrace_program() {
                   .examples = {"retrace run cases.yaml", "retrace replay game.trace -o frame.png"}};
   std::vector<Command>& commands = program.subcommands;
   commands.push_back(run_command());
+  commands.push_back(compare_command());
   commands.push_back(cases_command());
   commands.push_back(hints_command());
   commands.push_back(approve_command());

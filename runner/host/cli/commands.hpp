@@ -20,6 +20,7 @@ Command frames_command();
 Command audit_command();
 Command report_command();
 Command cache_command();
+Command compare_command();
 Command completion_command();
 Command convert_command();
 Command diff_command();

@@ -17,6 +17,7 @@ namespace {
 
 struct ReportArguments {
   std::vector<fs::path> outputs;
+  std::vector<fs::path> baselines;
   fs::path html;
   fs::path junit;
   fs::path markdown;
@@ -42,6 +43,11 @@ std::optional<std::vector<Row>> expected_rows(const ReportArguments& arguments) 
 int write_reports(const ReportArguments& arguments) {
   Report report = merge_outputs(arguments.outputs, expected_rows(arguments));
   report.title = arguments.title;
+  for (const fs::path& baseline : arguments.baselines) {
+    if (std::error_code absent; fs::equivalent(baseline, arguments.outputs.front(), absent))
+      fail_at({baseline}, "is the new run itself, and cannot be its baseline");
+  }
+  if (!arguments.baselines.empty()) report.changes = changes_since(arguments.baselines, report.results);
   if (!arguments.root.empty()) make_paths_relative(report, arguments.root);
 
   if (!arguments.junit.empty()) write_file(arguments.junit, junit_xml(report));
@@ -49,7 +55,7 @@ int write_reports(const ReportArguments& arguments) {
   const fs::path html = arguments.html.empty() ? arguments.outputs.front() / "report.html" : arguments.html;
   const auto overflow = write_html_report(report, html, arguments.embed_mebibytes);
 
-  fmt::print("{}", terminal_summary(report.results, screen_of(stdout), !arguments.quiet));
+  fmt::print("{}", terminal_summary(report, screen_of(stdout), !arguments.quiet));
   for (const std::string& note : report.notes) fmt::print("{}\n", one_line(note));
   fmt::print("Report: {}\n", one_line(html.native()));
   if (overflow) fmt::print("Keep {} beside it: it holds the pictures that did not fit\n", one_line(overflow->native()));
@@ -62,10 +68,12 @@ Command report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
   Command command{.name = "report",
                   .summary = "Merge output folders into an HTML report, JUnit XML and a Markdown summary",
-                  .examples = {"retrace report retrace-results",
+                  .examples = {"retrace report retrace-results", "retrace report today --baseline yesterday",
                                "retrace report shard-* --manifest cases.yaml -o report.html --junit junit.xml"},
                   .run = [arguments] { return write_reports(*arguments); }};
   command.positional("OUTPUT", arguments->outputs, "The output folders of a run or of its shards").required();
+  command.option("--baseline", "DIR", arguments->baselines,
+                 "Tell what has changed since this run; with several, also each row's history");
   command.option("-o,--output", "FILE", arguments->html, "The HTML report (default: report.html in the first folder)");
   command.option("--junit", "FILE", arguments->junit, "Also write JUnit XML");
   command.option("--markdown", "FILE", arguments->markdown, "Also write a Markdown summary");

@@ -75,7 +75,7 @@ int run_manifest(const RunRequest& request) {
     results = suite.run_rows(rows, request.jobs, progress);
   }
   print_lost_remotes(results);
-  fmt::print("{}", terminal_summary(results, screen_of(stdout)));
+  fmt::print("{}", terminal_summary({.results = results}, screen_of(stdout)));
   if (options.update) fmt::print("\n{}", table_of_changes(results));
   if (request.git_bisect) return status_for_git_bisect(results);
   return is_green(results) ? kExitPassed : kExitFailed;

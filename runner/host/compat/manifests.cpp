@@ -3,6 +3,7 @@
 #include "compat/mesa/piglit_rows.hpp"
 #include "manifest/duration_hints.hpp"
 #include "manifest/manifest.hpp"
+#include "manifest/names.hpp"
 
 namespace retrace {
 namespace {
@@ -33,12 +34,17 @@ Row row_on(const std::vector<Row>& rows, Row row, const std::string& backend, co
   for (const Row& other : rows) {
     if (other.case_name == row.case_name && other.driver.backend == backend && other.driver.lane == lane) return other;
   }
+  std::erase_if(row.labels, [&](const std::string& label) {
+    return label == "retrace" || label == row.driver.backend || label == row.driver.lane;
+  });
   if (row.manifest.empty() || row.expected.checksum) {
     row.driver = preset_driver(backend, lane, choice);
-    return row;
+  } else {
+    const Manifest manifest = Manifest::from(Document::read(row.manifest), false);
+    row.driver = manifest.drivers.driver(backend, lane, choice, manifest.cases.at(row.case_index).on(backend).driver);
   }
-  const Manifest manifest = Manifest::from(Document::read(row.manifest), false);
-  row.driver = manifest.drivers.driver(backend, lane, choice, manifest.cases.at(row.case_index).on(backend).driver);
+  const std::string folder = row.folder.parent_path();
+  name_row(row, folder, folder);
   return row;
 }
 

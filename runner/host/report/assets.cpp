@@ -43,6 +43,10 @@ std::string id_of_file(const fs::path& file) {
 
 }  // namespace
 
+Asset baseline_asset(const fs::path& file) {
+  return {"baseline", id_of_file(file), [file] { return data_address(as_compared(file)); }};
+}
+
 std::vector<Asset> assets_in(const fs::path& folder, bool scored) {
   std::vector<Asset> assets;
   if (folder.empty()) return assets;

@@ -18,4 +18,7 @@ struct Asset {
 /// What the folder of a row, an attempt or a target has to show. Only one that was `scored` can have an SSIM map.
 std::vector<Asset> assets_in(const fs::path& folder, bool scored);
 
+/// The picture that a row had in an earlier run. Its role is "baseline".
+Asset baseline_asset(const fs::path& file);
+
 }  // namespace retrace

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/parallel.hpp"
 #include "report/assets.hpp"
+#include "report/findings.hpp"
 #include "report/tally.hpp"
 #include "report/text.hpp"
 #include "report/web.hpp"
@@ -49,10 +50,13 @@ Result attempt_of(const Result& result, std::size_t index) {
 }
 
 /// A row as result.json has it, with each attempt in full, and with the ids of all assets. Those are added to `assets`.
-Json page_row(const Result& result, std::vector<Asset>& assets) {
+Json page_row(const Result& result, const std::optional<Changes>& changes, std::vector<Asset>& assets) {
   const auto add_assets = [&](Json& owner, const fs::path& folder, bool scored) {
     owner["assets"] = Json::object();
-    for (Asset& asset : assets_in(folder, scored)) {
+    std::vector<Asset> own = assets_in(folder, scored);
+    if (changes && changes->old_pictures.contains(folder))
+      own.push_back(baseline_asset(changes->old_pictures.at(folder)));
+    for (Asset& asset : own) {
       owner["assets"][asset.role] = asset.id;
       assets.push_back(std::move(asset));
     }
@@ -66,7 +70,7 @@ Json page_row(const Result& result, std::vector<Asset>& assets) {
     add_assets(row["targets"][index], target_folder(result.folder, target.call.value_or(0)), target.ssim.has_value());
   }
   for (std::size_t index = 0; index < result.attempts.size(); ++index) {
-    row["attempts"][index] = page_row(attempt_of(result, index), assets);
+    row["attempts"][index] = page_row(attempt_of(result, index), changes, assets);
   }
   return row;
 }
@@ -134,12 +138,15 @@ std::optional<fs::path> write_html_report(const Report& report, const fs::path& 
 
   std::vector<Json> rows(report.results.size());
   std::vector<std::vector<Asset>> assets(rows.size());
-  parallel_for(rows.size(), core_count(), [&](std::size_t at) { rows[at] = page_row(report.results[at], assets[at]); });
+  parallel_for(rows.size(), core_count(),
+               [&](std::size_t at) { rows[at] = page_row(report.results[at], report.changes, assets[at]); });
   const std::string notice = notice_of_changes(report.results);
   const Json data = {{"notice", notice},
                      {"renderers", renderers_by(&Result::backend, report.results)},
                      {"title", report.title},
                      {"notes", report.notes},
+                     {"findings", summary_of_findings(report)},
+                     {"changes", report.changes},
                      {"overflow", overflow.filename()},
                      {"rows", rows}};
 

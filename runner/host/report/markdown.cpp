@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/findings.hpp"
 #include "report/tally.hpp"
 #include "report/text.hpp"
 #include "suite/goldens.hpp"
@@ -55,6 +56,22 @@ std::string result_table(std::string_view heading, const std::vector<const Resul
   return table;
 }
 
+std::string findings_table(const Findings& findings) {
+  std::string table = fmt::format("\n### {}\n\n{}{}", findings.title, table_row(findings.headings),
+                                  table_row(Strings(findings.headings.size(), "---")));
+  for (std::size_t index = 0; index < std::min(findings.lines.size(), kMostTableRows); ++index) {
+    Strings cells;
+    for (const std::string& text : findings.lines[index]) {
+      const bool is_plot = findings.headings[cells.size()] == kPlotHeading && !text.empty();
+      cells.push_back(is_plot ? fmt::format("`{}`", backslashed(text, "|")) : cell(text));
+    }
+    table += table_row(cells);
+  }
+  if (findings.lines.size() > kMostTableRows)
+    table += fmt::format("\nThe HTML report has the other {}.\n", findings.lines.size() - kMostTableRows);
+  return findings.remark.empty() ? table : fmt::format("{}\n{}\n", table, findings.remark);
+}
+
 std::string descriptions(const std::vector<const Result*>& failures) {
   std::string text;
   for (std::size_t index = 0; index < std::min(failures.size(), kMostDescribed); ++index) {
@@ -83,6 +100,8 @@ std::string markdown_summary(const Report& report) {
   text += fmt::format("## {} {}\n\n**{}**\n", is_green(report.results) ? "✅" : "❌", cell(report.title),
                       verdict_line(report.results));
   for (const std::string& note : report.notes) text += fmt::format("\n> {}\n", escape_markdown(note));
+  for (const std::string& line : summary_of_findings(report)) text += fmt::format("\n{}\n", cell(line));
+  for (const Findings& findings : findings_of(report)) text += findings_table(findings);
   return text + backend_table(report.results) + result_table("Failures", failures) + descriptions(failures) +
          result_table("Passed with a remark", remarks) + result_table("Skipped", skips);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "manifest/row.hpp"
+#include "report/baseline.hpp"
 #include "suite/result.hpp"
 
 namespace retrace {
@@ -14,6 +15,7 @@ struct Report {
   std::string title = "retrace";
   std::vector<Result> results;  ///< One for each row.
   Strings notes;                ///< What a reader should know that is no row's failure.
+  std::optional<Changes> changes;
 };
 
 /// Reads the output folders of one run, or of its shards. A row whose result is missing, unreadable, stale or there

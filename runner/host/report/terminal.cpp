@@ -3,9 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "report/findings.hpp"
 #include "report/tally.hpp"
 #include "report/text.hpp"
 #include "suite/goldens.hpp"
+#include "suite/table.hpp"
 
 namespace retrace {
 namespace {
@@ -32,6 +34,16 @@ std::string indented(std::string_view text) {
   return fmt::format("    {}\n", join(split(trim(printable(text)), '\n'), "\n    "));
 }
 
+std::string findings_text(const Findings& findings) {
+  std::vector<Strings> lines = {findings.headings};
+  for (const Strings& cells : findings.lines) {
+    Strings& line = lines.emplace_back();
+    for (const std::string& cell : cells) line.push_back(one_line(cell, 160));
+  }
+  return fmt::format("{}\n{}{}\n", findings.title, aligned_table(lines),
+                     findings.remark.empty() ? "" : "  " + findings.remark + "\n");
+}
+
 }  // namespace
 
 Screen screen_of(std::FILE* stream) {
@@ -46,7 +58,8 @@ std::string result_line(const Result& result, const Screen& screen) {
   return fmt::format("{} ({}{})", heading_of(result, screen), score, duration_text(result.seconds));
 }
 
-std::string terminal_summary(const std::vector<Result>& results, const Screen& screen, bool with_details) {
+std::string terminal_summary(const Report& report, const Screen& screen, bool with_details) {
+  const std::vector<Result>& results = report.results;
   std::string remarks;
   std::string in_full;
   std::string in_short;
@@ -60,13 +73,18 @@ std::string terminal_summary(const std::vector<Result>& results, const Screen& s
   }
   std::string text = one_line(notice_of_changes(results));
   if (!text.empty()) text = paint(text, Status::flake, screen) + "\n";
-  if (with_details) {
+  if (with_details && !report.changes) {
     for (const auto& [backend, renderers] : renderers_by(&Result::backend, results)) {
       text += one_line(fmt::format("{}: {}", backend, renderers)) + "\n";
     }
     text += fmt::format("{}{}\n{}", remarks.empty() ? "" : "\n" + remarks, in_full,
                         count_failures(results) > 1 ? in_short : "");
   }
+  if (with_details) {
+    for (const Findings& findings : findings_of(report))
+      text += (text.empty() || text.ends_with("\n\n") ? "" : "\n") + findings_text(findings);
+  }
+  for (const std::string& line : summary_of_findings(report)) text += one_line(line) + "\n";
   return text + paint(verdict_line(results), is_green(results) ? Status::pass : Status::fail, screen) + "\n";
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "suite/result.hpp"
+#include "report/report.hpp"
 
 namespace retrace {
 
@@ -21,7 +21,7 @@ Screen screen_of(std::FILE* stream);
 std::string result_line(const Result& result, const Screen& screen);
 
 /// The end of a run: any goldens that it wrote, each backend's renderer, the rows with a remark, each failure in full,
-/// the failures in short, and the totals.
-std::string terminal_summary(const std::vector<Result>& results, const Screen& screen, bool with_details = true);
+/// the failures in short, any findings, and the totals. Changes since a baseline take the place of the failures.
+std::string terminal_summary(const Report& report, const Screen& screen, bool with_details = true);
 
 }  // namespace retrace

@@ -65,7 +65,7 @@ std::string describe(const Result& result) {
   line("version", result.driver.version);
   line("api", result.driver.api);
   line("driver", describe_messages(result.messages));
-  line("golden", result.golden);
+  line(result.base ? "base" : "golden", result.golden);
   file_line("actual", kActualFile);
   file_line("diff", kDiffFile);
   file_line("second", kSecondFile);

@@ -56,6 +56,7 @@ void for_each_field(ResultType& result, Visit visit) {
   visit("attempts", result.attempts);
   visit("change", result.change);
   visit("targets", result.targets);
+  visit("base", result.base);
   visit("commands", result.commands);
 }
 

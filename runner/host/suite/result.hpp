@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/gate.hpp"
+#include "driver/speed.hpp"
 #include "protocol/tasks.hpp"
 
 namespace retrace {
@@ -75,6 +76,14 @@ struct RunId {
   RETRACE_FIELDS(id, started, shard, shards)
 };
 
+/// What `retrace compare` adds to a result, which is the new side's with the base side's picture for its golden.
+struct AgainstBase {
+  DriverFacts driver;
+  std::optional<Speed> speed;
+  std::string not_timed_because;  ///< Empty with --no-speed.
+  RETRACE_FIELDS(driver, speed, not_timed_because)
+};
+
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a
 /// copy of the one that it was held against; and diff.png where they differ. So a report needs the folder alone.
 /// With `targets`, those pictures and the members that speak of one picture are of the target that came off worst.
@@ -116,6 +125,7 @@ struct Result {
   std::vector<Attempt> attempts;
   std::optional<GoldenChange> change;  ///< With `targets`, the first of theirs.
   std::vector<TargetResult> targets;
+  std::optional<AgainstBase> base;
 
   /// Lines to paste into a shell, by purpose: "repeat", "approve", "serve" and "bisect", where each applies.
   std::map<std::string, std::string> commands;

@@ -69,10 +69,6 @@ std::string bisect_line(const Row& row, const Result& result, const Suite& suite
   return line_for("bisect", row, words, load);
 }
 
-bool is_apitrace(const Row& row) {
-  return (row.trace.member.empty() ? row.trace.file : fs::path(row.trace.member)).extension() == ".trace";
-}
-
 /// For a row of one picture. `target` is the option that picks it among several.
 std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite,
                                                 const Strings& target) {
@@ -97,6 +93,10 @@ std::map<std::string, std::string> commands_for(const Row& row, const Result& re
 
 }  // namespace
 
+bool is_apitrace(const Row& row) {
+  return (row.trace.member.empty() ? row.trace.file : fs::path(row.trace.member)).extension() == ".trace";
+}
+
 std::string retrace_program_word() {
   const fs::path ours = find_own_program("retrace");
   std::error_code ignored;
@@ -118,6 +118,7 @@ std::string approve_line(const Row& row, const fs::path& output, const LoadOptio
 }
 
 void add_commands(Result& result, const Row& row, const Suite& suite) {
+  if (row.manifest.empty()) return;  // These commands all name one.
   if (result.targets.empty()) {
     result.commands = commands_for(row, result, suite, {});
     return;

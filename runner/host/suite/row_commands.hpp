@@ -6,6 +6,9 @@
 
 namespace retrace {
 
+/// Whether `serve` and `bisect` can look into the row's trace.
+bool is_apitrace(const Row& row);
+
 /// How a printed command starts: plain "retrace" where PATH leads to this very program.
 std::string retrace_program_word();
 

@@ -45,6 +45,10 @@ class ReportPage {
     this.wideButton = button("Wide", "Give the pictures the whole width (w)", () => this.toggleWide());
     this.help = keyHelp({ Rows: ReportPage.KEYS, Pictures: PictureViewer.KEYS });
 
+    this.matrix.root.prepend(...overviewSections((name) => {
+      this.clearFilters();
+      this.matrix.select(this.matrix.entries.find(({ row }) => row.test_name === name));
+    }));
     document.body.prepend(this.makeHeader(), this.matrix.root, this.details.root, this.help);
     document.addEventListener("keydown", (event) => this.handleKey(event));
     addEventListener("hashchange", () => this.readAddress());
@@ -87,6 +91,7 @@ class ReportPage {
       button("Keys", "Keyboard shortcuts (?)", () => this.help.showModal()),
       element("p", { class: "renderers faint" }, ...Object.entries(REPORT.renderers).map(([backend, text]) =>
         element("span", {}, element("b", {}, backend), ` ${text}`))),
+      ...REPORT.findings.map((line) => element("p", { class: "finding" }, line)),
       ...REPORT.notes.map((note) => element("p", { class: "note warn" }, note)));
   }
 

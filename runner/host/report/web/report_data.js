@@ -5,7 +5,7 @@
 /**
  * @typedef {"pass" | "flake" | "expected_failure" | "fail" | "crash" | "timeout" | "error" | "unexpected_pass" |
  *   "skip"} Status
- * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "second" | "second_diff" | "log",
+ * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "second" | "second_diff" | "baseline" | "log",
  *   string>>} AssetIds
  * @typedef {{kind: string, call: number | null, function: string, text: string, count: number}} DriverMessage
  * @typedef {{metric: string, threshold: number, crop: Rect, ignore: Rect[], local_check: {enabled: boolean}}} Gate
@@ -21,6 +21,19 @@
  */
 
 /**
+ * Pairs hold the base side's figure and the new side's.
+ * @typedef {{
+ *   verdict: "slower" | "undecided" | "alike" | "faster", ratio: {value: number, low: number, high: number} | null,
+ *   limit: number, clock: string, frame: number, no_loop_because: string, rounds: number[],
+ *   frame_seconds: number[], compile_seconds: number[], peak_bytes: number[],
+ * }} Speed
+ * @typedef {{driver: {renderer: string, version: string}, speed: Speed | null, not_timed_because: string}} AgainstBase
+ * @typedef {{test_name: string, before: string, now: string, detail: string}} RowChange
+ * @typedef {{test_name: string, statuses: string[], flakes: number, runs: number}} RowHistory
+ * @typedef {{groups: {title: string, rows: RowChange[]}[], histories: RowHistory[]}} Changes
+ */
+
+/**
  * A row, or an earlier attempt at it. Its own picture is that of its worst target.
  * @typedef {Target & {
  *   case: string, backend: string, lane: string, test_name: string, labels: string[], passed: boolean, folder: string,
@@ -28,13 +41,14 @@
  *   renderer: string, vendor: string, driver_version: string, api: string, device: string, remote: string,
  *   messages: DriverMessage[], known_messages: Record<string, number>,
  *   fast_forwarded: boolean, calls_run: number, calls_left_out: number,
- *   attempts: Row[], targets: Target[], run: {id: string, started: string},
+ *   attempts: Row[], targets: Target[], run: {id: string, started: string}, base: AgainstBase | null,
  * }} Row
  */
 
 /**
  * @type {{
  *   title: string, notice: string, notes: string[], renderers: Record<string, string>, overflow: string, rows: Row[],
+ *   findings: string[], changes: Changes | null,
  * }}
  */
 const REPORT = JSON.parse(document.getElementById("report-data")?.textContent ?? "");

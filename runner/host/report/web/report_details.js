@@ -1,5 +1,5 @@
 // All that is known of the selected row.
-/// <reference path="report_data.js" />
+/// <reference path="report_overview.js" />
 /// <reference path="viewer.js" />
 "use strict";
 
@@ -81,6 +81,7 @@ function driverFacts(row) {
     ["renderer", row.renderer], ["vendor", row.vendor], ["version", row.driver_version], ["context", row.api],
     ["device", row.device],
     ["remote", row.remote],
+    ["base", row.base && `${row.base.driver.renderer} ${row.base.driver.version}`],
   ]);
 }
 
@@ -90,7 +91,7 @@ function driverFacts(row) {
  */
 function caseFacts(row, { golden, change }) {
   return factList("facts", [
-    ["test", row.test_name], ["labels", row.labels.join(", ")], ["golden", golden],
+    ["test", row.test_name], ["labels", row.labels.join(", ")], [row.base ? "base" : "golden", golden],
     [change?.created ? "created" : "updated", change && `${change.file} ${change.detail}`],
     ["trace", row.trace_sha256 && `SHA-256 ${row.trace_sha256}`], ["output", row.folder],
     ["run", row.run.id && `${row.run.id}, started ${row.run.started}`],
@@ -118,7 +119,9 @@ function messageTable(row) {
  */
 function sceneOf(row, { assets, regions }) {
   const { actual, diff, ssim_map: ssimMap, second, second_diff: secondDiff } = assets;
-  const golden = { id: assets.golden ?? (row.targets.length > 0 ? "" : row.assets.golden), label: "Golden" };
+  const golden = { id: assets.golden ?? (row.targets.length > 0 ? "" : row.assets.golden),
+    label: row.base ? "Base" : "Golden" };
+  const before = { id: assets.baseline, label: "Before", legend: "in the baseline run" };
   const legend = "blue is small, red to yellow is large";
   const wanted = second ? [
     { id: actual, label: "Actual", legend: "the first replay, in full" },
@@ -126,10 +129,12 @@ function sceneOf(row, { assets, regions }) {
     { id: secondDiff, label: "Diff", legend: `of the two replays; ${legend}` },
     golden,
   ] : [
-    golden,
-    { id: actual, label: "Actual" },
+    // Where the golden still matches, the news is what has changed since the baseline.
+    before.id && row.passed ? before : golden,
+    { id: actual, label: row.base ? "New" : "Actual" },
     { id: diff, label: "Diff", legend },
     { id: ssimMap, label: "SSIM map", legend: "black is alike, bright is unlike" },
+    before.id && row.passed ? golden : before,
   ];
   return {
     pictures: wanted.flatMap(({ id, ...source }) => (id ? [{ ...source, url: loadAsset(id) }] : [])),
@@ -165,7 +170,8 @@ class Details {
         element("span", { class: "faint" }, row.backend + lane), this.attemptChoices(row, attempt)),
       attempt.message && element("pre", { class: `message ${STATUSES[attempt.status].tone}` }, attempt.message),
       this.targetChoices(row, attempt, target),
-      scoreFacts(attempt, target));
+      scoreFacts(attempt, target),
+      factList("scores", [...speedFacts(row), ...historyFacts(row)]));
 
     // The zoom stays within a case, so that its backends can be compared at one spot.
     const scene = { ...sceneOf(row, target), keepView: row.case === this.shown?.row.case };

@@ -1,0 +1,74 @@
+"""Shows on a busy machine how often `retrace compare` finds a slowdown of 10%, and how often it fails equal builds.
+
+It needs the faulty layer, which scripts/test builds. RETRACE_BUILD names the build folder.
+"""
+import argparse
+import collections
+import contextlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from workbench import PROGRAMS, SOURCE
+
+LAYER = PROGRAMS.parent / "lib" / "libfault_layer.so"
+CASES = ["falling-blocks", "moon-lander", "neon-racer", "title-menu"]
+
+
+@contextlib.contextmanager
+def busy_core() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
+        try:
+            yield
+        finally:
+            spinner.kill()
+
+
+def trial(case: str, percent: int) -> Any:
+    """The `speed` of one comparison with the default settings."""
+    with tempfile.TemporaryDirectory(prefix="retrace-benchmark-") as output:
+        command = [PROGRAMS / "retrace", "compare", SOURCE / "fixtures" / "cases.yaml", "--case", case,
+                   "--backend", "DirectGLES", "--lane", "monolith", "--library", LAYER, "--output", output,
+                   "--base-env", "RETRACE_FAULT=slow:0", "--new-env", f"RETRACE_FAULT=slow:{percent}"]
+        done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+        speeds = [json.loads(file.read_text())["base"]["speed"] for file in Path(output).glob("*/*/result.json")]
+    if len(speeds) != 1 or not speeds[0] or done.returncode != (speeds[0]["verdict"] == "slower"):
+        sys.exit(f"{case} was not timed:\n{done.stdout}{done.stderr}")
+    return speeds[0]
+
+
+def share_failed(percent: int, trials: int, cases: list[str]) -> float:
+    """Also prints a line of the table."""
+    speeds = [trial(cases[index % len(cases)], percent) for index in range(trials)]
+    verdicts = collections.Counter(speed["verdict"] for speed in speeds)
+    changes = [100 * statistics.geometric_mean(speed["rounds"]) - 100 for speed in speeds]
+    print(f"| {percent}% | {trials} | {verdicts['slower']} | {verdicts['undecided']} | "
+          f"{min(changes):+.1f}% to {max(changes):+.1f}% | "
+          f"{statistics.median(len(speed['rounds']) for speed in speeds):g} |", flush=True)
+    return verdicts["slower"] / trials
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=CASES, metavar="CASE", help="of fixtures/cases.yaml, taken in turn")
+    parser.add_argument("--trials", type=int, default=20, metavar="N", help="comparisons of each kind (default: 20)")
+    parser.add_argument("--busy", type=int, default=1, metavar="N", help="cores to keep busy meanwhile (default: 1)")
+    arguments = parser.parse_args()
+    if arguments.trials < 1:
+        parser.error("--trials must be at least 1")
+    print("| Slowdown | Comparisons | Failed as slower | Undecided | Estimates | Median of the rounds |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    with contextlib.ExitStack() as spinners:
+        for _ in range(arguments.busy):
+            spinners.enter_context(busy_core())
+        found, false_alarms = (share_failed(percent, arguments.trials, arguments.cases) for percent in (10, 0))
+    return 0 if found >= 0.9 and false_alarms <= 0.05 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,120 @@
+"""`retrace compare`: the time of a frame. benchmarks/compare_power.py shows what it finds with real clocks."""
+from pathlib import Path
+
+import pytest
+
+from support.comparison import compare, gpu, only_result, results
+from support.fault_layer import write_stripes
+from support.programs import retrace
+from support.project import GLES, RED, Project, square_trace
+from support.trace_writer import GL, GlScript
+
+ONE_ROUND = ["--time-budget", 0]
+
+
+def speed():
+    return only_result()["base"]["speed"]
+
+
+@pytest.mark.parametrize("new, options, verdict", [
+    (1100, [], "slower"), (1100, ["--max-slowdown", 15], "alike"), (1030, ["--max-slowdown", 1], "slower"),
+    (800, [], "faster"), (1050, [], "undecided"), (3000, ONE_ROUND, "undecided")])
+def test_only_what_is_shown_to_be_slower_fails(new, options, verdict):
+    write_stripes(frames=2)
+    done = compare("stripes.trace", gpu(1000), gpu(new), *options, status=int(verdict == "slower"))
+    assert (speed()["verdict"], speed()["clock"], speed()["frame"]) == (verdict, "gpu", 1)
+    assert speed()["frame_seconds"] == pytest.approx([1e-3, new * 1e-6])
+    assert f"Speed: 1 {verdict}\n" in done.stdout and "bisect" not in only_result()["commands"]
+
+
+def test_more_cases_take_more_evidence(tmp_path):
+    project = Project(tmp_path)
+    project.add("a", picture=None)
+    project.add("b", picture=None)
+    intervals = []
+    for selection in ["--case", "a"], []:
+        compare(project.manifest, gpu(1000), gpu(2000), *selection, status=1)
+        found = results()[f"a/{GLES}"]["base"]["speed"]
+        intervals.append((len(found["rounds"]), found["ratio"]["high"] - found["ratio"]["low"]))
+    assert intervals[1] > intervals[0]
+
+
+def test_the_target_frame_is_looped_and_earlier_ones_are_not(tmp_path):
+    gl = square_trace(frames=2)
+    gl.clear()
+    gl.glHint(GL.GENERATE_MIPMAP_HINT, GL.NICEST)
+    gl.glSampleCoverage(1, False)
+    gl.colored_quad((0, 1, 0, 1))
+    target = gl.swap()
+    gl.glPolygonOffset(1, 1)
+    gl.swap()
+    project = Project(tmp_path)
+    project.add("square", gl, picture=None, target_call=target)
+    compare(project.manifest, "", "calls:calls.txt", *ONE_ROUND)
+    calls = Path("calls.txt").read_text().split()
+    assert (speed()["frame"], speed()["no_loop_because"], speed()["clock"]) == (2, "", "processor")
+    assert calls.count("glSampleCoverage") >= 7 and "glQueryCounter" not in calls
+    assert calls.count("glDrawArrays") - calls.count("glSampleCoverage") <= 6  # Two earlier frames in three processes.
+
+
+def test_a_trace_of_one_frame_is_looped_from_its_first_render():
+    gl = GlScript()
+    gl.program()
+    gl.quad()
+    gl.swap()
+    compare(gl.save("one.trace"), "", "calls:calls.txt", *ONE_ROUND)
+    calls = Path("calls.txt").read_text().split()
+    assert speed()["no_loop_because"] == "" and calls.count("glLinkProgram") == 3 < calls.count("glDrawArrays") - 3
+
+
+def test_a_frame_that_draws_otherwise_when_it_runs_again_takes_a_process_for_each_run():
+    write_stripes(frames=1)
+    done = compare("stripes.trace", gpu(1000), gpu(2000) + ",tint_from:4", status=1)
+    assert speed()["verdict"] == "slower" and "not looped: it gave another picture when it ran again" in done.stdout
+
+
+def test_a_list_may_forbid_the_loop():
+    write_stripes(frames=2)
+    Path("traces.toml").write_text('[[traces]]\npath = "stripes.trace"\nnonloopable = true\n[traces.devices.soft]\n')
+    compare("traces.toml", "", "crash:7", "--device-name", "soft", *ONE_ROUND)
+    assert speed()["no_loop_because"] == "its list calls it nonloopable"
+
+
+def test_a_crash_in_the_loop_fails_the_case():
+    write_stripes()
+    compare("stripes.trace", "", "crash:8", status=1)
+    assert only_result()["status"] == "crash" and "on the new side, while its frame" in only_result()["message"]
+
+
+@pytest.mark.parametrize("api", ["core", "es3"])
+def test_the_drivers_own_timer_can_be_asked_for(api):
+    write_stripes(api=api, frames=2, size=(512, 512))
+    done = compare("stripes.trace", "", "", "--clock", "gpu", *ONE_ROUND, status=None)
+    if "a side has no timer queries" in done.stdout and api == "es3":
+        pytest.skip("this driver's ES has no timer queries")
+    assert speed()["clock"] == "gpu" and all(0 < seconds < 60 for seconds in speed()["frame_seconds"])
+
+
+def test_a_timer_that_gives_nothing_yields_to_processor_time():
+    write_stripes(frames=2)
+    compare("stripes.trace", gpu(0), gpu(0), *ONE_ROUND)
+    assert speed()["clock"] == "processor"
+    assert "clock gives no time" in compare("stripes.trace", gpu(0), gpu(0), "--clock", "gpu", status=1).stdout
+
+
+def test_compiling_and_memory_stand_apart_and_fail_nothing():
+    gl = GlScript()
+    for _ in range(2):
+        gl.colored_quad([*RED, 1])
+        gl.swap()
+    gl.save("a.trace")
+    compare("a.trace", "ballast:100,show:MESA_SHADER_CACHE_DISABLE", "slow_link:300", *ONE_ROUND)
+    assert speed()["compile_seconds"][1] > 0.3 > max(speed()["frame_seconds"])
+    assert 90 < (speed()["peak_bytes"][0] - speed()["peak_bytes"][1]) / 2 ** 20 < 110
+    assert "MESA_SHADER_CACHE_DISABLE is set" in next(Path().glob("*/*/*/base-log.txt")).read_text()
+
+
+def test_what_cannot_be_timed_is_named():
+    write_stripes()
+    text = retrace("compare", "stripes.trace", "--new-lane", "verify").stdout
+    assert "not timed: its lane checks every call" in text and "Speed: 1 not timed" in text
