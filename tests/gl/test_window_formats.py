@@ -168,6 +168,13 @@ def test_both_backends_follow_the_format_unless_eglretraces_rules_hold(backend):
     assert buffers_in(shoot(gl, "--backend", backend, "--eglretrace-windows")) == [True] * 3
 
 
+def test_depth_and_stencil_stay_where_no_test_reads_them():
+    gl = glx_visual(NONE)
+    shoot(gl, "--dump-attachments", f"{gl.last_call}:dump")
+    window = json.loads(Path("dump/attachments.json").read_text())["attachments"]
+    assert [each["format"] for each in window] == ["GL_RGB8", *["GL_DEPTH24_STENCIL8"] * 2]
+
+
 def test_only_the_first_configuration_of_a_list_is_known_to_have_no_more_than_was_asked_for():
     gl = GlxScript()
     gl.system("glXChooseFBConfig", [gl.handle(), gl.CONFIG], gl.DISPLAY, 0, [GLX_RED, 8, 0], [2])
@@ -177,6 +184,7 @@ def test_only_the_first_configuration_of_a_list_is_known_to_have_no_more_than_wa
 def test_answers_that_are_not_about_the_window_are_not_believed():
     gl = GlxScript()
     entered(gl, gl.create_context(attributes=arb_attributes((3, 3))))
+    gl.glEnable(GL.DEPTH_TEST)
     gl.glGetIntegerv(GL.DEPTH_BITS, [0])  # An error in a core context.
     gl.framebuffer(gl.texture(4, 4))
     gl.glGetIntegerv(GL.SAMPLES, [4])

@@ -1,6 +1,7 @@
 #include "model/window_survey.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace retrace {
 
@@ -144,7 +145,14 @@ WindowHistory WindowSurvey::history() const {
   std::map<std::size_t, WindowConfig> configs;
   for (std::size_t format = 0; format < configs_.size(); ++format)
     configs[formats_.group_of(format)].add(*configs_[format]);
-  const auto visual = [&](std::size_t format) { return visual_of(configs[formats_.group_of(format)], history.rules); };
+  const auto visual = [&](std::size_t format) {
+    Visual shown = visual_of(configs[formats_.group_of(format)], history.rules);
+    // Where no test reads them, these buffers can change a picture only by leading the driver down another path.
+    if (!first_test_)
+      std::tie(shown.depth_bits, shown.stencil_bits) = std::pair(Visual().depth_bits, Visual().stencil_bits);
+    return shown;
+  };
+  if (first_test_) history.evidence.insert(*first_test_);
   for (const Context& context : all_contexts_)
     history.contexts[context.key] = {visual(context.format), share_groups_.group_of(context.share_group)};
   for (const auto& drawable : all_drawables_) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -37,6 +38,7 @@ class WindowSurvey {
     blit,
     named_blit,
     blend,
+    enable,
     bind,
     deletion,
     push,
@@ -114,6 +116,7 @@ class WindowSurvey {
   WindowSizes sizes_;
   bool starts_frame_ = true;
   bool has_swaps_ = false;
+  std::optional<CallNumber> first_test_;  ///< Of depth or stencil.
 
   /// Contexts and drawables that are current together need one format, here as in the recording.
   Groups formats_;

@@ -70,6 +70,7 @@ WindowSurvey::Meaning WindowSurvey::meaning_of(const std::string& name) {
       {"glViewportArrayv", indexed_viewport},
       {"glBlitFramebuffer", blit},
       {"glBlitNamedFramebuffer", named_blit},
+      {"glEnable", enable},
       {"glPushAttrib", push},
       {"glPopAttrib", pop},
       {"glNewList", new_list},
@@ -129,6 +130,8 @@ void WindowSurvey::follow_state(const Call& call, Meaning meaning, const Current
   const std::int64_t first = call[0].integer();
   if (meaning == Meaning::blend) {
     history_.blends_by_destination_alpha |= std::ranges::any_of(call.arguments, is_destination_alpha);
+  } else if (meaning == Meaning::enable) {
+    if (!first_test_ && (first == GL_DEPTH_TEST || first == GL_STENCIL_TEST)) first_test_ = call.number;
   } else if (meaning == Meaning::bind) {
     if (first != GL_READ_FRAMEBUFFER) context.draw_framebuffer = call[1].integer();
     if (first != GL_DRAW_FRAMEBUFFER) context.read_framebuffer = call[1].integer();

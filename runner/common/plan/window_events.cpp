@@ -89,8 +89,10 @@ void Tracker::swap_buffers(const window::Swap& swap) {
 
 void Tracker::follow_window_history(const Call& call) {
   shown_.clear();
-  if (history_.evidence.contains(call.number)) flow.must_run();
-  if (context_ == nullptr || !context_->drawable) return;
+  if (context_ == nullptr) return;
+  // Without its glNewList, a call that was only compiled would be executed.
+  if (!context_->compilation && history_.evidence.contains(call.number)) flow.must_run();
+  if (!context_->drawable) return;
   Drawable& drawable = *context_->drawable;
   if (history_.rules == WindowRules::eglretrace) {
     const auto grown = history_.sizes.find(call.number);
