@@ -6,7 +6,7 @@ import pytest
 
 from support.fast_forward import assert_same_picture, replay
 from support.programs import CORPUS, needs_corpus
-from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript
+from support.trace_writer import GL, QUAD_VERTEX, TEXTURE_FRAGMENT, GlScript
 
 
 def color(frame):
@@ -59,6 +59,59 @@ def display_lists(gl):
     return lambda frame: (gl.clear(), gl.glLoadIdentity(), gl.glRotatef(frame * 9, 0, 0, 1), gl.glCallList(1))
 
 
+def shadow_atlas(gl):
+    """Each half is cleared and drawn on its own, with a depth test."""
+    texture = gl.texture(32, 32)
+    framebuffer = gl.framebuffer(texture, depth=(32, 32))
+    program = gl.program(TEXTURE_FRAGMENT)
+
+    def draw(frame):
+        gl.glBindFramebuffer(GL.FRAMEBUFFER, framebuffer)
+        gl.glEnable(GL.DEPTH_TEST)
+        gl.glEnable(GL.SCISSOR_TEST)
+        for left in (0, 16):
+            gl.glViewport(left, 0, 16, 32)
+            gl.glScissor(left, 0, 16, 32)
+            gl.clear()
+            gl.colored_quad(color(frame), -1, -1, 0, 0)
+        gl.glDisable(GL.SCISSOR_TEST)
+        gl.glDisable(GL.DEPTH_TEST)
+        gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)
+        gl.glViewport(0, 0, 32, 32)
+        gl.glUseProgram(program)
+        gl.quad()
+    return draw
+
+
+def chain_of_levels(gl):
+    """Each level is drawn from the one above it, by shaders that the preprocessor has a say in."""
+    texture = gl.texture(32, 32, bytes(4096))
+    gl.glGenerateMipmap(GL.TEXTURE_2D)
+    gl.glTexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MIN_FILTER, GL.NEAREST_MIPMAP_NEAREST)
+    framebuffer = gl.framebuffer(texture)
+    program = gl.program("""#define TAKE(at) (at)
+        uniform sampler2D image; uniform float level; in vec2 uv; out vec4 result;
+        void main() {
+        #ifdef CUT
+            discard;
+        #endif
+            result = textureLod(image, TAKE(uv), level); }""", QUAD_VERTEX.replace("1.0);", "1.f);"))
+
+    def draw(frame):
+        for level in range(4):
+            gl.glBindFramebuffer(GL.FRAMEBUFFER, framebuffer if level < 3 else 0)
+            if level < 3:
+                gl.glFramebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, texture, level)
+            gl.glViewport(0, 0, 32 >> level % 3, 32 >> level % 3)
+            if level == 0:
+                gl.colored_quad(color(frame))
+                continue
+            gl.glUseProgram(program)
+            gl.glUniform1f(gl.location(program, "level"), level - 1)
+            gl.quad()
+    return draw
+
+
 def trails(gl):
     gl.clear()
     gl.glEnable(GL.BLEND)
@@ -83,7 +136,8 @@ def plans():
 
 # Of a dead frame only the calls that make or bind objects run: here vertex arrays, buffers, framebuffers and shaders.
 @pytest.mark.parametrize("scene, calls_of_a_dead_frame", [
-    (cleared, 2), (shaders_and_uploads, 7), (post_processing, 9), (display_lists, 0)])
+    (cleared, 2), (shaders_and_uploads, 7), (post_processing, 9), (display_lists, 0), (shadow_atlas, 8),
+    (chain_of_levels, 15)])
 def test_dead_frames_are_left_out(scene, calls_of_a_dead_frame):
     record(scene, 4, "short.trace")
     record(scene, 14)
@@ -99,6 +153,8 @@ def test_the_explanation_names_what_keeps_frames_alive():
     [line] = account["explanation"]
     assert line.startswith("the window's colour keeps 6 renders of earlier frames (calls ")
     assert f" to {swaps[-2] - 1})" in line and f"call {swaps[-1]} can read it" in line
+    assert " It is 32x32 pixels. That costs about " in line
+    assert line.endswith(f"Call {swaps[-1] - 1} does not count as overwriting it: blending is on.")
 
 
 def test_any_call_can_be_the_target():

@@ -8,13 +8,14 @@ from support.random_gl.buffers import Buffers
 from support.random_gl.current_values import CurrentValues
 from support.random_gl.fixed_function import FixedFunction
 from support.random_gl.images import Images
+from support.random_gl.objects import Objects
 from support.random_gl.renders import Renders
 
 QUICK_SEEDS = range(6)
 SEEDS = range(*map(int, os.environ["RETRACE_SEEDS"].split(":"))) if "RETRACE_SEEDS" in os.environ else QUICK_SEEDS
 
 
-@pytest.mark.parametrize("kind", [Renders, Images, Buffers, FixedFunction, CurrentValues])
+@pytest.mark.parametrize("kind", [Renders, Images, Buffers, Objects, FixedFunction, CurrentValues])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_gives_the_same_picture(seed, kind):
     account, _ = assert_same_picture(kind(seed).gl.save("random.trace"))

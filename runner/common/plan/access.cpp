@@ -1,5 +1,8 @@
 #include "plan/access.hpp"
 
+#include <array>
+#include <utility>
+
 #include <algorithm>
 
 namespace retrace::plan {
@@ -33,15 +36,49 @@ Pixels pixels_of(Flow& flow, const Surface& surface, std::size_t point) {
   const Cell cell = level_cell(flow, texture.texels, surface.level, surface.layer);
   const bool is_known = shape.extent.width > 0;
   if (point < kDepthPoint || content_of(shape.format) != Content::depth_and_stencil)
-    return {cell, shape.extent, is_known};
+    return {cell, shape.extent, is_known,
+            is_known && (surface.layer || !has_layers(texture.target)) &&
+                content_of(shape.format) != Content::depth_and_stencil};
   if (!surface.layer && has_layers(texture.target)) return {cell, shape.extent};
-  return {flow.part(cell, {kAspectKey, point}), shape.extent, is_known};
+  return {flow.part(cell, {kAspectKey, point}), shape.extent, is_known, is_known};
+}
+
+Patches& patches_of(const Surface& surface, const Pixels& pixels) {
+  return surface.texture->patches.try_emplace(pixels.cell, pixels.cell).first->second;
+}
+
+void render_to(Tracker& tracker, const Surface& surface, const Pixels& pixels, const Coverage& coverage) {
+  Flow& flow = tracker.flow;
+  Texture& texture = *surface.texture;
+  const bool is_whole = !coverage.area || coverage.area->covers(pixels.extent);
+  const bool replaces = coverage.obstacle == nullptr && (is_whole ? pixels.is_exact : pixels.is_flat);
+  if (is_whole || !pixels.is_flat) {
+    replaces ? flow.replaces(pixels.cell) : flow.changes(pixels.cell);
+  } else if (replaces) {
+    patches_of(surface, pixels).replace(flow, *coverage.area);
+  } else {
+    patches_of(surface, pixels).change(flow, *coverage.area);
+  }
+  if (replaces) flow.rely();
+
+  texture.is_drawn = true;
+  auto& [frame, levels] = texture.rendered;
+  if (std::exchange(frame, tracker.frame) != tracker.frame) levels = 0;
+  const std::uint32_t level = 1U << (surface.level & 31);
+  if ((std::exchange(levels, levels | level) & level) != 0) return;
+  tracker.drawn_shapes[texture.all] = shape_of({surface.texture});
+  if (replaces && is_whole) return;
+  const char* const obstacle = !is_whole                      ? "it reaches only a part of it"
+                               : coverage.obstacle != nullptr ? coverage.obstacle
+                                                              : "the size of the image is not known";
+  tracker.partial_renders[texture.all] = {flow.position(), obstacle};
 }
 
 void need_shape(Flow& flow, const Surface& surface) {
   const Texture& texture = *surface.texture;
   // Whether any other level can be used depends on the levels around it.
   const bool stands_alone = surface.level == 0 && texture.base_level == 0 && texture.are_levels_known;
+  need_configured(flow, texture.parameters);
   flow.needs(stands_alone ? level_cell(flow, texture.shapes, 0) : texture.shapes);
 }
 
@@ -64,6 +101,8 @@ Extent extent_of(const Framebuffer& framebuffer) {
 }
 
 void need_shapes(Flow& flow, const Framebuffer& framebuffer) {
+  need_configured(flow, framebuffer.state);
+  need_configured(flow, framebuffer.status);
   if (framebuffer.is_window) return;
   for (const Surface& surface : framebuffer.points)
     if (surface.texture) need_shape(flow, surface);
@@ -78,6 +117,7 @@ std::vector<std::size_t> points_of(const Framebuffer& framebuffer, int point) {
 void read_framebuffer(Tracker& tracker, bool is_colour) {
   const Framebuffer& source = *tracker.context().read_framebuffer;
   Flow& flow = tracker.flow.reads(tracker.context().output_state);
+  need_selector(tracker, selector_of(GL_READ_FRAMEBUFFER));
   need_shapes(flow, source);
   for (const std::size_t point :
        is_colour ? points_of(source, source.read_point) : std::vector{kDepthPoint, kStencilPoint})
@@ -88,6 +128,7 @@ void read_picture(Tracker& tracker, bool of_window) {
   const Context& context = tracker.context();
   const Framebuffer& shown = of_window ? *context.window_to_draw : *context.draw_framebuffer;
   Flow& flow = tracker.flow.reads(context.output_state);
+  need_selector(tracker, selector_of(GL_DRAW_FRAMEBUFFER));
   need_shapes(flow, shown);
   std::vector<std::size_t> points;
   for (const int drawn : shown.draw_points)
@@ -104,7 +145,10 @@ void read_picture(Tracker& tracker, bool of_window) {
 Framebuffer& framebuffer_of(Tracker& tracker, const GlCall& call, std::string_view parameter, std::uint32_t target) {
   Context& context = tracker.context();
   const bool to_read = target == GL_READ_FRAMEBUFFER;
-  if (!call.has(parameter)) return to_read ? *context.read_framebuffer : *context.draw_framebuffer;
+  if (!call.has(parameter)) {
+    need_selector(tracker, selector_of(to_read ? GL_READ_FRAMEBUFFER : GL_DRAW_FRAMEBUFFER));
+    return to_read ? *context.read_framebuffer : *context.draw_framebuffer;
+  }
   const std::uint64_t name = call.get(parameter);
   if (name == 0) return to_read ? *context.window_to_read : *context.window_to_draw;
   return *tracker.framebuffer(name);
@@ -124,16 +168,57 @@ void change_bytes(Flow& flow, Buffer* buffer) {
   buffer->known_bytes.clear();
 }
 
+void draw_to_buffer(Tracker& tracker, Buffer* buffer) {
+  change_bytes(tracker.flow, buffer);
+  if (buffer == nullptr) return;
+  buffer->is_drawn = true;
+  tracker.drawn_shapes[buffer->bytes] = {.extent = {buffer->size, 0}};
+}
+
+void upload_bytes(Tracker& tracker, Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::size_t argument,
+                  bool defines_storage) {
+  buffer.known_bytes.clear();
+  if (!defines_storage) tracker.flow.needs(buffer.storage);
+  tracker.flow.rely();
+  const Cell cell = buffer.ranges.replace(tracker.flow, buffer.bytes, offset, size);
+  const Area area{static_cast<std::int64_t>(offset), 0, static_cast<std::int64_t>(size), 1};
+  const Upload upload{.whole = buffer.bytes,
+                      .argument = static_cast<std::uint8_t>(argument),
+                      .defines_storage = defines_storage,
+                      .is_packed = true};
+  note_upload(tracker, upload, area, cell, size);
+}
+
+void note_upload(Tracker& tracker, Upload upload, const Area& area, Cell cell, std::size_t bytes) {
+  constexpr std::size_t kSmallest = 256;
+  constexpr std::size_t kMostUploads = 1'000'000;
+  tracker.flow.costs(bytes / 4 + 1);
+  if (tracker.is_cautious() || bytes < kSmallest || tracker.uploads.size() == kMostUploads) return;
+  const auto is_small = [](std::int64_t number) { return number >= 0 && number <= INT32_MAX; };
+  if (!std::ranges::all_of(std::array{area.x, area.y, area.width, area.height}, is_small)) return;
+  upload.position = tracker.flow.position();
+  std::ranges::copy(std::array{area.x, area.y, area.width, area.height}, upload.area.begin());
+  tracker.uploads.push_back(upload);
+  tracker.flow.watch(cell);
+}
+
 void end_mapping(Tracker& tracker, Buffer& buffer) {
   if (!buffer.mapped_at) return;
   const auto found = tracker.mapped.find(*buffer.mapped_at);
   buffer.mapped_at.reset();
-  tracker.flow.must_run();
+  tracker.is_cautious() ? tracker.flow.must_run() : tracker.flow.follows(buffer.mapped_by);
   if (found != tracker.mapped.end() && found->second.get() == &buffer) tracker.mapped.erase(found);
+}
+
+void bind_elements(Tracker& tracker, VertexArray& vertex_array, std::uint64_t buffer) {
+  vertex_array.elements = tracker.buffer(buffer);
+  if (tracker.is_cautious()) return tracker.must_succeed();
+  tracker.flow.replaces(tracker.flow.part(vertex_array.state, selector_of(GL_ELEMENT_ARRAY_BUFFER)));
 }
 
 void need_vertex_arrays(Tracker& tracker) {
   const VertexArray& arrays = *tracker.context().vertex_array;
+  need_selector(tracker, {kVertexArrayKey});
   tracker.flow.needs(arrays.state);
   for (const auto& [index, attribute] : arrays.attributes) need_buffer(tracker.flow, attribute.buffer.get());
   need_buffer(tracker.flow, arrays.elements.get());

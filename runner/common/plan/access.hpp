@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plan/gl_facts.hpp"
-#include "plan/tracker.hpp"
+#include "plan/scaffolding.hpp"
 
 // What several rules share. Unless it says otherwise, a function here adds to the current step and leaves it open.
 
@@ -12,6 +12,7 @@ struct Pixels {
   Cell cell;
   Extent extent;
   bool is_exact = false;  ///< The cell holds these pixels and no others, so it may be replaced.
+  bool is_flat = false;   ///< It is exact, and has no layers or aspects below it.
 };
 
 Cell level_cell(Flow& flow, Cell whole, std::int64_t level, std::optional<std::int64_t> layer = {});
@@ -19,6 +20,15 @@ Shape shape_of(const Surface& surface);
 /// `point` picks the depth or the stencil of a surface that has both.
 Pixels pixels_of(Flow& flow, const Surface& surface, std::size_t point = 0);
 void need_shape(Flow& flow, const Surface& surface);
+/// For flat pixels.
+Patches& patches_of(const Surface& surface, const Pixels& pixels);
+/// What a clear, a blit or a draw does to one attachment.
+struct Coverage {
+  std::optional<Area> area;        ///< It writes nothing outside of this.
+  const char* obstacle = nullptr;  ///< Why old pixels may still show there; null if none does.
+};
+void render_to(Tracker& tracker, const Surface& surface, const Pixels& pixels, const Coverage& coverage);
+
 /// The cell of all that a shader can see through this texture.
 Cell visible_cell(const Texture& texture);
 void read_texture(Flow& flow, const Texture& texture);
@@ -38,16 +48,23 @@ Framebuffer& framebuffer_of(Tracker& tracker, const GlCall& call, std::string_vi
 void read_buffer(Flow& flow, const Buffer* buffer);
 void need_buffer(Flow& flow, const Buffer* buffer);
 void change_bytes(Flow& flow, Buffer* buffer);
+/// The same for a shader or a read-back.
+void draw_to_buffer(Tracker& tracker, Buffer* buffer);
+/// Gives a range the bytes of one argument of the call.
+void upload_bytes(Tracker& tracker, Buffer& buffer, std::uint64_t offset, std::uint64_t size, std::size_t argument,
+                  bool defines_storage = false);
+/// Notes an upload for those who drop dead bytes. `cell` stands for what it wrote.
+void note_upload(Tracker& tracker, Upload upload, const Area& area, Cell cell, std::size_t bytes);
 void end_mapping(Tracker& tracker, Buffer& buffer);
 
+void bind_elements(Tracker& tracker, VertexArray& vertex_array, std::uint64_t buffer);
 void need_vertex_arrays(Tracker& tracker);
 /// A display list holds the vertices, pixels and uniform locations that its calls found when they were compiled.
 void need_what_lists_capture(Tracker& tracker);
 /// A draw with the vertices that were given one by one. It ends the step.
 void draw_immediate(Tracker& tracker);
-/// Whether this draw of arrays is known to give every pixel of the first draw buffer a colour that does not depend on
-/// the old one.
-bool overdraws_everything(const Context& context, const GlCall& call);
+/// What a draw of arrays does to the first draw buffer.
+Coverage coverage_of(const Context& context, const GlCall& call);
 
 /// The top of the stack of that mode.
 Cell matrix_cell(Tracker& tracker, std::uint32_t mode);

@@ -11,33 +11,41 @@ Ref<Buffer> buffer_of(Tracker& tracker, const GlCall& call, std::size_t index = 
                        : call[index] == GL_ELEMENT_ARRAY_BUFFER                    ? context.vertex_array->elements
                                                                                    : context.buffers[call[index]];
   if (!buffer) throw Untrackable{"it names no buffer"};
+  if (call.meaning.function->parameters[index].role != Role::name) need_buffer_binding(tracker, call[index]);
   return buffer;
 }
 
 void bind_buffer(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
-  tracker.must_succeed();
-  (call[0] == GL_ELEMENT_ARRAY_BUFFER ? context.vertex_array->elements : context.buffers[call[0]]) =
-      tracker.buffer(call[1]);
+  if (call[0] == GL_ELEMENT_ARRAY_BUFFER) {
+    need_selector(tracker, {kVertexArrayKey});
+    return bind_elements(tracker, *context.vertex_array, call[1]);
+  }
+  set_selector(tracker, selector_of(call[0]));
+  context.buffers[call[0]] = tracker.buffer(call[1]);
 }
 
-Ref<Buffer>& indexed_binding(Context& context, std::uint32_t target, std::uint64_t index) {
-  if (target == GL_TRANSFORM_FEEDBACK_BUFFER) return context.feedback->buffers[index];
-  return context.indexed_buffers[{target, index}];
+Ref<Buffer> bind_at(Tracker& tracker, const GlCall& call, std::uint64_t index, std::uint64_t name) {
+  Context& context = tracker.context();
+  const std::uint32_t target = call[0];
+  const bool is_feedback = target == GL_TRANSFORM_FEEDBACK_BUFFER;
+  const std::uint64_t owner = is_feedback ? static_cast<std::uint64_t>(context.feedback->count) : 0;
+  Ref<Buffer> buffer = tracker.buffer(name);
+  set_selector(tracker, {kIndexedTargetKey, owner << 32 | target, index});
+  if (buffer && !tracker.is_cautious() && call.name().ends_with("Range")) tracker.flow.needs(buffer->storage);
+  (is_feedback ? context.feedback->buffers[index] : context.indexed_buffers[{target, index}]) = buffer;
+  return buffer;
 }
 
 void bind_indexed_buffer(Tracker& tracker, const GlCall& call) {
-  Context& context = tracker.context();
-  tracker.must_succeed();
-  context.buffers[call[0]] = indexed_binding(context, call[0], call[1]) = tracker.buffer(call[2]);
+  set_selector(tracker, selector_of(call[0]));
+  tracker.context().buffers[call[0]] = bind_at(tracker, call, call[1], call[2]);
 }
 
 void bind_indexed_buffers(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
   const auto names = call.value("buffers").items();
   for (std::size_t i = 0; i < count_of_bindings(call); ++i)
-    indexed_binding(tracker.context(), call[0], call[1] + i) =
-        i < names.size() ? tracker.buffer(names[i].integer()) : nullptr;
+    bind_at(tracker, call, call[1] + i, i < names.size() ? names[i].integer() : 0);
 }
 
 /// Without data the old bytes are undefined, but drivers often keep them and applications get away with that.
@@ -46,56 +54,80 @@ void define_buffer(Tracker& tracker, const GlCall& call) {
   const std::string_view data = call.call[2].bytes();
   end_mapping(tracker, *buffer);
   tracker.flow.rely();
-  if (call.has("flags")) tracker.flow.must_run();
+  if (call.has("flags")) tracker.runs_if_cautious();
+  buffer->size = call[1];
+  buffer->takes_uploads = !call.has("flags") || (call.get("flags") & GL_DYNAMIC_STORAGE_BIT) != 0;
   tracker.flow.replaces(buffer->storage).end_step();
-  if (data.empty())
+  if (data.empty() && !tracker.goes_by_the_book())
     tracker.flow.changes(buffer->bytes);
   else
-    tracker.flow.replaces(buffer->bytes);
+    buffer->ranges.hide(tracker.flow, buffer->bytes);
+  if (!data.empty()) upload_bytes(tracker, *buffer, 0, call[1], 2, true);
   buffer->known_bytes = data.size() <= kMostKnownBytes ? data.substr(0, call[1]) : "";
 }
 
 void write_range(Tracker& tracker, const GlCall& call) {
   const Ref<Buffer> buffer = buffer_of(tracker, call);
   if (!call.call[3].has_bytes()) return change_bytes(tracker.flow, buffer.get());
-  buffer->known_bytes.clear();
-  tracker.flow.rely();
-  tracker.flow.needs(buffer->storage)
-      .replaces_part(buffer->bytes,
-                     {kRangeKey, static_cast<std::uint64_t>(call[1]), static_cast<std::uint64_t>(call[2])});
+  upload_bytes(tracker, *buffer, call[1], call[2], 3);
 }
 
-void change_buffer(Tracker& tracker, const GlCall& call) { change_bytes(tracker.flow, buffer_of(tracker, call).get()); }
+void change_buffer(Tracker& tracker, const GlCall& call) {
+  const Ref<Buffer> buffer = buffer_of(tracker, call);
+  if (call.name() == "InvalidateBufferData" && tracker.goes_by_the_book())
+    return buffer->ranges.hide(tracker.flow, buffer->bytes);
+  tracker.flow.costs(kRenderCost);
+  change_bytes(tracker.flow, buffer.get());
+}
 
 void copy_buffer(Tracker& tracker, const GlCall& call) {
   read_buffer(tracker.flow, buffer_of(tracker, call, 0).get());
-  change_bytes(tracker.flow, buffer_of(tracker, call, 1).get());
+  const Ref<Buffer> target = buffer_of(tracker, call, 1);
+  target->known_bytes.clear();
+  target->is_drawn = true;
+  target->ranges.replace(tracker.flow.needs(target->storage), target->bytes, call[3], call[4]);
+  tracker.flow.rely();
+  tracker.flow.costs(kRenderCost);
 }
 
 void map_buffer(Tracker& tracker, const GlCall& call) {
   const Ref<Buffer> buffer = buffer_of(tracker, call);
-  tracker.flow.must_run();
+  tracker.runs_if_cautious();
   tracker.flow.needs(buffer->storage);
+  if (tracker.goes_by_the_book() && call.has("length") && (call.get("access") & GL_MAP_INVALIDATE_BUFFER_BIT) != 0)
+    buffer->ranges.hide(tracker.flow, buffer->bytes);
   buffer->known_bytes.clear();
   tracker.waits_matter |=
       call.has("length") && (call.get("access") & (GL_MAP_PERSISTENT_BIT | GL_MAP_UNSYNCHRONIZED_BIT)) != 0;
   if (const std::uint64_t address = call.call.result.integer()) {
     end_mapping(tracker, *buffer);
     buffer->mapped_at = address;
+    buffer->mapped_offset = call.get("offset");
+    buffer->mapped_by = tracker.flow.position();
     tracker.mapped[address] = buffer;
   }
 }
 
+void flush_mapping(Tracker& tracker, const GlCall& call) {
+  if (tracker.is_cautious()) return tracker.flow.must_run();
+  const Ref<Buffer> buffer = buffer_of(tracker, call);
+  if (buffer->mapped_at) tracker.flow.needs_call(buffer->mapped_by).follows(buffer->mapped_by);
+}
+
 void unmap_buffer(Tracker& tracker, const GlCall& call) {
-  tracker.flow.must_run();
-  end_mapping(tracker, *buffer_of(tracker, call));
+  const Ref<Buffer> buffer = buffer_of(tracker, call);
+  tracker.runs_if_cautious();
+  if (buffer->mapped_at) tracker.flow.needs_call(buffer->mapped_by);
+  end_mapping(tracker, *buffer);
 }
 
 void read_pixels(Tracker& tracker, const GlCall& call) {
   const std::int64_t format = call.get("format");
-  if (tracker.waits_matter) tracker.flow.must_run();
+  Buffer* const buffer = tracker.bound_buffer(GL_PIXEL_PACK_BUFFER);
+  if (tracker.waits_matter && (buffer == nullptr || tracker.is_cautious())) wait_for_driver(tracker);
+  if (buffer != nullptr) tracker.flow.costs(kRenderCost);
   read_framebuffer(tracker, format != GL_DEPTH_COMPONENT && format != GL_STENCIL_INDEX && format != GL_DEPTH_STENCIL);
-  change_bytes(tracker.flow, tracker.bound_buffer(GL_PIXEL_PACK_BUFFER));
+  draw_to_buffer(tracker, buffer);
 }
 
 void pack_state(Tracker& tracker, const GlCall&) {
@@ -105,22 +137,33 @@ void pack_state(Tracker& tracker, const GlCall&) {
 
 void begin_query(Tracker& tracker, const GlCall& call) {
   const Ref<Query> query = tracker.query(call.get("id"));
-  tracker.must_succeed();
-  tracker.flow.replaces(query->result);
+  tracker.runs_if_cautious();
+  tracker.flow.replaces(query->result).rely();
+  open_bracket(tracker, kQueryKey, call[0] << 8 | call.get("index"));
   tracker.context().active_queries[{call[0], call.get("index")}] = query;
 }
 
 void end_query(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  tracker.flow.rely();
+  close_bracket(tracker, kQueryKey, call[0] << 8 | call.get("index"));
   tracker.context().active_queries.erase({call[0], call.get("index")});
 }
 
-/// It runs even without a buffer, since conditional rendering that does not wait depends on the wait here.
+void count_time(Tracker& tracker, const GlCall& call) {
+  tracker.runs_if_cautious();
+  tracker.flow.replaces(tracker.query(call[0])->result);
+}
+
+/// It counts even without a buffer, since conditional rendering that does not wait depends on the wait here.
 void read_query(Tracker& tracker, const GlCall& call) {
-  tracker.flow.must_run();
-  tracker.flow.reads(tracker.query(call[0])->result);
-  change_bytes(tracker.flow,
-               call.has("buffer") ? tracker.buffer(call[1]).get() : tracker.bound_buffer(GL_QUERY_BUFFER));
+  const Cell result = tracker.query(call[0])->result;
+  Buffer* const buffer = call.has("buffer") ? tracker.buffer(call[1]).get() : tracker.bound_buffer(GL_QUERY_BUFFER);
+  tracker.runs_if_cautious();
+  if (!tracker.is_cautious() && buffer == nullptr) tracker.flow.changes(result).end_step();
+  if (tracker.waits_matter && buffer == nullptr) order_work(tracker, kQueryKey);
+  tracker.flow.reads(result);
+  draw_to_buffer(tracker, buffer);
 }
 
 void set_condition(Tracker& tracker, const GlCall& call) {
@@ -143,7 +186,18 @@ void attach_feedback_buffer(Tracker& tracker, const GlCall& call) {
 void steer_feedback(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   Feedback& feedback = *context.feedback;
-  tracker.must_succeed();
+  const auto which = static_cast<std::uint64_t>(feedback.count);
+  tracker.runs_if_cautious();
+  tracker.flow.rely();
+  need_selectors(tracker);
+  // A pause or a resumption runs with the beginning, as the end does.
+  if (call.name() == "BeginTransformFeedback") {
+    open_bracket(tracker, kFeedbackKey, which);
+  } else if (call.name() == "EndTransformFeedback") {
+    close_bracket(tracker, kFeedbackKey, which);
+  } else if (const auto open = context.brackets.find({kFeedbackKey, which}); open != context.brackets.end()) {
+    tracker.flow.needs_call(open->second.back()).follows(open->second.back());
+  }
   tracker.flow.needs(context.current_program);
   if (context.program) tracker.flow.needs(context.program->build);
   for (const auto& [index, buffer] : feedback.buffers)
@@ -164,12 +218,12 @@ constexpr Rule kBufferRules[] = {
     {"CopyBufferSubData CopyNamedBufferSubData NamedCopyBufferSubDataEXT", copy_buffer},
     {"MapBuffer MapBufferRange MapNamedBuffer MapNamedBufferRange", map_buffer},
     {"UnmapBuffer UnmapNamedBuffer", unmap_buffer},
-    {"FlushMappedBufferRange FlushMappedNamedBufferRange BufferParameteriAPPLE", always_run},
+    {"FlushMappedBufferRange FlushMappedNamedBufferRange", flush_mapping},
     {"ReadPixels ReadnPixels", read_pixels},
     {"GetPixelMap* GetnPixelMap* GetPolygonStipple GetnPolygonStipple*", pack_state},
     {"BeginQuery BeginQueryIndexed", begin_query, ListMode::unsure},
     {"EndQuery EndQueryIndexed", end_query, ListMode::unsure},
-    {"QueryCounter", always_run, ListMode::unsure},
+    {"QueryCounter", count_time, ListMode::unsure},
     {"GetQueryObject* GetQueryBufferObject*", read_query},
     {"BeginConditionalRender EndConditionalRender", set_condition, ListMode::unsure},
     {"BindTransformFeedback", bind_feedback, ListMode::unsure},

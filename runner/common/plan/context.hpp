@@ -38,6 +38,7 @@ struct Attributes {
   bool is_depth_masked = false;
   bool is_stencil_masked = false;
   std::optional<Area> scissor;
+  bool is_scissor_certain = true;  ///< If its switch says on, the test is on, and for all viewports.
   std::optional<Area> viewport;
   bool culls_only_back = true;
   bool is_front_clockwise = false;
@@ -64,6 +65,7 @@ struct SavedClientAttributes {
   VertexArray contents;
   std::unordered_map<std::uint32_t, Ref<Buffer>> buffers;
   std::uint32_t client_unit = 0;
+  std::map<std::int64_t, std::int64_t> pixel_store;
 };
 
 struct ImageBinding {
@@ -83,6 +85,7 @@ struct Compilation {
 struct Context {
   Ref<ShareGroup> shared;
   bool is_es = false;
+  int major_version = 1;
   bool has_immediate_mode = true;
 
   Cell state;         ///< All of the following.
@@ -107,9 +110,14 @@ struct Context {
   std::vector<SavedAttributes> attribute_stack;
   std::vector<SavedClientAttributes> client_stack;
   std::map<std::uint64_t, int> matrix_depths;  ///< By stack; those at the bottom are left out.
-  /// Sticky: state was set under which a triangle may leave some of its pixels alone.
-  bool may_drop_fragments = false;
-  bool may_test_depth_bounds = false;  ///< Sticky too. That test reads depth even where the depth test is off.
+  /// The switches and modes under which a triangle may leave some of its pixels alone, or reach others.
+  std::set<std::int64_t> odd_rasterisation;
+  std::optional<Cell> viewport;
+  std::map<std::int64_t, std::int64_t> pixel_store;  ///< The parameters that were set.
+  /// The calls that pushed or began something that has not ended, by its kind.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<Position>> brackets;
+  Lifetimes lifetimes;
+  bool may_test_depth_bounds = false;  ///< Sticky. That test reads depth even where the depth test is off.
   bool scissor_was_set = false;
   bool is_selecting = false;
   std::uint32_t client_unit = 0;

@@ -12,7 +12,7 @@ constexpr std::size_t kMostSharedEntries = 4 << 20;
 constexpr std::size_t kMostCells = 500'000;
 constexpr std::size_t kMostOptionalParts = 250'000;
 constexpr std::size_t kMostSharedSteps = 250'000;
-constexpr std::uint32_t kMostCalls = 1 << 25;  // So that a unit's count fits its entry.
+constexpr std::uint32_t kMostCalls = 33'000'000;  // So that a unit's count fits its entry.
 
 }  // namespace
 
@@ -76,8 +76,9 @@ void Flow::end_step() {
 void Flow::end_unit() {
   store_step();
   entries_.push_back(entry(Tag::unit_end, calls_in_unit_ * kOneCall | flags_));
+  if (cost_ > 0) costs_.emplace_back(position_, std::min<std::uint64_t>(cost_, UINT32_MAX));
   position_ += calls_in_unit_;
-  calls_in_unit_ = flags_ = 0;
+  cost_ = calls_in_unit_ = flags_ = 0;
 }
 
 void Flow::extend_last_unit() {
@@ -91,8 +92,12 @@ Flow::Root Flow::take_root() {
   return root;
 }
 
-bool Flow::is_full() const {
-  return entries_.size() > kMostEntries || wholes_.size() > kMostCells || position_ + calls_in_unit_ > kMostCalls;
+bool Flow::is_full(std::size_t scale) const {
+  const std::size_t entries = entries_.size() + 2 * (links_.size() + costs_.size()) + 6 * waits_.size();
+  return entries > scale * kMostEntries || wholes_.size() > scale * kMostCells ||
+         position_ + calls_in_unit_ > kMostCalls;
 }
+
+bool Flow::has_spare_cells() const { return wholes_.size() < kMostOptionalParts; }
 
 }  // namespace retrace::plan

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -53,8 +56,10 @@ class Flow {
   };
   /// Renders that run because of one object.
   struct Reason {
+    Cell cell = Cell::everything;
     Label object;
     std::size_t renders = 0;
+    std::uint64_t cost = 0;
     Position first = 0;
     Position last = 0;
     Position reader = 0;  ///< The call that reads what the last of them left.
@@ -62,6 +67,12 @@ class Flow {
   struct Solution {
     std::vector<Plan::Verdict> verdicts;  ///< By position, up to the last root.
     std::vector<Reason> reasons;
+    std::uint64_t cost = 0;         ///< Of all that runs.
+    std::vector<Position> renders;  ///< Those that run, last first.
+    std::vector<Position> work;     ///< The same for all units that have a cost.
+    /// For each watch() that runs, the first call that reads what it left; nothing where none does.
+    std::map<Position, std::optional<Position>> readers;
+    std::set<std::pair<Position, Cell>> hidden_by_roots;  ///< The cells that were live there.
   };
 
   Flow();
@@ -78,6 +89,10 @@ class Flow {
   Flow& changes(Cell cell) { return add(Tag::change, cell); }
   /// Nothing that the cell held before shows any more.
   Flow& replaces(Cell cell) { return add(Tag::replace, cell); }
+  /// What the cell held before is dead, whether or not this unit runs: other cells say what stands in its place.
+  Flow& hides(Cell cell) { return add(Tag::hide, cell); }
+  /// That earlier call runs whenever this unit does.
+  Flow& needs_call(Position call) { return add(Tag::call, static_cast<Cell>(call)); }
   /// Replaces what an earlier step of the same key wrote. Parts may overlap, so they are only ever read as a whole.
   Flow& replaces_part(Cell whole, const Key& key);
   void end_step();
@@ -87,27 +102,43 @@ class Flow {
   void rely() { flags_ |= kRelied; }
   void is_render() { flags_ |= kRender; }
 
+  /// An estimate, in nanoseconds of a software driver. Unlike a measurement it is the same on every run.
+  void costs(std::uint64_t cost) { cost_ += cost; }
+  /// It runs whenever that earlier call does.
+  void follows(Position call) { links_.push_back({call, position_}); }
+  /// It waits for the work before `fence`. So it runs if some of that does, and no wait of its kind has covered that.
+  void waits(std::uint64_t kind, Position fence, bool only_for_renders) {
+    waits_.push_back({kind, position_, fence, only_for_renders});
+  }
+  /// Asks for its entry in Solution::readers.
+  void watch(Cell cell) { watched_.push_back({position_, cell}); }
   void count_call() { ++calls_in_unit_; }
   void end_unit();
   /// Counts one more call into the unit that ended last.
   void extend_last_unit();
 
+  /// Of the first call of the current unit.
+  Position position() const { return position_; }
   Mark mark() const { return {entries_.size(), position_}; }
   /// Takes the current step out of the record.
   Root take_root();
   void discard_step() { step_.clear(); }
-  /// Whether the record has reached the memory that it may take.
-  bool is_full() const;
+  /// Whether the record has reached the memory that it may take, which is `scale` times the usual.
+  bool is_full(std::size_t scale = 1) const;
+  /// Whether there is room for cells that only make the record finer.
+  bool has_spare_cells() const;
 
   /// Roots are in order. Only renders before `explain_before` are given reasons.
-  Solution solve(std::span<const Root> roots, Position explain_before) const;
+  /// The calls that are marked in `forced` run as well.
+  Solution solve(std::span<const Root> roots, Position explain_before, std::vector<bool> forced = {}) const;
 
  private:
   class Search;
 
-  /// An entry is a tag in the lowest bits, and a cell, the offset of a shared step, or a unit's calls and flags.
-  enum class Tag : std::uint32_t { read, need, change, replace, shared_step, step_end, unit_end };
-  static constexpr int kTagBits = 3;
+  /// An entry is a tag in the lowest bits, and a cell, a position, the offset of a shared step, or a unit's calls and
+  /// flags.
+  enum class Tag : std::uint32_t { read, need, change, replace, hide, call, shared_step, step_end, unit_end };
+  static constexpr int kTagBits = 4;
   static constexpr std::uint32_t kMustRun = 1, kRelied = 2, kRender = 4, kOneCall = 8;
 
   static std::uint32_t entry(Tag tag, std::uint32_t payload) {
@@ -119,6 +150,18 @@ class Flow {
   }
   void store_step();
   std::uint32_t share_step();
+  bool force_followers(const Solution& solution, bool all, std::vector<bool>& forced) const;
+
+  struct Link {
+    Position leader;
+    Position follower;
+  };
+  struct Wait {
+    std::uint64_t kind;
+    Position position;
+    Position fence;
+    bool only_for_renders;
+  };
 
   struct PartKey {
     Cell whole;
@@ -136,7 +179,12 @@ class Flow {
   std::deque<std::uint32_t> entries_;
   std::vector<std::uint32_t> shared_steps_;  ///< Long steps, each once: its length, then its entries.
   std::unordered_map<std::size_t, std::uint32_t> shared_by_hash_;
+  std::deque<Link> links_;
+  std::deque<Wait> waits_;
+  std::deque<std::pair<Position, std::uint32_t>> costs_;
+  std::deque<std::pair<Position, Cell>> watched_;
   std::vector<std::uint32_t> step_;
+  std::uint64_t cost_ = 0;
   std::uint32_t flags_ = 0;
   std::uint32_t calls_in_unit_ = 0;
   Position position_ = 0;

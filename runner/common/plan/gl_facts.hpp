@@ -26,6 +26,10 @@ inline std::optional<std::int64_t> face_of(std::int64_t target) {
   return target - GL_TEXTURE_CUBE_MAP_POSITIVE_X;
 }
 
+inline bool biases_levels(std::int64_t parameter) {
+  return parameter == GL_TEXTURE_LOD_BIAS || parameter == GL_TEXTURE_MIN_LOD || parameter == GL_TEXTURE_MAX_LOD;
+}
+
 inline bool has_layers(std::uint32_t target) {
   return target == GL_TEXTURE_CUBE_MAP || target == GL_TEXTURE_3D || target == GL_TEXTURE_2D_ARRAY ||
          target == GL_TEXTURE_1D_ARRAY || target == GL_TEXTURE_CUBE_MAP_ARRAY ||

@@ -5,7 +5,7 @@ namespace retrace::plan::immediate_mode {
 void enter(Tracker& tracker) {
   Context& context = tracker.context();
   tracker.flow.end_step();
-  if (context.values_of_frame || !context.has_immediate_mode) return;
+  if (context.values_of_frame || !context.has_immediate_mode || tracker.goes_by_the_book()) return;
   context.values_of_frame.emplace();
   tracker.flow.reads(context.state).replaces(context.frame_calls).end_step();
 }
@@ -16,7 +16,7 @@ void set_value(Tracker& tracker, Cell value, std::optional<Cell> source) {
   if (tracker.is_in_list()) value = tracker.flow.part(value, {kListKey});
   if (auto& values = tracker.context().values_of_frame) values->insert(tracker.in_scope(value));
   // On its own, such a call draws nothing and is cheap.
-  if (!tracker.primitive && tracker.list_depth == 0) tracker.flow.must_run();
+  if (!tracker.primitive && tracker.list_depth == 0 && !tracker.goes_by_the_book()) tracker.flow.must_run();
   if (source) tracker.flow.reads(*source);
   tracker.sets(value).end_step();
 }

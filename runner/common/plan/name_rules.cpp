@@ -1,4 +1,4 @@
-// The making and the deleting of objects. These calls always run, so that names mean the same as in a full replay.
+// The making and the deleting of objects. Which of these calls run is decided by follow_names().
 #include "plan/access.hpp"
 
 namespace retrace::plan {
@@ -71,13 +71,19 @@ void delete_object(Tracker& tracker, ObjectClass object_class, std::uint64_t nam
 }
 
 void delete_objects(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  tracker.flow.rely();
+  // An object is taken off the bound framebuffers and the bound vertex array only.
+  if (call.name().starts_with("DeleteTextures") || call.name() == "DeleteRenderbuffers")
+    for (const GLenum target : {GL_DRAW_FRAMEBUFFER, GL_READ_FRAMEBUFFER}) need_selector(tracker, selector_of(target));
+  if (call.name() == "DeleteBuffers") need_selector(tracker, {kVertexArrayKey});
   for_each_name(call,
                 [&](ObjectClass object_class, std::uint64_t name) { delete_object(tracker, object_class, name); });
 }
 
 void make_objects(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  tracker.flow.rely();
   for_each_name(call, [&](ObjectClass object_class, std::uint64_t name) {
     Context& context = tracker.context();
     const ShareGroup& shared = tracker.shared();
@@ -101,8 +107,9 @@ constexpr Rule kNameRules[] = {
      delete_objects},
     {"GenQueries CreateQueries GenSamplers CreateSamplers DeleteSamplers GenTransformFeedbacks "
      "CreateTransformFeedbacks "
-     "GenProgramPipelines CreateProgramPipelines GenProgramsARB DeleteProgramsARB GenFences* DeleteFences* GenLists",
-     always_run},
+     "GenProgramPipelines CreateProgramPipelines",
+     run_if_cautious},
+    {"GenProgramsARB DeleteProgramsARB GenFences* DeleteFences* GenLists", always_run},
 };
 
 }  // namespace

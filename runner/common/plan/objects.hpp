@@ -8,7 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/function.hpp"
 #include "plan/flow.hpp"
+#include "plan/patches.hpp"
 #include "plan/shader_facts.hpp"
 #include "trace/call_store.hpp"
 
@@ -30,30 +32,12 @@ struct Buffer {
   Cell bytes;
   std::optional<std::uint64_t> mapped_at;  ///< The address in the recorded process.
   std::string known_bytes;
-};
-
-/// A width of 0 means that it is not known.
-struct Extent {
-  std::int64_t width = 0;
-  std::int64_t height = 0;
-  std::int64_t depth = 1;
-
-  bool operator==(const Extent&) const = default;
-};
-
-struct Area {
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-  std::int64_t width = 0;
-  std::int64_t height = 0;
-
-  bool operator==(const Area&) const = default;
-  bool covers(const Extent& extent) const {
-    return extent.width > 0 && x <= 0 && y <= 0 && x + width >= extent.width && y + height >= extent.height;
-  }
-  bool lies_in(const Extent& extent) const {
-    return x >= 0 && y >= 0 && x + width <= extent.width && y + height <= extent.height;
-  }
+  ByteRanges ranges;
+  std::int64_t size = 0;
+  std::uint64_t mapped_offset = 0;
+  Position mapped_by = 0;
+  bool is_drawn = false;  ///< A shader or a read-back has written to it.
+  bool takes_uploads = true;
 };
 
 enum class Content : std::uint8_t { colour, depth_or_stencil, depth_and_stencil };
@@ -61,6 +45,8 @@ enum class Content : std::uint8_t { colour, depth_or_stencil, depth_and_stencil 
 struct Shape {
   Extent extent;
   std::int64_t format = 0;
+  std::int64_t type = 0;  ///< Of the upload that made it, by which ES picks a size for a format without one.
+  bool has_samples = false;
 };
 
 /// Also a renderbuffer, or one buffer of a window.
@@ -77,6 +63,11 @@ struct Texture {
   bool makes_own_mipmaps = false;
   Ref<Buffer> buffer;   ///< Of a buffer texture.
   Ref<Texture> origin;  ///< Of a view.
+  std::optional<Cell> parameters;
+  std::map<Cell, Patches> patches;  ///< By the cell of a flat image.
+  bool is_drawn = false;            ///< A render or a copy has written to it.
+  /// The last frame that rendered to it, and a bit for each level that a render of that frame has reached.
+  std::pair<std::size_t, std::uint32_t> rendered;
 };
 
 /// One level of a texture: all of it, or one layer or face.
@@ -97,11 +88,14 @@ struct Framebuffer {
   std::vector<int> draw_points = {0};
   int read_point = 0;
   bool is_window = false;
+  std::optional<Cell> state;   ///< All of the above.
+  std::optional<Cell> status;  ///< The last time that the application asked whether it is complete.
 };
 
 struct Drawable {
   Ref<Texture> back, front, depth_and_stencil;
   bool was_current = false;
+  Extent largest_viewport;
 };
 
 struct Shader {
@@ -119,12 +113,19 @@ struct Program {
   std::vector<Ref<Shader>> shaders;
   std::map<std::string, int> attribute_locations;
   ShaderAccess reach;
+  std::uint64_t pixel_cost = 0;
   int links = 0;
   bool is_known_to_link = false;  ///< The recording shows that its last link worked.
   bool has_both_stages = false;
+  bool has_only_both_stages = false;
   bool has_moved_outputs = false;
   /// Where it is known to colour every pixel of a primitive whose corners come from one attribute.
   std::optional<PlainPosition> position;
+  int coloured_channels = 0;
+  /// While all of its samplers, and the values of its single numbers, are known.
+  std::optional<std::vector<SamplerUse>> samplers;
+  std::map<std::string, std::int64_t> locations;                  ///< Of the uniforms that were asked for.
+  std::map<std::int64_t, double> scalars;                         ///< By location, of all those.
   std::map<std::array<std::int64_t, 3>, Units> integer_uniforms;  ///< Their values, as any of them may be a sampler.
 };
 
@@ -167,7 +168,16 @@ struct DisplayList {
   bool is_glyph = false;   ///< The window system made it, from a font.
 };
 
+/// The calls that an object's existence rests on.
+struct Lifetime {
+  Position made = 0;
+  bool awaits_first_use = false;  ///< glGen* only hands out a name. The first binding makes the object.
+};
+using Lifetimes = std::map<std::pair<ObjectClass, std::uint64_t>, Lifetime>;
+
 struct ShareGroup {
+  Lifetimes lifetimes;
+  std::optional<Cell> samplers;  ///< The parameters of all of them.
   Names<Buffer> buffers;
   Names<Texture> textures;
   Names<Texture> default_textures;  ///< By target. Drivers may share them too.

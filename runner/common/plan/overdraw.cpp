@@ -1,9 +1,12 @@
 // Post-processing passes seldom clear their targets: they cover them with a quad. This proves that one does.
+#include <endian.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
 #include "plan/access.hpp"
+#include "plan/formats.hpp"
 
 namespace retrace::plan {
 namespace {
@@ -30,7 +33,7 @@ std::optional<Corner> corner_at(const Attribute& attribute, int components, std:
               std::min<std::int64_t>(attribute.floats, components) * sizeof(float));
   // Whole numbers of this size come through clipping and snapping without a gap.
   const auto is_round = [](float value) { return std::abs(value) <= 8 && value == std::round(value); };
-  if (!is_round(position[0]) || !is_round(position[1]) || !(std::abs(position[2]) < 1) || position[3] != 1)
+  if (!is_round(position[0]) || !is_round(position[1]) || !(std::abs(position[2]) <= 1) || position[3] != 1)
     return std::nullopt;
   return Corner{position[0], position[1]};
 }
@@ -55,43 +58,69 @@ bool are_halves_of_the_screen(const Triangle& first, const Triangle& second) {
   return missing && missing_corner(second) == Corner{-missing->x, -missing->y};
 }
 
-/// Whether every fragment of a triangle reaches the one colour attachment as it is.
-bool lets_all_fragments_through(const Context& context) {
+/// Why a fragment of a triangle may not reach the one colour attachment as it is.
+const char* obstacle_in_state(const Context& context) {
   const Attributes& attributes = context.attributes;
   const Framebuffer& framebuffer = *context.draw_framebuffer;
-  if (context.may_drop_fragments || context.condition || context.is_selecting || attributes.masked_colours != 0 ||
-      framebuffer.draw_points.size() != 1 || framebuffer.draw_points[0] < 0 || !attributes.viewport)
-    return false;
+  const auto is_on = [&](Capability capability) { return (attributes.switches & capability) != 0; };
+  if (is_on(kBlend)) return "blending is on";
+  if (is_on(kDepthTest) && framebuffer.points[kDepthPoint].texture) return "the depth test is on";
+  if (is_on(kStencilTest) && framebuffer.points[kStencilPoint].texture) return "the stencil test is on";
+  if (is_on(kDiscard)) return "rasterizer discard is on";
+  if (attributes.masked_colours != 0) return "a write mask is set";
+  if (context.condition || context.is_selecting) return "rendering is conditional";
+  if (!context.odd_rasterisation.empty()) return "a switch or a polygon mode may drop fragments";
+  if (framebuffer.draw_points.size() != 1 || framebuffer.draw_points[0] < 0) return "it has several draw buffers";
   const Surface& surface = framebuffer.points[framebuffer.draw_points[0]];
-  if (!surface.texture || (!surface.layer && has_layers(surface.texture->target))) return false;
+  if (!surface.texture || (!surface.layer && has_layers(surface.texture->target))) return "the attachment has layers";
   const Extent extent = extent_of(framebuffer);
-  const std::uint32_t obstacles = kBlend | kDiscard | (framebuffer.points[kDepthPoint].texture ? kDepthTest : 0U) |
-                                  (framebuffer.points[kStencilPoint].texture ? kStencilTest : 0U) |
-                                  (attributes.scissor && attributes.scissor->covers(extent) ? 0U : kScissorTest);
-  return (attributes.switches & obstacles) == 0 && extent == shape_of(surface).extent &&
-         attributes.viewport->covers(extent) && attributes.viewport->lies_in(extent);
+  if (extent != shape_of(surface).extent) return "another attachment is smaller";
+  if (!attributes.viewport || !attributes.viewport->lies_in(extent)) return "its viewport does not lie in the image";
+  const bool is_uncut = attributes.scissor && (*attributes.scissor & *attributes.viewport) == *attributes.viewport;
+  return is_on(kScissorTest) && !is_uncut ? "the scissor test cuts it" : nullptr;
 }
 
-}  // namespace
+/// The index of one of the draw's vertices, where that is known.
+std::optional<std::int64_t> index_at(const VertexArray& vertex_array, const GlCall& call, std::int64_t place) {
+  if (!call.has("indices")) return call.get_int("first") + place;
+  const std::int64_t type = call.get("type");
+  const std::uint64_t size = type == GL_UNSIGNED_BYTE ? 1 : type == GL_UNSIGNED_SHORT ? 2 : 4;
+  const Value& indices = call.value("indices");
+  const std::string_view bytes = vertex_array.elements ? vertex_array.elements->known_bytes : indices.bytes();
+  const std::uint64_t start = indices.integer() + place * size;
+  if (start > bytes.size() || size > bytes.size() - start) return std::nullopt;
+  std::uint32_t index = 0;
+  std::memcpy(&index, bytes.data() + start, size);
+  return le32toh(index);
+}
 
-bool overdraws_everything(const Context& context, const GlCall& call) {
+/// Why the draw's triangles may leave a pixel of the viewport out.
+const char* obstacle_in_shape(const Context& context, const GlCall& call) {
   const VertexArray& vertex_array = *context.vertex_array;
-  if (!context.program || !context.program->position || !vertex_array.is_plain || call.name() != "DrawArrays")
-    return false;
   const std::int64_t mode = call[0];
-  const std::int64_t count = call[2];
-  const bool is_quad = count == 4 && (mode == GL_TRIANGLE_STRIP || mode == GL_TRIANGLE_FAN);
-  if (!is_quad && !(mode == GL_TRIANGLES && (count == 3 || count == 6))) return false;
+  const std::int64_t count = call.get("count");
+  const bool is_quad = count == 4 && mode != GL_TRIANGLES;
+  const bool is_plain_call =
+      call.name() == "DrawArrays" || call.name() == "DrawElements" || call.name() == "DrawRangeElements";
+  if (!is_plain_call || !(is_quad || count == 3 || (count == 6 && mode == GL_TRIANGLES)) ||
+      (mode == GL_QUADS && !is_quad))
+    return "it is no single quad or triangle";
+  if (!context.program->position)
+    return "its shaders do more than pass a position through and give every fragment a colour";
+  const Framebuffer& framebuffer = *context.draw_framebuffer;
+  if (context.program->coloured_channels < channels_of(shape_of(framebuffer.points[framebuffer.draw_points[0]])))
+    return "its shader gives no value to some channels";
   const PlainPosition& position = *context.program->position;
   const auto attribute = vertex_array.attributes.find(position.location.value_or(0));
-  if (attribute == vertex_array.attributes.end() || !attribute->second.is_enabled || attribute->second.floats < 2 ||
-      !lets_all_fragments_through(context))
-    return false;
+  if (!vertex_array.is_plain || attribute == vertex_array.attributes.end() || !attribute->second.is_enabled ||
+      attribute->second.floats < 2)
+    return "its corners do not come from a plain array of floats";
 
   std::array<Corner, 6> at;
   for (std::int64_t i = 0; i < count; ++i) {
-    const std::optional<Corner> corner = corner_at(attribute->second, position.components, call.get_int("first") + i);
-    if (!corner) return false;
+    const std::optional<Corner> corner =
+        corner_at(attribute->second, position.components, index_at(vertex_array, call, i).value_or(-1));
+    if (!corner) return "its corners are not known to be those of the viewport";
     at[i] = *corner;
   }
   const Triangle first = {at[0], at[1], at[2]};
@@ -102,9 +131,26 @@ bool overdraws_everything(const Context& context, const GlCall& call) {
   const Attributes& attributes = context.attributes;
   for (const Triangle& triangle : {first, second}) {
     const bool is_front = (turn(triangle[0], triangle[1], triangle[2]) < 0) == attributes.is_front_clockwise;
-    if ((attributes.switches & kCull) != 0 && !(attributes.culls_only_back && is_front)) return false;
+    if ((attributes.switches & kCull) != 0 && !(attributes.culls_only_back && is_front)) return "it may be culled";
   }
-  return holds_the_screen(first) || are_halves_of_the_screen(first, second);
+  const bool covers = holds_the_screen(first) || are_halves_of_the_screen(first, second);
+  return covers ? nullptr : "its triangles do not cover the viewport";
+}
+
+}  // namespace
+
+Coverage coverage_of(const Context& context, const GlCall& call) {
+  const std::int64_t mode = call[0];
+  // Points and lines can reach past the viewport, and a geometry shader can make them.
+  const bool has_triangles =
+      mode == GL_TRIANGLES || mode == GL_TRIANGLE_STRIP || mode == GL_TRIANGLE_FAN || mode == GL_QUADS;
+  if (!has_triangles) return {.obstacle = "it draws no triangles"};
+  if (!context.program || !context.program->has_only_both_stages)
+    return {.obstacle = "it has no program of just a vertex and a fragment shader"};
+  Coverage coverage{.obstacle = obstacle_in_state(context)};
+  if (coverage.obstacle == nullptr) coverage.obstacle = obstacle_in_shape(context, call);
+  if (context.odd_rasterisation.empty()) coverage.area = context.attributes.viewport;
+  return coverage;
 }
 
 }  // namespace retrace::plan

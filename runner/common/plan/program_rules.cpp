@@ -27,7 +27,8 @@ ShaderFacts examine_strings(std::span<const Value> strings, std::span<const Valu
 }
 
 void create_shader(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  tracker.flow.rely();
   tracker.shared().shaders[call.call.result.integer()] = std::make_shared<Shader>(
       Shader{tracker.flow.add_cell(), tracker.flow.add_cell(), static_cast<std::uint32_t>(call[0])});
 }
@@ -41,13 +42,14 @@ void create_program(Tracker& tracker, const GlCall& call) {
     program->reach = examine_strings(call.value("strings").items(), {}).reach;
     program->links = 1;
   }
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  flow.rely();
   tracker.shared().programs[name] = program;
 }
 
 /// A shader's name stays valid while it is attached, and a program's while it is in use.
 void delete_program(Tracker& tracker, const GlCall& call) {
-  tracker.flow.must_run();
+  tracker.runs_if_cautious();
   const auto found = tracker.shared().programs.find(call[0]);
   if (found == tracker.shared().programs.end()) return;
   tracker.flow.needs(tracker.context().current_program);
@@ -78,16 +80,27 @@ void load_shader_binaries(Tracker& tracker, const GlCall& call) {
 void attach_shader(Tracker& tracker, const GlCall& call) {
   Program& program = program_in(tracker, call);
   const Ref<Shader>& shader = named(tracker.shared().shaders, call[1]);
-  tracker.must_succeed();
+  tracker.runs_if_cautious();
+  tracker.flow.changes(program.build).rely();
   std::erase(program.shaders, shader);
   if (call.name() == "AttachShader") program.shaders.push_back(shader);
 }
 
-std::optional<PlainPosition> position_of(const Program& program) {
+std::optional<std::vector<SamplerUse>> samplers_in(const Program& program) {
+  std::vector<SamplerUse> all;
+  for (const auto& shader : program.shaders) {
+    if (!shader->compiled.samplers) return std::nullopt;
+    all.insert(all.end(), shader->compiled.samplers->begin(), shader->compiled.samplers->end());
+  }
+  return all;
+}
+
+std::optional<PlainPosition> position_of(Program& program) {
   if (program.shaders.size() != 2 || !program.has_both_stages || program.has_moved_outputs) return std::nullopt;
   const bool is_vertex_first = program.shaders[0]->stage == GL_VERTEX_SHADER;
   std::optional<PlainPosition> position = program.shaders[is_vertex_first ? 0 : 1]->compiled.position;
-  if (!position || !program.shaders[is_vertex_first ? 1 : 0]->compiled.colours_every_fragment) return std::nullopt;
+  program.coloured_channels = program.shaders[is_vertex_first ? 1 : 0]->compiled.coloured_channels;
+  if (!position || program.coloured_channels == 0) return std::nullopt;
   const auto bound = program.attribute_locations.find(position->attribute);
   if (!position->location && bound != program.attribute_locations.end()) position->location = bound->second;
   return position->location ? position : std::nullopt;
@@ -103,35 +116,58 @@ void link_program(Tracker& tracker, const GlCall& call) {
   if (is_binary) program.reach = ShaderAccess::anything();
   for (const auto& shader : program.shaders) {
     program.reach |= shader->compiled.reach;
+    program.pixel_cost = std::max(program.pixel_cost, shader->stage == GL_VERTEX_SHADER ? 0 : shader->compiled.cost);
     tracker.flow.reads(shader->binary);
   }
   program.has_both_stages = (program.links == 0 || program.has_both_stages) && !is_binary &&
                             has_stage(GL_VERTEX_SHADER) && has_stage(GL_FRAGMENT_SHADER);
+  const auto is_usual = [](const auto& shader) {
+    return shader->stage == GL_VERTEX_SHADER || shader->stage == GL_FRAGMENT_SHADER;
+  };
+  program.has_only_both_stages =
+      program.links == 0 && program.has_both_stages && std::ranges::all_of(program.shaders, is_usual);
+  program.samplers = program.links == 0 && !is_binary ? samplers_in(program) : std::nullopt;
   program.position = ++program.links == 1 ? position_of(program) : std::nullopt;
   program.is_known_to_link = false;
   // Whether a second link takes effect at once depends on whether the program is in use.
   if (program.links > 1) tracker.flow.needs(tracker.context().current_program);
-  tracker.flow.changes(program.build);
+  tracker.flow.changes(program.build).costs(kLinkCost);
 }
 
 void note_link_status(Tracker& tracker, const GlCall& call) {
   const auto found = tracker.shared().programs.find(call[0]);
   const auto answer = call.call[2].items();
-  if (found != tracker.shared().programs.end() && call[1] == GL_LINK_STATUS && !answer.empty())
-    found->second->is_known_to_link = answer[0].integer() != 0;
+  if (found == tracker.shared().programs.end() || call[1] != GL_LINK_STATUS || answer.empty()) return;
+  found->second->is_known_to_link = answer[0].integer() != 0;
+  // A trimmed trace keeps the answer, by which a replay tells the application's faults from the driver's.
+  if (!tracker.is_cautious()) tracker.flow.replaces_part(found->second->build, {kQueryKey});
+}
+
+void note_compile_status(Tracker& tracker, const GlCall& call) {
+  const auto found = tracker.shared().shaders.find(call[0]);
+  if (!tracker.is_cautious() && found != tracker.shared().shaders.end() && call[1] == GL_COMPILE_STATUS)
+    tracker.flow.changes(found->second->binary);
 }
 
 /// These prepare a link, or teach the replayer how the driver numbers what is in the program.
 void adjust_program(Tracker& tracker, const GlCall& call) {
   Program& program = program_in(tracker, call);
   const std::string_view name = call.name();
-  tracker.flow.changes(program.build);
+  // Some applications ask again in every frame.
+  if (name == "GetUniformLocation" || name == "GetAttribLocation")
+    tracker.flow.replaces_part(program.build, {call.meaning.kind, static_cast<std::uint64_t>(program.links),
+                                               std::hash<std::string_view>()(call.call[1].bytes())});
+  else
+    tracker.flow.changes(program.build);
   if (name == "BindAttribLocation")
     program.attribute_locations[std::string(call.call[2].bytes())] = static_cast<int>(call[1]);
   if (name.starts_with("BindFragDataLocation")) program.has_moved_outputs |= call[1] != 0 || call.get("index") != 0;
-  if (name == "GetUniformLocation" && !call.call.result.is_null() &&
-      static_cast<GLint>(call.call.result.integer()) >= 0)
-    program.is_known_to_link = true;
+  if (name != "GetUniformLocation" || call.call.result.is_null()) return;
+  const auto location = static_cast<GLint>(call.call.result.integer());
+  program.is_known_to_link |= location >= 0;
+  if (!program.samplers) return;
+  program.locations[std::string(call.call[1].bytes())] = location;
+  program.scalars.try_emplace(location);
 }
 
 /// If the program did not link, this fails and the one before stays in use. Without a record, only the driver can tell.
@@ -139,7 +175,8 @@ void use_program(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   context.program = call[0] != 0 ? named(tracker.shared().programs, call[0]) : nullptr;
   if (context.program) tracker.flow.needs(context.program->build);
-  if ((context.program && !context.program->is_known_to_link) || context.feedback->is_active) tracker.flow.must_run();
+  if (context.program && !context.program->is_known_to_link && !tracker.goes_by_the_book()) tracker.flow.must_run();
+  if (context.feedback->is_active) tracker.flow.must_run();
   tracker.flow.replaces(context.current_program).rely();
 }
 
@@ -174,9 +211,15 @@ void write_uniform(Tracker& tracker, const GlCall& call, Program& program, std::
       .replaces_part(program.uniforms,
                      {call.meaning.kind, static_cast<std::uint64_t>(location), static_cast<std::uint64_t>(count)})
       .rely();
-  if (!program.reach.samples || !contains(call.name(), "Uniform1i")) return;
-  Units& units = program.integer_uniforms[{call.meaning.kind, location, count}] = {};
+  if (location < 0 || !program.reach.samples || !contains(call.name(), "Uniform1")) return;
   const Value& value = call.call[first + (is_array ? 2 : 1)];
+  const auto scalar = program.scalars.find(location);
+  if (scalar == program.scalars.end() || (is_array && value.items().empty()))
+    program.samplers.reset();
+  else
+    scalar->second = (is_array ? value.items()[0] : value).number();
+  if (!contains(call.name(), "Uniform1i")) return;
+  Units& units = program.integer_uniforms[{call.meaning.kind, location, count}] = {};
   if (value.has_bytes()) units.add_all();
   for (const Value& item : is_array ? value.items() : std::span(&value, 1)) units.add(item.integer());
 }
@@ -206,7 +249,9 @@ constexpr Rule kProgramRules[] = {
     {"CreateShader", create_shader},
     {"CreateProgram CreateShaderProgramv", create_program},
     {"DeleteProgram DeleteObjectARB", delete_program},
-    {"DeleteShader ReleaseShaderCompiler SpecializeShader", always_run},
+    {"DeleteShader ReleaseShaderCompiler", run_if_cautious},
+    {"SpecializeShader", always_run},
+    {"GetShaderiv", note_compile_status},
     {"ShaderSource", set_source},
     {"CompileShader", compile_shader},
     {"ShaderBinary", load_shader_binaries},

@@ -1,6 +1,7 @@
 // Draws and dispatches: all that they can read and write through the bound programs.
 #include "plan/access.hpp"
 #include "plan/immediate_mode.hpp"
+#include "plan/sampling.hpp"
 
 namespace retrace::plan {
 namespace {
@@ -32,34 +33,43 @@ ShaderAccess use_programs(Tracker& tracker, bool is_draw) {
 void touch_resources(Tracker& tracker, const ShaderAccess& reach) {
   const Context& context = tracker.context();
   Flow& flow = tracker.flow.reads(context.state).reads(context.current_values);
+  if (!tracker.is_cautious()) flow.needs(context.state);
   if (context.values_of_frame) flow.reads(context.frame_calls);
   if (context.condition) flow.reads(context.condition->result);
   for (const auto& [place, query] : context.active_queries) flow.changes(query->result);
   if (reach.samples) {
-    for (const auto& [place, binding] : context.attributes.textures)
-      if (reach.bound_units.has(place.first)) read_texture(flow, *binding.texture);
+    need_configured(flow, context.shared->samplers);
+    const Program* const program = context.program.get();
+    if (program != nullptr && program->samplers && program->has_both_stages) {
+      read_samplers(tracker, *program);
+    } else {
+      for (const auto& [place, binding] : context.attributes.textures)
+        if (reach.bound_units.has(place.first)) read_texture(flow, *binding.texture);
+    }
     for (const auto& [target, texture] : context.shared->default_textures)
       if (!texture->shape_of.empty() || texture->buffer) read_texture(flow, *texture);
   }
   for (const auto& [place, buffer] : context.indexed_buffers) {
     const bool is_uniform = place.first == GL_UNIFORM_BUFFER;
     if (is_uniform || reach.reads_memory) read_buffer(flow, buffer.get());
-    if (!is_uniform && reach.writes_memory) change_bytes(flow, buffer.get());
+    if (!is_uniform && reach.writes_memory) draw_to_buffer(tracker, buffer.get());
   }
   for (const auto& [unit, image] : context.images) {
     if (!image.texture || !reach.reads_memory) continue;
     read_texture(flow, *image.texture);
     if (!reach.writes_memory || !image.is_writable) continue;
     flow.changes(visible_cell(*image.texture));
-    change_bytes(flow, image.texture->buffer.get());
+    image.texture->is_drawn = true;
+    draw_to_buffer(tracker, image.texture->buffer.get());
   }
 }
 
 /// Blending reads too, but only what it then changes, which is live before the draw whenever it is live after it.
-void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool overdraws) {
+void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, const Coverage& coverage) {
   const Context& context = tracker.context();
   const Framebuffer& framebuffer = *context.draw_framebuffer;
   Flow& flow = tracker.flow.needs(context.depth_test).needs(context.stencil_test);
+  if (coverage.area) flow.needs(context.state);
   need_shapes(flow, framebuffer);
   for (const int drawn : framebuffer.draw_points) {
     if (drawn == kNoPoint) continue;
@@ -67,10 +77,7 @@ void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool 
     for (std::size_t point = std::max(drawn, 0); point <= last; ++point) {
       if (!framebuffer.points[point].texture) continue;
       const Pixels pixels = pixels_of(flow, framebuffer.points[point]);
-      if (overdraws && pixels.is_exact)
-        flow.replaces(pixels.cell).rely();
-      else
-        flow.changes(pixels.cell);
+      render_to(tracker, framebuffer.points[point], pixels, coverage);
       // A shader that fetches from the framebuffer can carry one attachment's pixels anywhere.
       if (fetches) flow.reads(pixels.cell);
     }
@@ -79,22 +86,52 @@ void touch_framebuffer(Tracker& tracker, bool fetches, bool ignores_tests, bool 
   for (const auto& [point, test] : {std::pair{kDepthPoint, kDepthTest}, {kStencilPoint, kStencilTest}}) {
     if (!framebuffer.points[point].texture || ((context.attributes.switches & test) == 0 && !reaches_untested))
       continue;
-    const Cell cell = pixels_of(flow, framebuffer.points[point], point).cell;
-    flow.reads(cell).changes(cell);
+    const Surface& surface = framebuffer.points[point];
+    const Pixels pixels = pixels_of(flow, surface, point);
+    const bool is_masked = point == kDepthPoint && context.attributes.is_depth_masked && coverage.area;
+    if (!is_masked)
+      render_to(tracker, surface, pixels, {coverage.area, "a draw never counts as overwriting depth or stencil"});
+    if (pixels.is_flat && coverage.area && !coverage.area->covers(pixels.extent))
+      patches_of(surface, pixels).read(flow, *coverage.area);
+    else
+      flow.reads(pixels.cell);
   }
 }
 
-void draw(Tracker& tracker, bool ignores_tests = false, bool overdraws = false) {
+constexpr Coverage kAnywhere{.obstacle = "it is no draw of triangles from arrays"};
+
+/// A few vertices without a depth test are taken to fill half of the viewport, and others a small part of it.
+std::uint64_t cost_of_draw(const Context& context, std::uint64_t vertices) {
+  const Area area = context.attributes.viewport.value_or(Area{});
+  const bool is_large = vertices <= 6 && (context.attributes.switches & kDepthTest) == 0;
+  const std::uint64_t pixels = (area.width & 0xffff) * (area.height & 0xffff) / (is_large ? 2 : 128);
+  return kRenderCost + vertices * kVertexCost + pixels * (context.program ? context.program->pixel_cost : 2);
+}
+
+/// Markers and locks stay around the renders that stay.
+void stand_in_brackets(Tracker& tracker) {
+  const Context& context = tracker.context();
+  if (context.brackets.empty()) return;
+  stand_in_bracket(tracker, kGroupKey);
+  stand_in_bracket(tracker, kLockKey);
+  stand_in_bracket(tracker, kFeedbackKey, static_cast<std::uint64_t>(context.feedback->count));
+  tracker.flow.end_step();
+}
+
+void draw(Tracker& tracker, bool ignores_tests = false, const Coverage& coverage = kAnywhere,
+          std::uint64_t vertices = 100) {
   const ShaderAccess reach = use_programs(tracker, true);
   touch_resources(tracker, reach);
-  touch_framebuffer(tracker, reach.fetches, ignores_tests, overdraws);
+  touch_framebuffer(tracker, reach.fetches, ignores_tests, coverage);
   const Context& context = tracker.context();
   const Feedback& feedback = *context.feedback;
   if (feedback.is_active) {
     tracker.flow.reads(feedback.progress).changes(feedback.progress);
-    for (const auto& [index, buffer] : feedback.buffers) change_bytes(tracker.flow, buffer.get());
+    for (const auto& [index, buffer] : feedback.buffers) draw_to_buffer(tracker, buffer.get());
   }
+  tracker.flow.costs(cost_of_draw(context, vertices));
   tracker.flow.end_step();
+  stand_in_brackets(tracker);
 }
 
 void draw_arrays(Tracker& tracker, const GlCall& call) {
@@ -102,7 +139,7 @@ void draw_arrays(Tracker& tracker, const GlCall& call) {
   Flow& flow = tracker.flow;
   if (tracker.is_in_list()) {
     // It leaves its last vertex behind, for whichever arrays were on when it was compiled.
-    flow.must_run();
+    if (!tracker.goes_by_the_book()) flow.must_run();
     return draw(tracker);
   }
   // Even a draw that only runs for the sake of its frame must not read past the ends of stale arrays.
@@ -112,7 +149,8 @@ void draw_arrays(Tracker& tracker, const GlCall& call) {
     need_buffer(flow, tracker.bound_buffer(GL_PARAMETER_BUFFER));
   }
   if (call.has("id")) flow.needs(tracker.feedback(call.get("id"))->count);
-  draw(tracker, false, overdraws_everything(context, call));
+  const std::uint64_t vertices = (call.get_int("count") & 0xffffff) * (call.get_int("instancecount", 1) & 0xffff);
+  draw(tracker, false, coverage_of(context, call), vertices);
 }
 
 void draw_shape(Tracker& tracker, const GlCall&) {
@@ -142,6 +180,13 @@ void set_raster_position(Tracker& tracker, const GlCall&) {
 void dispatch(Tracker& tracker, const GlCall& call) {
   if (call.has("indirect")) read_buffer(tracker.flow, tracker.bound_buffer(GL_DISPATCH_INDIRECT_BUFFER));
   touch_resources(tracker, use_programs(tracker, false));
+  constexpr std::uint64_t kUsualGroup = 64;
+  std::uint64_t invocations = kUsualGroup;
+  for (const char* axis : {"num_groups_x", "num_groups_y", "num_groups_z"}) invocations *= call.get(axis, 1) & 0xfff;
+  const Ref<Program>& program = tracker.context().program;
+  tracker.flow.costs(kRenderCost + invocations * (program ? program->pixel_cost : 1));
+  tracker.flow.end_step();
+  stand_in_brackets(tracker);
 }
 
 constexpr Rule kRenderRules[] = {

@@ -32,11 +32,15 @@ struct Rule {
   std::uint8_t family = 0;
 };
 
+/// Estimates for Flow::costs.
+constexpr std::uint64_t kRenderCost = 20'000, kVertexCost = 30, kLinkCost = 1'000'000;
+
 /// A function of a trace with its rule.
 struct FunctionRule {
   const Rule* rule = nullptr;  ///< Null where there is none.
   const Function* function = nullptr;
   std::uint32_t kind = 0;  ///< For keys: the same for functions that set the same state.
+  bool has_names = false;  ///< Of objects, in its parameters or its result.
 };
 
 FunctionRule rule_of(std::string_view function);
@@ -61,6 +65,20 @@ enum KeyKind : std::uint32_t {
   kListKey,
   kSwapKey,
   kFollowingMaterialKey,
+  kSelectorsKey,
+  kTargetKey,
+  kIndexedTargetKey,
+  kVertexArrayKey,
+  kClientUnitKey,
+  kPixelStoreKey,
+  kHintKey,
+  kSamplerKey,
+  kImageKey,
+  kFeedbackKey,
+  kQueryKey,
+  kGroupKey,
+  kLockKey,
+  kParameterKey,
   kFirstFunctionKey,
 };
 
@@ -100,11 +118,15 @@ std::span<const Rule> program_rules();
 std::span<const Rule> render_rules();
 std::span<const Rule> stack_rules();
 std::span<const Rule> state_rules();
+std::span<const Rule> sync_rules();
+std::span<const Rule> texel_rules();
 std::span<const Rule> texture_rules();
 std::span<const Rule> vertex_rules();
 
 /// For calls that always run, and that change nothing of which the analysis keeps track.
 void always_run(Tracker& tracker, const GlCall& call);
+/// For cheap calls that run in a cautious plan, and otherwise only where a name or a label rests on them.
+void run_if_cautious(Tracker& tracker, const GlCall& call);
 void has_no_effect(Tracker& tracker, const GlCall& call);
 
 }  // namespace retrace::plan

@@ -1,53 +1,16 @@
 #include "plan/shader_facts.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <cmath>
 #include <span>
 #include <vector>
 
 #include "base/text.hpp"
+#include "plan/glsl_source.hpp"
+#include "plan/sampling.hpp"
 
 namespace retrace::plan {
 namespace {
-
-using Words = std::vector<std::string_view>;
-using WordSpan = std::span<const std::string_view>;
-
-bool is_word_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool has(WordSpan words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
-bool is_any(std::string_view word, std::initializer_list<std::string_view> list) { return has(list, word); }
-
-/// Names, numbers, single signs and line ends, without comments.
-Words words_of(std::string_view text) {
-  Words words;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    if (text.starts_with("//")) {
-      length = text.find_first_of("\r\n");
-    } else if (text.starts_with("/*")) {
-      length = std::min(text.find("*/", 2), text.size()) + 2;
-    } else if (text[0] == '\n' || text[0] == '\r') {
-      words.emplace_back("\n");
-    } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      while (is_word_letter(text[0]) && length < text.size() &&
-             (is_word_letter(text[length]) || (text[length] == '.' && is_digit(text[0]))))
-        ++length;
-      words.push_back(text.substr(0, text.starts_with("##") ? length = 2 : length));
-    }
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return words;
-}
-
-/// The statement around words[index], without its semicolon.
-WordSpan statement_at(WordSpan words, std::size_t index) {
-  std::size_t first = index;
-  std::size_t end = index;
-  while (first > 0 && !is_any(words[first - 1], {";", "{", "}"})) --first;
-  while (end < words.size() && !is_any(words[end], {";", "{", "}"})) ++end;
-  return words.subspan(first, end - first);
-}
 
 /// N of "name = N" in a layout qualifier: nothing where it is absent, and -1 where it is no plain number.
 std::optional<int> layout_value(WordSpan words, std::string_view name) {
@@ -57,45 +20,6 @@ std::optional<int> layout_value(WordSpan words, std::string_view name) {
   const bool is_octal = found[2].size() > 1 && found[2][0] == '0';
   return is_octal || found[2].size() > 4 ? -1 : static_cast<int>(parse_integer(found[2]).value_or(-1));
 }
-
-/// A source, sorted into what the preprocessor leaves alone and what it may change.
-struct Source {
-  Words code;                  ///< All but the directives, with both sides of each #if.
-  Words macros;                ///< All the words of each #define.
-  Words conditional;           ///< The code inside any #if.
-  std::size_t plain_from = 0;  ///< No directive follows this index of `code`.
-
-  explicit Source(const Words& words) {
-    int depth = 0;
-    for (auto word = words.begin(); word != words.end(); ++word) {
-      if (*word == "#") {
-        const WordSpan line(word + 1, std::find(word, words.end(), "\n"));
-        const std::string_view directive = line.empty() ? "" : line.front();
-        depth += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
-        if (directive == "define") macros.insert(macros.end(), line.begin() + 1, line.end());
-        word += static_cast<std::ptrdiff_t>(line.size());
-        plain_from = code.size();
-      } else if (*word != "\n") {
-        code.push_back(*word);
-        if (depth > 0) conditional.push_back(*word);
-      }
-    }
-  }
-
-  /// Whether the preprocessor does no more than choose precisions and name numbers, before main().
-  bool is_plain() const {
-    const auto is_harmless = [](std::string_view word) {
-      return is_any(word, {"highp", "mediump", "lowp", "-"}) || is_digit(word[0]) ||
-             (is_word_letter(word[0]) && word.size() > 1 &&
-              std::ranges::none_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }));
-    };
-    const auto is_precision = [](std::string_view word) {
-      return is_any(word, {"precision", "highp", "mediump", "lowp", "float", "int", ";"});
-    };
-    return std::ranges::all_of(macros, is_harmless) && std::ranges::all_of(conditional, is_precision) &&
-           std::ranges::count(code, "main") == 1 && has(WordSpan(code).subspan(plain_from), "main");
-  }
-};
 
 /// Which texture units the layout qualifiers name. Anything but plain declarations of single objects may name any.
 Units bound_units(const Source& source) {
@@ -132,19 +56,27 @@ ShaderAccess reach_of(const Words& words, const Source& source) {
   return reach;
 }
 
-/// For "A", "vec4(A, 1.0)", "vec4(A, 0.0, 1.0)" and the same with a swizzle: how many components come from A.
+/// For "A", "vec4(A, 1.0)", "vec4(A.xy, 0.0, 1.0)" and the like: how many components come from A.
 int components_taken(WordSpan value) {
   if (value.size() == 1) return 4;
-  if (value.size() < 6 || value[0] != "vec4" || value[1] != "(" || value.back() != ")") return 0;
-  std::string rest;
-  for (const std::string_view word : value.subspan(3, value.size() - 4))
-    rest += is_any(word, {"0.", "0.0", "0.0f"}) ? "0" : is_any(word, {"1.", "1.0", "1.0f"}) ? "1" : word;
-  return is_any(rest, {",0,1", ".xy,0,1"}) ? 2 : is_any(rest, {",1", ".xyz,1"}) ? 3 : 0;
+  if (value.size() < 6 || value[0] != "vec4" || value.back() != ")") return 0;
+  const std::vector<WordSpan> arguments = arguments_at(value.subspan(1));
+  if (arguments.size() < 2 || arguments.back().end() + 1 != value.end() || number_in(arguments.back()) != 1) return 0;
+  const std::optional<double> depth = number_in(arguments[arguments.size() - 2]);
+  if (depth && std::abs(*depth) > 1) return 0;
+  std::string taken;
+  for (const WordSpan argument : std::span(arguments).first(arguments.size() - (depth ? 2 : 1))) {
+    if (argument.empty() || argument[0] != value[2] ||
+        (argument.size() != 1 && (argument.size() != 3 || argument[1] != ".")))
+      return 0;
+    taken += argument.size() == 3 ? argument[2] : "all";
+  }
+  return taken == "all" || taken == (depth ? "xy" : "xyz") ? (depth ? 2 : 3) : 0;
 }
 
 std::optional<PlainPosition> plain_position(const Source& source) {
   const WordSpan code = source.code;
-  for (const auto word : {"return", "gl_CullDistance", "gl_Layer", "gl_ViewportIndex", "gl_ViewportMask"})
+  for (const auto word : {"gl_CullDistance", "gl_Layer", "gl_ViewportIndex", "gl_ViewportMask"})
     if (has(code, word)) return std::nullopt;
   if (std::ranges::count(code, "gl_Position") != 1) return std::nullopt;
 
@@ -154,7 +86,7 @@ std::optional<PlainPosition> plain_position(const Source& source) {
   int depth = 0;
   for (auto word = main; word != assignment; ++word) {
     depth += static_cast<int>(*word == "{") - static_cast<int>(*word == "}");
-    if (*word == "}" && depth == 0) return std::nullopt;
+    if (*word == "return" || (*word == "}" && depth == 0)) return std::nullopt;
   }
   const WordSpan statement = statement_at(code, assignment - code.begin());
   if (depth != 1 || statement.size() < 3 || statement[0] != "gl_Position" || statement[1] != "=") return std::nullopt;
@@ -176,22 +108,45 @@ std::optional<PlainPosition> plain_position(const Source& source) {
   return PlainPosition{std::string(attribute), location, components};
 }
 
-bool colours_every_fragment(const Source& source) {
+int coloured_channels(const Source& source) {
   const WordSpan code = source.code;
-  for (const std::string_view word : code)
-    if (is_any(word, {"discard", "demote", "inout", "gl_SampleMask", "gl_FragData"}) || word.starts_with("gl_LastFrag"))
-      return false;
+  std::vector<WordSpan> outputs;
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const std::string_view word = code[index];
+    if (is_any(word, {"discard", "demote", "gl_SampleMask", "gl_FragData"}) || word.starts_with("gl_LastFrag"))
+      return 0;
+    if (word == "inout" && source.is_global(index)) return 0;
+    if (word == "out" && source.is_global(index)) outputs.push_back(statement_at(code, index));
+  }
   std::string_view output = "gl_FragColor";
-  if (const auto out = std::ranges::find(code, "out"); out != code.end()) {
-    const WordSpan declaration = statement_at(code, out - code.begin());
-    output = declaration.back();
-    if (std::ranges::count(code, "out") > 1 || !has(declaration, "vec4") || has(declaration, "index") ||
-        layout_value(declaration, "location").value_or(0) != 0)
-      return false;
+  int channels = 4;
+  if (!outputs.empty()) {
+    const auto first = std::ranges::find_if(outputs, [&](WordSpan declaration) {
+      return layout_value(declaration, "location").value_or(outputs.size() == 1 ? 0 : -1) == 0;
+    });
+    if (first == outputs.end() || first->size() < 3 || has(*first, "index") || has(*first, "component")) return 0;
+    output = first->back();
+    const std::string_view type = first->end()[-2];
+    channels =
+        contains(type, "vec") && is_digit(type.back()) ? type.back() - '0' : is_any(type, {"float", "int", "uint"});
   }
   const auto main = std::ranges::find(code, "main");
   const std::initializer_list<std::string_view> assignment = {output, "="};
-  return std::search(main, code.end(), assignment.begin(), assignment.end()) != code.end();
+  return std::search(main, code.end(), assignment.begin(), assignment.end()) != code.end() ? channels : 0;
+}
+
+/// By its length, and by the rounds of its longest loop.
+std::uint64_t cost_of(WordSpan code) {
+  constexpr double kUsualRounds = 4, kMostRounds = 4096;
+  double rounds = 1;
+  for (std::size_t index = 0; index + 1 < code.size(); ++index) {
+    if (code[index] != "for" && code[index] != "while") continue;
+    rounds = std::max(rounds, kUsualRounds);
+    for (const WordSpan head : arguments_at(code.subspan(index + 1)))
+      for (const std::string_view word : head)
+        rounds = std::max(rounds, parse_number(word.substr(0, word.find_first_of("uUfF"))).value_or(0));
+  }
+  return std::min<std::uint64_t>(2 + code.size() / 20, 100) * static_cast<std::uint64_t>(std::min(rounds, kMostRounds));
 }
 
 }  // namespace
@@ -224,12 +179,16 @@ ShaderFacts examine_shader(std::string_view source) {
   }
   ShaderFacts facts;
   for (const std::string_view text : {source, std::string_view(joined)}) {
-    const Words words = words_of(text);
-    if (has(words, "##") || has(words, "include")) return {ShaderAccess::anything()};
-    const Source sorted(words);
-    facts.reach |= reach_of(words, sorted);
+    const std::optional<Words> words = preprocess(words_of(text));
+    if (!words || has(*words, "##") || has(*words, "include")) return {ShaderAccess::anything()};
+    const Source sorted(*words);
+    facts.reach |= reach_of(*words, sorted);
+    facts.cost = cost_of(sorted.code);
     if (joined.size() != source.size()) continue;
-    if (sorted.is_plain()) return {facts.reach, plain_position(sorted), colours_every_fragment(sorted)};
+    facts.samplers = samplers_of(sorted);
+    if (!sorted.is_plain()) break;
+    facts.position = plain_position(sorted);
+    facts.coloured_channels = coloured_channels(sorted);
     break;
   }
   return facts;

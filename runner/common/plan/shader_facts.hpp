@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
+#include <vector>
 
 namespace retrace::plan {
 
@@ -40,11 +42,20 @@ struct PlainPosition {
   int components = 0;           ///< How many of x, y, z and w come from the attribute. The rest are z = 0, w = 1.
 };
 
+struct SamplerUse {
+  std::string name;
+  std::uint32_t target = 0;  ///< 0 for any.
+  /// Nothing where it may take any level. Otherwise each use names its level, by a number or by a uniform.
+  std::optional<std::vector<std::variant<double, std::string>>> levels;
+};
+
 struct ShaderFacts {
   ShaderAccess reach;
   std::optional<PlainPosition> position;
-  /// As a fragment shader: it gives each of its fragments a first colour that does not depend on the old one.
-  bool colours_every_fragment = false;
+  /// As a fragment shader: so many channels of each fragment's first colour get a value that hides the old one.
+  int coloured_channels = 0;
+  std::optional<std::vector<SamplerUse>> samplers;  ///< All that it uses, if they are plain uniforms.
+  std::uint64_t cost = 0;                           ///< Of one run, as Flow::costs counts.
 };
 
 ShaderFacts examine_shader(std::string_view source);

@@ -36,7 +36,9 @@ void move_matrix_stack(Tracker& tracker, int step) {
   if (depth == 0) context.matrix_depths.erase(stack);
   const int sure_depth = context.attributes.matrix_mode == GL_MODELVIEW ? 16 : 2;
   tracker.flow.rely();
-  if (tracker.list_depth == 0 || depth >= sure_depth) tracker.flow.must_run();
+  if (tracker.list_depth == 0) tracker.runs_if_cautious();
+  if (depth >= sure_depth && !tracker.goes_by_the_book()) tracker.flow.must_run();
+  step > 0 ? open_bracket(tracker, kMatrixKey, stack) : close_bracket(tracker, kMatrixKey, stack);
 }
 
 void push_matrix(Tracker& tracker, const GlCall&) {
@@ -50,6 +52,13 @@ void pop_matrix(Tracker& tracker, const GlCall&) {
   move_matrix_stack(tracker, -1);
 }
 
+/// The draw and the read buffer are saved from, and put back into, the framebuffers that are bound.
+void need_framebuffer_bindings(Tracker& tracker) {
+  for (const GLenum target : {GL_DRAW_FRAMEBUFFER, GL_READ_FRAMEBUFFER}) need_selector(tracker, selector_of(target));
+  need_configured(tracker.flow, tracker.context().draw_framebuffer->state);
+  need_configured(tracker.flow, tracker.context().read_framebuffer->state);
+}
+
 void push_attributes(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   auto& stack = context.attribute_stack;
@@ -57,6 +66,7 @@ void push_attributes(Tracker& tracker, const GlCall& call) {
   if (stack.size() == kDeepestAttributeStack) throw Untrackable{"the attribute stack may be full"};
   settle_colour_material(tracker);
   tracker.must_succeed();
+  need_framebuffer_bindings(tracker);
   // It saves the parameters of the bound textures.
   if ((mask & GL_TEXTURE_BIT) != 0) tracker.flow.needs(context.bindings);
   stack.push_back({mask, context.attributes, context.draw_framebuffer->draw_points,
@@ -69,6 +79,7 @@ void restore(Attributes& now, const Attributes& saved, std::uint32_t mask) {
   for (const auto& [capability, bit, group] : kCapabilities)
     if (has(GL_ENABLE_BIT | group) && group != 0) now.switches = (now.switches & ~bit) | (saved.switches & bit);
   now.switches |= saved.switches & kDiscard;  // Drivers differ on whether it comes back.
+  if (has(GL_ENABLE_BIT | GL_SCISSOR_BIT)) now.is_scissor_certain = saved.is_scissor_certain;
   if (has(GL_COLOR_BUFFER_BIT)) now.masked_colours = saved.masked_colours;
   if (has(GL_DEPTH_BUFFER_BIT)) now.is_depth_masked = saved.is_depth_masked;
   if (has(GL_STENCIL_BUFFER_BIT)) now.is_stencil_masked = saved.is_stencil_masked;
@@ -94,6 +105,7 @@ void pop_attributes(Tracker& tracker, const GlCall&) {
     throw Untrackable{"it may restore high texture units"};
   settle_colour_material(tracker);
   tracker.must_succeed();
+  need_framebuffer_bindings(tracker);
   restore(context.attributes, saved.attributes, saved.mask);
   // Drivers differ on whether an outer pop takes back what an inner one leaves, and the analysis itself must know.
   Attributes undone = context.attributes;
@@ -107,9 +119,10 @@ void push_client_attributes(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   if (context.client_stack.size() == kDeepestAttributeStack) throw Untrackable{"the attribute stack may be full"};
   tracker.must_succeed();
+  need_selectors(tracker);
   tracker.flow.needs(context.vertex_array->state);
   context.client_stack.push_back({static_cast<std::uint32_t>(call[0]), context.vertex_array, *context.vertex_array,
-                                  context.buffers, context.client_unit});
+                                  context.buffers, context.client_unit, context.pixel_store});
 }
 
 void pop_client_attributes(Tracker& tracker, const GlCall&) {
@@ -117,9 +130,11 @@ void pop_client_attributes(Tracker& tracker, const GlCall&) {
   if (context.client_stack.empty()) throw Untrackable{"it pops an empty stack"};
   SavedClientAttributes& saved = context.client_stack.back();
   tracker.must_succeed();
-  if ((saved.mask & GL_CLIENT_PIXEL_STORE_BIT) != 0)
+  if ((saved.mask & GL_CLIENT_PIXEL_STORE_BIT) != 0) {
     for (const GLenum target : {GL_PIXEL_PACK_BUFFER, GL_PIXEL_UNPACK_BUFFER})
       context.buffers[target] = saved.buffers[target];
+    context.pixel_store = saved.pixel_store;
+  }
   if ((saved.mask & GL_CLIENT_VERTEX_ARRAY_BIT) != 0) {
     context.vertex_array = saved.vertex_array;
     *context.vertex_array = saved.contents;
@@ -148,6 +163,7 @@ Cell matrix_cell(Tracker& tracker, std::uint32_t mode) {
   const Context& context = tracker.context();
   const std::uint64_t stack = stack_of(context, mode);
   const auto depth = context.matrix_depths.find(stack);
+  stand_in_bracket(tracker, kMatrixKey, stack);
   return tracker.flow.part(context.state,
                            {kMatrixKey, stack, depth != context.matrix_depths.end() ? depth->second : 0U});
 }

@@ -27,6 +27,7 @@ void set_unit_state(Tracker& tracker, const GlCall& call) {
   Key key = call.key();
   key.second |= std::uint64_t{context.attributes.active_unit} << 32;
   tracker.flow.needs(context.active_unit);
+  tracker.biases_levels |= biases_levels(call[1]);
   if (call.name().starts_with("TexGen")) tracker.flow.reads(matrix_cell(tracker, GL_MODELVIEW));
   tracker.sets(tracker.flow.part(context.state, key)).rely();
 }
@@ -50,6 +51,14 @@ bool keeps_fragments(std::int64_t capability) {
                    GL_TEXTURE_CUBE_MAP_SEAMLESS, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART_FIXED_INDEX});
 }
 
+/// glPopAttrib may switch it on again.
+void note_oddity(Context& context, std::int64_t oddity, bool is_on) {
+  if (is_on)
+    context.odd_rasterisation.insert(oddity);
+  else if (context.attribute_stack.empty())
+    context.odd_rasterisation.erase(oddity);
+}
+
 /// An invalid switch fails alike each time, so the plan need not rely on these.
 void set_switch(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
@@ -64,7 +73,8 @@ void set_switch(Tracker& tracker, const GlCall& call) {
   }
   const auto* const known = std::ranges::find(kCapabilities, capability, &CapabilityFacts::capability);
   if (known == std::end(kCapabilities)) {
-    context.may_drop_fragments |= is_on && !keeps_fragments(capability);
+    if (!keeps_fragments(capability)) note_oddity(context, capability, is_on || is_indexed);
+    if (capability >= GL_VERTEX_ARRAY && capability <= GL_EDGE_FLAG_ARRAY) need_selectors(tracker);
     context.may_test_depth_bounds |= capability == GL_DEPTH_BOUNDS_TEST_EXT;
     // Some drivers switch arrays this way, and vendors have switches of a texture unit of their own.
     if (!keeps_fragments(capability) && capability >= GL_VERTEX_ARRAY &&
@@ -73,6 +83,7 @@ void set_switch(Tracker& tracker, const GlCall& call) {
   } else {
     if (known->bit == kColourMaterial && is_indexed) throw Untrackable{"this switch has no index"};
     if (known->bit == kColourMaterial && !is_on) settle_colour_material(tracker);
+    if (known->bit == kScissorTest) context.attributes.is_scissor_certain = !is_indexed;
     if (is_on)
       context.attributes.switches |= known->bit;
     else if (!is_indexed)
@@ -119,12 +130,23 @@ void set_scissor(Tracker& tracker, const GlCall& call) {
 }
 
 void set_viewport(Tracker& tracker, const GlCall& call) {
-  tracker.context().attributes.viewport = area_in(call);
-  set_draw_state(tracker, call);
+  Context& context = tracker.context();
+  const Area area = area_in(call);
+  context.attributes.viewport = area;
+  context.viewport = tracker.flow.part(context.state, call.key());
+  tracker.sets(*context.viewport).rely();
+  if (tracker.is_cautious()) return;
+  // In eglretrace, a viewport that is set while the window is bound makes that grow.
+  need_selector(tracker, selector_of(GL_DRAW_FRAMEBUFFER));
+  if (!context.draw_framebuffer->is_window || !context.drawable) return;
+  Extent& largest = context.drawable->largest_viewport;
+  const Extent grown{std::max(largest.width, area.x + area.width), std::max(largest.height, area.y + area.height)};
+  if (std::exchange(largest, grown) != grown) tracker.flow.must_run();
 }
 
 void set_viewports(Tracker& tracker, const GlCall&) {
   tracker.context().attributes.viewport.reset();
+  need_selector(tracker, selector_of(GL_DRAW_FRAMEBUFFER));
   tracker.flow.must_run();
 }
 
@@ -133,7 +155,9 @@ void set_polygon_state(Tracker& tracker, const GlCall& call) {
   const std::string_view name = call.name();
   if (name == "CullFace") context.attributes.culls_only_back = call[0] == GL_BACK;
   if (name == "FrontFace") context.attributes.is_front_clockwise = call[0] == GL_CW;
-  context.may_drop_fragments |= name == "ClipControl" || (name == "PolygonMode" && call[1] != GL_FILL);
+  if (name == "ClipControl") note_oddity(context, GL_CLIP_ORIGIN, true);
+  if (name == "PolygonMode" && (call[1] != GL_FILL || call[0] == GL_FRONT_AND_BACK))
+    note_oddity(context, GL_POLYGON_MODE, call[1] != GL_FILL);
   set_draw_state(tracker, call);
 }
 
@@ -146,6 +170,21 @@ void set_render_mode(Tracker& tracker, const GlCall& call) {
 void unpack_state(Tracker& tracker, const GlCall&) {
   tracker.flow.must_run();
   need_buffer(tracker.flow, tracker.bound_buffer(GL_PIXEL_UNPACK_BUFFER));
+}
+
+void set_pixel_store(Tracker& tracker, const GlCall& call) {
+  tracker.context().pixel_store[call[0]] = call[1];
+  if (tracker.is_cautious()) return tracker.flow.must_run();
+  set_selector(tracker, {kPixelStoreKey}, Key{kParameterKey, static_cast<std::uint64_t>(call[0])});
+}
+
+/// Uploads and mipmaps depend on hints, as draws do.
+void set_hint(Tracker& tracker, const GlCall& call) {
+  if (tracker.is_cautious() || !tracker.context().attribute_stack.empty()) {
+    need_selector(tracker, {kHintKey});
+    return tracker.flow.must_run();
+  }
+  set_selector(tracker, {kHintKey}, Key{kParameterKey, static_cast<std::uint64_t>(call[0])});
 }
 
 constexpr Rule kStateRules[] = {
@@ -178,17 +217,12 @@ constexpr Rule kStateRules[] = {
     {"ClipPlane*", set_in_eye_space, ListMode::compiled, 1},
     {"TexEnv* TexGen*", set_unit_state, ListMode::compiled, 2},
     {"PolygonStipple PixelMap*", unpack_state, ListMode::compiled},
-    {"Hint PixelTransfer[fi] Map[12][df] MapGrid[12][df] InitNames LoadName PushName PopName PassThrough", always_run,
+    {"Hint", set_hint, ListMode::compiled},
+    {"PixelTransfer[fi] Map[12][df] MapGrid[12][df] InitNames LoadName PushName PopName PassThrough", always_run,
      ListMode::compiled},
-    {"PixelStore[fi] Flush Finish SelectBuffer FeedbackBuffer FenceSync DeleteSync ClientWaitSync GetSynciv "
-     "FrameTerminatorGREMEDY",
-     always_run},
-    {"PrimitiveRestartIndex ClampColor WaitSync MemoryBarrier* TextureBarrier* BlendBarrier FramebufferFetchBarrier* "
-     "DepthRangeArrayv PrimitiveBoundingBox* SetFence* FinishFence* TestFence* GetFenceivNV",
-     always_run, ListMode::unsure},
-    {"PushDebugGroup PopDebugGroup PushGroupMarkerEXT PopGroupMarkerEXT InsertEventMarkerEXT StringMarkerGREMEDY "
-     "ObjectLabel ObjectPtrLabel LabelObjectEXT",
-     always_run},
+    {"PixelStore[fi]", set_pixel_store},
+    {"SelectBuffer FeedbackBuffer", always_run},
+    {"PrimitiveRestartIndex ClampColor DepthRangeArrayv PrimitiveBoundingBox*", always_run, ListMode::unsure},
 };
 
 }  // namespace

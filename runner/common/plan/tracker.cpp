@@ -4,6 +4,7 @@
 
 #include "plan/access.hpp"
 #include "plan/immediate_mode.hpp"
+#include "plan/scaffolding.hpp"
 
 namespace retrace::plan {
 namespace {
@@ -56,6 +57,8 @@ void Tracker::follow(const Call& call, bool ends_frame) {
   }
   if (is_counted_) return;
   if (ends_frame && context_ != nullptr && !primitive) immediate_mode::end_frame(*this);
+  if (ends_frame) ++frame;
+  if (ends_frame && !is_cautious()) flow.waits(kSwapKey, flow.position(), true);
   flow.count_call();
   if (primitive)
     flow.end_step();
@@ -75,7 +78,7 @@ void Tracker::dispatch(const Call& call) {
     thread_ = call.thread;
     context_ = current_[thread_].get();
   }
-  if (call.number % 256 == 0 && flow.is_full()) throw Untrackable{"the trace is too long to follow further"};
+  if (call.number % 256 == 0 && is_full()) throw Untrackable{"the trace is too long to follow further"};
   follow_window_history(call);
   const Known& function = known(call);
   if (function.origin == Origin::other) throw Untrackable{"the analysis has no rule for this function"};
@@ -85,6 +88,7 @@ void Tracker::dispatch(const Call& call) {
   }
   if (context_ == nullptr) return flow.must_run();
   const bool is_listed = context_->compilation && function.meaning.rule->list_mode != ListMode::immediate;
+  if (is_listed) follow_names(*this, {call, function.meaning}, false);
   if (!is_listed || compile({call, function.meaning})) execute(call);
   if (!primitive && !is_counted_) immediate_mode::end_call(*this);
 }
@@ -97,8 +101,9 @@ void Tracker::execute(const Call& call) {
     if (rule.list_mode != ListMode::vertex && rule.list_mode != ListMode::nested && rule.follow != has_no_effect)
       throw Untrackable{fmt::format("{} stands between glBegin and glEnd", call.name())};
   }
-  if (list_depth > 0 && (++executed_ > kMostExecutedCalls || flow.is_full()))
+  if (list_depth > 0 && (++executed_ > kMostExecutedCalls || is_full()))
     throw Untrackable{"the display lists are too long to follow further"};
+  follow_names(*this, gl, true);
   rule.follow(*this, gl);
 }
 
@@ -132,7 +137,9 @@ void Tracker::write_mapped_memory(const Call& call) {
   const auto address = static_cast<std::uint64_t>(call[0].integer());
   const auto after = mapped.upper_bound(address);
   if (after == mapped.begin()) throw Untrackable{"it writes to memory that is not mapped"};
-  change_bytes(flow, std::prev(after)->second.get());
+  const auto& [start, buffer] = *std::prev(after);
+  flow.needs_call(buffer->mapped_by);
+  upload_bytes(*this, *buffer, buffer->mapped_offset + (address - start), call[2].integer(), 1);
 }
 
 Flow::Root Tracker::picture(bool of_window) {
@@ -201,6 +208,11 @@ Ref<Query> Tracker::query(std::uint64_t name) {
 }
 
 Buffer* Tracker::bound_buffer(std::uint32_t target) {
+  need_buffer_binding(*this, target);
+  if (target == GL_PIXEL_PACK_BUFFER || target == GL_PIXEL_UNPACK_BUFFER) {
+    need_selector(*this, {kPixelStoreKey});
+    need_selector(*this, {kHintKey});
+  }
   if (target == GL_ELEMENT_ARRAY_BUFFER) return context_->vertex_array->elements.get();
   const auto found = context_->buffers.find(target);
   return found != context_->buffers.end() ? found->second.get() : nullptr;

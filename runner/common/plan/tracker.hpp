@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 
 #include "model/window_history.hpp"
@@ -11,6 +12,22 @@ namespace retrace::plan {
 /// Thrown where the analysis cannot tell what a call does. From there on, every call runs.
 struct Untrackable {
   std::string reason;
+};
+
+/// An upload from the trace's own bytes. A buffer counts as one row of bytes.
+struct Upload {
+  Position position = 0;
+  Cell whole = Cell::everything;
+  std::array<std::int32_t, 4> area{};
+  std::uint8_t argument = 0;
+  bool defines_storage = false;  ///< So it may run although its bytes are dead.
+  bool is_packed = false;        ///< Its bytes are the rows of its area, without gaps.
+};
+
+/// The last render that was the first of its frame to reach an image, and did not overwrite it.
+struct PartialRender {
+  Position position = 0;
+  const char* obstacle = nullptr;
 };
 
 /// Follows a trace call by call, and writes into `flow` what each one reads and writes.
@@ -31,12 +48,19 @@ class Tracker {
 
   // The rest is for the rules.
 
+  bool has_context() const { return context_ != nullptr; }
   Context& context() { return *context_; }
   ShareGroup& shared() { return *context_->shared; }
   /// Whether the call that is being executed comes from a display list, or goes into one.
   bool is_in_list() const { return list_depth > 0 || context_->compilation; }
   /// Applies the rule of a call, also of one that a display list holds.
   void execute(const Call& call);
+  bool is_cautious() const { return caution == Caution::full; }
+  /// Whether the driver is taken to do no more than GL promises.
+  bool goes_by_the_book() const { return caution == Caution::none; }
+  void runs_if_cautious() {
+    if (is_cautious()) flow.must_run();
+  }
   /// The call must run, and the analysis takes it to have worked.
   void must_succeed() {
     flow.must_run();
@@ -58,10 +82,16 @@ class Tracker {
   Ref<Query> query(std::uint64_t name);
   Ref<Texture> new_texture(Label label);
 
-  /// Null where none is bound.
+  /// Null where none is bound. The call then needs that binding, and for pixels the way in which they are stored.
   Buffer* bound_buffer(std::uint32_t target);
 
   Flow flow;
+  Caution caution = Caution::full;  ///< Set before the first call.
+  std::deque<Upload> uploads;       ///< Those that are worth a look, unless the plan is cautious.
+  std::size_t frame = 1;
+  /// For explanations, by the cell of an object.
+  std::unordered_map<Cell, PartialRender> partial_renders;
+  std::unordered_map<Cell, Shape> drawn_shapes;
 
   /// From glBegin to glEnd.
   struct Primitive {
@@ -74,6 +104,7 @@ class Tracker {
   std::map<std::uint64_t, Ref<Buffer>> mapped;  ///< By address.
   /// Memory was mapped without the driver's own locking, so anything that waits for the driver may matter.
   bool waits_matter = false;
+  bool biases_levels = false;  ///< A bias or a bound was set that moves the level of detail which a shader names.
 
  private:
   enum class Origin : std::uint8_t { unseen, gl, window_system, memory, other };
@@ -82,6 +113,8 @@ class Tracker {
     FunctionRule meaning;
   };
 
+  /// A record that is not cautious holds more, and is made once for a trace.
+  bool is_full() const { return flow.is_full(is_cautious() ? 1 : 3); }
   const Known& known(const Call& call);
   void dispatch(const Call& call);
   /// Whether the call is executed as well.

@@ -58,11 +58,12 @@ void give_array_element(Tracker& tracker, const GlCall& call) {
 
 VertexArray& vertex_array_of(Tracker& tracker, const GlCall& call) {
   const bool is_named = call.meaning.function->parameters[0].object_class == ObjectClass::vertex_array;
+  if (!is_named) need_selector(tracker, {kVertexArrayKey});
   return is_named ? *tracker.vertex_array(call[0]) : *tracker.context().vertex_array;
 }
 
 void bind_vertex_array(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  set_selector(tracker, {kVertexArrayKey});
   tracker.context().vertex_array = tracker.vertex_array(call[0]);
 }
 
@@ -70,6 +71,8 @@ Attribute& point_at(Tracker& tracker, std::uint64_t index, const Key& key) {
   Context& context = tracker.context();
   Attribute& attribute = context.vertex_array->attributes[index];
   attribute.buffer = context.buffers[GL_ARRAY_BUFFER];
+  need_selector(tracker, {kVertexArrayKey});
+  need_buffer_binding(tracker, GL_ARRAY_BUFFER);
   tracker.flow.replaces_part(context.vertex_array->state, key).rely();
   return attribute;
 }
@@ -84,8 +87,13 @@ void set_attribute_pointer(Tracker& tracker, const GlCall& call) {
   attribute.known_bytes = pointer.bytes().size() <= kMostKnownBytes ? pointer.bytes() : "";
 }
 
+std::uint32_t client_unit(Tracker& tracker) {
+  need_selector(tracker, {kClientUnitKey});
+  return tracker.context().client_unit;
+}
+
 void set_fixed_pointer(Tracker& tracker, const GlCall& call) {
-  const std::uint64_t unit = call.name() == "TexCoordPointer" ? tracker.context().client_unit : 0;
+  const std::uint64_t unit = call.name() == "TexCoordPointer" ? client_unit(tracker) : 0;
   point_at(tracker, std::uint64_t{call.meaning.kind} << 32 | unit, {call.meaning.kind, unit});
 }
 
@@ -94,6 +102,7 @@ void interleave_arrays(Tracker& tracker, const GlCall& call) {
   Context& context = tracker.context();
   auto& attributes = context.vertex_array->attributes;
   tracker.flow.must_run();
+  need_selectors(tracker);
   if (const Ref<Buffer> buffer = context.buffers[GL_ARRAY_BUFFER])
     attributes[std::uint64_t{call.meaning.kind} << 32 | static_cast<std::uint32_t>(buffer->bytes)].buffer = buffer;
 }
@@ -107,7 +116,8 @@ void switch_attribute(Tracker& tracker, const GlCall& call) {
 
 void switch_fixed_array(Tracker& tracker, const GlCall& call) {
   const Context& context = tracker.context();
-  const std::uint64_t unit = call[0] == GL_TEXTURE_COORD_ARRAY ? context.client_unit : 0;
+  const std::uint64_t unit = call[0] == GL_TEXTURE_COORD_ARRAY ? client_unit(tracker) : 0;
+  need_selector(tracker, {kVertexArrayKey});
   // This one is a switch of the context.
   if (call[0] == GL_PRIMITIVE_RESTART_NV) tracker.flow.must_run();
   tracker.flow.replaces_part(context.vertex_array->state,
@@ -115,33 +125,39 @@ void switch_fixed_array(Tracker& tracker, const GlCall& call) {
 }
 
 void choose_client_unit(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
+  set_selector(tracker, {kClientUnitKey});
   tracker.context().client_unit = call[0] - GL_TEXTURE0;
 }
 
 void shape_attributes(Tracker& tracker, const GlCall& call) {
   VertexArray& vertex_array = vertex_array_of(tracker, call);
-  vertex_array.is_plain = false;
-  tracker.flow.changes(vertex_array.state);
+  const std::uint64_t index = call[call.has("vaobj") ? 1 : 0];
+  vertex_array.is_plain &= call.name() == "VertexAttribDivisor" && call[1] == 0;
+  tracker.flow.replaces_part(vertex_array.state, {call.meaning.kind, index}).rely();
 }
 
 void bind_vertex_buffers(Tracker& tracker, const GlCall& call) {
   VertexArray& vertex_array = vertex_array_of(tracker, call);
   vertex_array.is_plain = false;
-  tracker.must_succeed();
-  if (call.has("buffer")) {
-    vertex_array.attributes[call.get("bindingindex")].buffer = tracker.buffer(call.get("buffer"));
-    return;
-  }
+  tracker.runs_if_cautious();
+  const auto bind = [&](std::uint64_t index, std::uint64_t buffer) {
+    vertex_array.attributes[index].buffer = tracker.buffer(buffer);
+    tracker.flow.replaces_part(vertex_array.state, {kBindingKey, index}).rely();
+  };
+  if (call.has("buffer")) return bind(call.get("bindingindex"), call.get("buffer"));
   const auto names = call.value("buffers").items();
   for (std::size_t i = 0; i < count_of_bindings(call); ++i)
-    vertex_array.attributes[call.get("first") + i].buffer =
-        i < names.size() ? tracker.buffer(names[i].integer()) : nullptr;
+    bind(call.get("first") + i, i < names.size() ? names[i].integer() : 0);
 }
 
 void attach_elements(Tracker& tracker, const GlCall& call) {
-  tracker.must_succeed();
-  vertex_array_of(tracker, call).elements = tracker.buffer(call[1]);
+  bind_elements(tracker, vertex_array_of(tracker, call), call[1]);
+}
+
+void lock_arrays(Tracker& tracker, const GlCall& call) {
+  tracker.runs_if_cautious();
+  close_bracket(tracker, kLockKey);
+  if (call.name() == "LockArraysEXT") open_bracket(tracker, kLockKey);
 }
 
 constexpr Rule kVertexRules[] = {
@@ -175,7 +191,7 @@ constexpr Rule kVertexRules[] = {
      shape_attributes, ListMode::unsure},
     {"BindVertexBuffer BindVertexBuffers VertexArrayVertexBuffer VertexArrayVertexBuffers", bind_vertex_buffers},
     {"VertexArrayElementBuffer", attach_elements},
-    {"LockArraysEXT UnlockArraysEXT", always_run},
+    {"LockArraysEXT UnlockArraysEXT", lock_arrays},
 };
 
 }  // namespace

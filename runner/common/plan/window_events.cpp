@@ -30,6 +30,7 @@ void Tracker::follow_window_system(const Call& call) {
     const auto& profile = made->profile;
     const bool is_core = profile.core && std::pair(profile.major, profile.minor) >= std::pair(3, 2);
     contexts_[made->context]->is_es = profile.es;
+    contexts_[made->context]->major_version = profile.major;
     contexts_[made->context]->has_immediate_mode = profile.es ? profile.major == 1 : !is_core;
   } else if (const auto* joined = std::get_if<window::ShareLists>(&event)) {
     Context& joining = *context_of(joined->context);
@@ -70,7 +71,7 @@ void Tracker::make_current(const window::MakeCurrent& event, std::uint32_t threa
 
 /// The replayer draws into a pbuffer, whose back buffer keeps its pixels and whose front buffer may get a copy.
 void Tracker::swap_buffers(const window::Swap& swap) {
-  if (waits_matter) flow.must_run();
+  if (waits_matter) runs_if_cautious();
   const auto named = drawables_.find(swap.drawable);
   const bool is_known = named != drawables_.end() && named->second->was_current;
   const Ref<Drawable> drawable = is_known ? named->second : context_ != nullptr ? context_->drawable : nullptr;
@@ -91,7 +92,10 @@ void Tracker::follow_window_history(const Call& call) {
   shown_.clear();
   if (context_ == nullptr) return;
   // Without its glNewList, a call that was only compiled would be executed.
-  if (!context_->compilation && history_.evidence.contains(call.number)) flow.must_run();
+  if (!context_->compilation && history_.evidence.contains(call.number)) {
+    flow.must_run();
+    need_selectors(*this);
+  }
   if (!context_->drawable) return;
   Drawable& drawable = *context_->drawable;
   if (history_.rules == WindowRules::eglretrace) {
