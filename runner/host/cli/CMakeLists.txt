@@ -1,4 +1,4 @@
-retrace_layer(cli USES report debugger compat LINKS CLI11::CLI11)
+retrace_layer(cli USES trim report debugger compat LINKS CLI11::CLI11)
 set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS RETRACE_VERSION="${PROJECT_VERSION}")
 
 add_executable(retrace main.cpp)

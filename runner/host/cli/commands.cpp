@@ -21,6 +21,7 @@ Command retrace_program() {
   commands.push_back(diff_command());
   commands.push_back(cache_command());
   commands.push_back(replay_command());
+  commands.push_back(trim_command());
   commands.push_back(serve_command());
   commands.push_back(bisect_command());
   commands.push_back(profile_command());

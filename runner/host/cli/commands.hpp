@@ -30,5 +30,6 @@ Command serve_command();
 Command bisect_command();
 Command profile_command();
 Command replay_command();
+Command trim_command();
 
 }  // namespace retrace

@@ -11,6 +11,7 @@ namespace {
 void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadline, Replay& result) {
   result.pictures.clear();
   result.attachments.clear();
+  result.contents.clear();
   worker.start({.task = Start::Task::pictures, .replay = task});
   while (true) {
     Message message = worker.receive(deadline);
@@ -18,6 +19,8 @@ void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadlin
       result.pictures[picture->call] = std::move(picture->image);
     } else if (auto* attachment = std::get_if<Attachment>(&message)) {
       result.attachments.push_back(std::move(*attachment));
+    } else if (auto* contents = std::get_if<OutputBytes>(&message)) {
+      result.contents.push_back(std::move(contents->bytes));
     } else {
       result.report = Worker::as<Done>(std::move(message)).report;
       return worker.await_shutdown(deadline);

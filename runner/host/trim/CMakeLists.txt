@@ -1,0 +1,1 @@
+retrace_layer(trim USES driver plan)
