@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from default_speed import games
 from image_speed import image
 from large_suites import archives, manifests
 from long_trace import growth, write_long_trace
@@ -15,7 +16,7 @@ from replay_speed import replay
 from server_speed import server
 from workbench import SOURCE, Workbench
 
-PARTS = {"replay": replay, "image": image, "long": growth, "server": server, "manifest": manifests,
+PARTS = {"games": games, "replay": replay, "image": image, "long": growth, "server": server, "manifest": manifests,
          "archive": archives, "remote": remote}
 MANUAL = SOURCE / "docs" / "performance.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)

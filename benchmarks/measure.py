@@ -20,6 +20,7 @@ class Run:
     seconds: float
     peak_megabytes: float  # Of the largest process among the program and its children.
     output: str
+    processor_seconds: float  # Of the program and its children, on all threads.
 
 
 @dataclass
@@ -55,19 +56,20 @@ def run(command: Command, environment: Mapping[str, object] | None = None) -> Ru
         errors.seek(0)
         if process.returncode != 0:
             raise BenchmarkError(f"{' '.join(words)} exited with {process.returncode}:\n{errors.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+        return Run(seconds, usage.ru_maxrss / 1024, output.read(), usage.ru_utime + usage.ru_stime)
 
 
-def race(contestants: Mapping[str, Callable[[], Run]], rounds: int) -> dict[str, float]:
+def race(contestants: Mapping[str, Callable[[], Run]], rounds: int,
+         seconds_of: Callable[[Run], float] = lambda done: done.seconds) -> dict[str, float]:
     """The median seconds of each. They take turns, so that drift in the machine meets all alike."""
     enough_seconds, most_repeats = 0.3, 7
     samples: dict[str, list[float]] = {name: [] for name in contestants}
     for _ in range(rounds):
         for name, contestant in contestants.items():
             # Short runs scatter most and cost least, so they are repeated.
-            times = [contestant().seconds]
+            times = [seconds_of(contestant())]
             while sum(times) < enough_seconds and len(times) < most_repeats:
-                times.append(contestant().seconds)
+                times.append(seconds_of(contestant()))
             samples[name] += times
     return {name: statistics.median(times) for name, times in samples.items()}
 
