@@ -3,6 +3,7 @@
 relay.py up|down ACTION VALUE COMMAND...
     cut N, cut-inside N   kills the command before packet N, or in the middle of it; the greeting is packet 0
     stall N               passes nothing on from packet N on, in either direction, like a cable that is pulled
+    repeat SIZE           sends each packet with a payload of that size twice
     edit OLD=NEW          replaces these bytes
     list FILE             appends the size of each packet
 """
@@ -34,6 +35,8 @@ def relay(name, source, target):
         if is_counted and action == "list":
             with open(value, "a") as sizes:
                 print(len(packet), file=sizes)
+        elif is_counted and action == "repeat":
+            packet *= 2 if packet[16:24] == struct.pack("<Q", int(value)) else 1
         elif is_counted and action == "edit":
             packet = packet.replace(*(text.encode() for text in value.split("=")))
         elif is_counted and count == int(value) and action == "stall":

@@ -141,6 +141,10 @@ def test_a_worker_that_is_killed_is_a_lost_connection_and_takes_its_driver_along
     eventually(lambda: all(map(has_ended, processes)))
 
 
+def test_pictures_that_were_not_asked_for(board):
+    assert "more pictures than were asked for" in error_of(board.through("down", "repeat", 48 * 32 * 3))
+
+
 def test_no_path_comes_from_a_reply(board, stripes):
     Path("deep/dump").mkdir(parents=True)
     assert "no plain word" in error_of(board.through("down", "edit", "color0=/../.."),

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.fault_layer import FAULT_LAYER, STRIPES, replay, stripes_of
+from support.system import mesa_version
 from support.trace_writer import GL, GlScript
 
 pytestmark = pytest.mark.usefixtures("stripes")
@@ -71,7 +72,8 @@ def test_a_full_disk_under_a_mapped_file_is_no_crash_of_the_driver(board):
     board.prepare("mkdir -p home; mount -t tmpfs -o size=64K none home; export XDG_CACHE_HOME=$PWD/home\n"
                   "cat /dev/zero >home/filler 2>/dev/null || true")
     account = replay("stripes.trace", "--remote", board.remote, status=None)
-    assert account["status"] == "done" or account["status"] == "error" and "is full" in account["message"]
+    assert account["status"] == "error" and "is full" in account["message"] or mesa_version() >= (23, 0)
+    assert account["status"] != "crash"
 
 
 def test_bytes_that_change_on_the_way_are_not_kept(board):

@@ -1,5 +1,9 @@
 #include "driver/worker.hpp"
 
+#include <algorithm>
+
+#include "driver/driver_environment.hpp"
+
 namespace retrace {
 namespace {
 
@@ -14,7 +18,11 @@ Worker::Worker(Machine& machine, Environment environment, DriverRequest driver, 
       environment_(std::move(environment)),
       request_(std::move(driver)),
       log_(log),
-      stream_(machine.connection().open_stream(log)) {}
+      stream_(machine.connection().open_stream(log)) {
+  std::erase_if(environment_, [&](const auto& variable) {
+    return variable.second && variable.second == value_in(machine.environment(), variable.first);
+  });
+}
 
 Worker::~Worker() {
   machine_.connection().close_stream(stream_);
@@ -24,6 +32,7 @@ Worker::~Worker() {
 void Worker::start(Start task) {
   if (is_running_) stop();
   task_ = task;
+  images_ = 0;
   machine_.deliver(task.replay);
   task.driver = request_;
   task.environment = environment_;
@@ -73,10 +82,19 @@ Message Worker::receive_once(const Deadline& deadline) {
       if (failed->under_plan) throw TryAgain{failed->message};
       throw TaskFailed(std::move(*failed));
     } else {
+      count_images(*message);
       return std::move(*message);
     }
   }
   report_hang(deadline, "");
+}
+
+void Worker::count_images(const Message& message) {
+  constexpr std::size_t kMostAttachments = 1 << 16;
+  if (!std::holds_alternative<Picture>(message) && !std::holds_alternative<Attachment>(message)) return;
+  const ReplayTask& task = task_.replay;
+  if (++images_ <= std::max<std::size_t>(task.calls.size(), 1) + (task.dump_after ? kMostAttachments : 0)) return;
+  machine_.connection().lose("retrace-worker sent more pictures than were asked for");
 }
 
 void Worker::await_shutdown(const Deadline& deadline) {

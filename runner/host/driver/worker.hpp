@@ -91,17 +91,20 @@ class Worker {
   Message receive_once(const Deadline& deadline);
   /// The next message but for logs; nothing once the deadline has passed.
   std::optional<Message> next(const Deadline& deadline);
+  /// Callers keep them all, so there must be an end to them.
+  void count_images(const Message& message);
   Ended stop();
   [[noreturn]] void report_crash(const Ended& end, std::string_view when);
   [[noreturn]] void report_hang(const Deadline& deadline, std::string_view when);
 
   Machine& machine_;
-  Environment environment_;
+  Environment environment_;  ///< Where it differs from the machine's.
   DriverRequest request_;
   DriverLog& log_;
   std::uint64_t log_start_ = 0;
   std::uint32_t stream_;
   Start task_;
+  std::size_t images_ = 0;
   bool is_running_ = false;
   DriverFacts driver_;
 };
