@@ -97,6 +97,20 @@ def test_profile(board):
     assert len(profile["backends"][0]["frames_ms"]) == 4 and board.files() == ["stripes.trace"]
 
 
+def test_frames(board):
+    write_stripes(frames=3)
+    retrace("frames", "stripes.trace", "--remote", board.remote)
+    assert len(list(Path().glob("*.png"))) == 1 and board.files() == ["stripes.trace"]
+
+
+def test_compare_holds_this_machine_against_a_remote(board):
+    Project(".").add("square", square_trace(frames=3))
+    options = ["compare", "cases.yaml", "--library", FAULT_LAYER, "--new-remote", board.remote]
+    retrace(*options)
+    board.prepare("export RETRACE_FAULT=tint_from:1")
+    assert "square" in retrace(*options, status=1).stdout
+
+
 def test_bisect_holds_this_machine_against_a_remote(board, stripes):
     board.prepare("export RETRACE_FAULT=drop:2")
     done = retrace("bisect", "stripes.trace", "--library", FAULT_LAYER, "--bad-remote", board.remote, "--json",
