@@ -95,9 +95,10 @@ std::set<CallNumber> TrimProof::refused_calls() const {
 
 std::vector<BakedBytes> TrimProof::contents(std::size_t driver, const std::vector<Bake>& bakes) const {
   // This replay is one of its own, since a read-back could change the pictures that all is held against.
-  ReplayTask task{.trace = job_.trace};
+  // A fast-forward that lists a frame's draws keeps all objects, and runs every call from that frame on.
+  ReplayTask task{.trace = job_.trace, .fast_forward = true, .list_draws = true};
   for (const Bake& bake : bakes) task.contents.insert(task.contents.end(), bake.pieces.begin(), bake.pieces.end());
-  task.calls = {task.contents.back().call};
+  task.calls = {task.contents.front().call, task.contents.back().call};
   Replay replay = run(driver, "the history", task);
   replay.contents.resize(task.contents.size());
 
