@@ -29,6 +29,7 @@ CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.t
         "backend_overrides": {"DirectGLES": PER_BACKEND}, "coherent_as_flush": True, "ssim_metric": "global",
         "avoid_angle_llvmpipe_explicit_lod_bias": True, "labels": ["slow"], "lanes": [], "snapshot_from": "window",
         "window_samples": 4, "eglretrace_windows": True,
+        "requires": {"gl": 4.4, "gles": "3.0", "extensions": ["GL_ARB_sync"]},
         "fast_forward": True, "replayer": "retrace", "download_url": "file:///a.tgz", "sha256": "a" * 64}
 TARGETS = [{"call": 7, "golden": "b.png", "alternate_golden": "c.png"}]
 WITH_TARGETS = {"name": "b", "trace_file": "b.trace", "targets": TARGETS}
@@ -41,6 +42,7 @@ MAPS = {
     (): SCHEMA,
     CASE_PATH: DEFINITIONS["case"],
     (*CASE_PATH, "local_check"): DEFINITIONS["local_check"],
+    (*CASE_PATH, "requires"): DEFINITIONS["requires"],
     (*CASE_PATH, "ignore", 1): DEFINITIONS["ignore"]["items"],
     (*CASE_PATH, "known_messages", 0): DEFINITIONS["messages"]["items"],
     (*CASE_PATH, "backend_overrides", "DirectGLES"): DEFINITIONS["override"],

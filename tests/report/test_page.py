@@ -14,7 +14,7 @@ from support.browser import Browser
 from support.fault_layer import FAULT_LAYER
 from support.outputs import TRICKY, write_files, write_row
 from support.programs import retrace
-from support.project import Project, square_trace
+from support.project import Project, run_printed, square_trace
 
 BLUE, RED, GREEN = (20, 40, 200), (220, 30, 10), (10, 160, 60)
 PATCH_YELLOW, CROP_CYAN = (255, 214, 10), (56, 213, 255)
@@ -422,3 +422,31 @@ def test_long_names_are_not_cut(browser):
     assert cases(browser) == names
     assert browser.run("return [...document.querySelectorAll('.matrix tbody th, .matrix tbody th *, .matrix')]"
                        ".every((each) => each.scrollWidth <= each.clientWidth)")
+
+
+def offered(page, purpose):
+    return [line for line in page.texts(".command code") if f"retrace {purpose} " in line]
+
+
+def test_bisect_is_offered_only_where_it_can_find_the_fault(browser):
+    project = Project("project")
+    project.settings["lanes"] = {"mine": {"env": {"SOMETHING": "1"}}}
+    project.add("wrong", lanes=["mine"])
+    project.add("noisy", verify=True, env={"RETRACE_FAULT": "error:1"})
+    open_run(browser, project, fault="drop:1")
+    select(browser, "noisy.DirectGLES.verify")
+    assert browser.texts(".badge") == ["fail"] and offered(browser, "serve") and not offered(browser, "bisect")
+    select(browser, "wrong.DirectGLES.mine")
+    assert "glDraw" in run_printed(*offered(browser, "bisect"), env={"RETRACE_FAULT": "drop:1"}, status=1).stdout
+
+
+def test_a_row_without_a_result_says_so_and_has_a_command_that_works_from_the_checkout(browser):
+    project = Project("output")
+    project.add("square")
+    retrace("run", "cases.yaml", "--output", ".", cwd="output")
+    shutil.rmtree("output/square")
+    open_report(browser, "--relative-to", "output", status=1)
+    assert browser.texts(".badge, .cell, .chip") == ["1 no result", "none", "no result"]
+    assert "--output . " in offered(browser, "run")[0] + " "
+    run_printed(*offered(browser, "run"), cwd="output")
+    retrace("report", "output")

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from support.fault_layer import FAULT_LAYER, write_stripes
+from support.help import all_help, options
 from support.programs import retrace
-from support.project import BLUE, GREEN, RED, Project
+from support.project import BLUE, GREEN, RED, Project, pixels, square_picture
 
 TRACE = "project/game.trace"
 
@@ -55,6 +56,21 @@ def test_a_crash_leaves_the_frames_before_it_on_the_sheet(calls):
 @pytest.mark.parametrize("arguments, cause", [
     (["frames", TRACE, "--from", 3], "has 3 frames"), (["frames", TRACE, "--from", 2, "--to", 1], "--to"),
     (["frames", TRACE, "--pictures", 0], "--pictures"), (["frames", TRACE, "-o", TRACE], "would replace the trace"),
+    (["replay", TRACE, "--frame", 3, "-o", "a.png"], "no frame 3"),
     (["profile", TRACE, "--frame", 1, "--call", 1], "exclude each other")])
 def test_what_cannot_be_meant_is_refused(calls, arguments, cause):
     assert cause in retrace(*arguments, status=2).stderr
+
+
+def test_a_frame_stands_for_the_call_that_ends_it(calls):
+    retrace("replay", TRACE, "--frame", 1, "--frame", 0, "-o", "{call}.png")
+    assert [pixels(Path(f"{call}.png")) for call in calls[:2]] == [pixels(square_picture(c)) for c in (RED, GREEN)]
+    assert json.loads(retrace("profile", TRACE, "--frame", 1, "--json").stdout)["summarized_frames"] == 2
+    for frame, status in ((1, 0), (2, 1)):
+        retrace("bisect", TRACE, "--frame", frame, "--bad-library", FAULT_LAYER, "--bad-env", "RETRACE_FAULT=drop:3",
+                status=status)
+
+
+def test_every_command_that_takes_a_call_takes_a_frame():
+    takers = [options(text) for text in all_help().values() if "--call" in options(text)]
+    assert len(takers) >= 5 and all("--frame" in names for names in takers)

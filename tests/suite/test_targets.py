@@ -121,6 +121,7 @@ def test_only_the_goldens_that_need_it_are_written(project, calls, how):
     if how == "approve":
         project.run(status=1)
         done = run_printed(project.result("game")["commands"]["approve"])
+        assert "run those rows again" in done.stdout
     else:
         done = (project.run if how == "update" else project.run_gtest)("--update-goldens")
         retrace("report", project.output, "--manifest", project.manifest)

@@ -21,6 +21,12 @@ constexpr int kProtocolVersion = 1;
 /// The stream for the messages of machine.hpp.
 constexpr std::uint32_t kMachineStream = 0;
 
+struct ContextRequest {
+  bool es = false;
+  int version = 10;  ///< 32 is 3.2. From there on, desktop GL is of the core profile.
+  RETRACE_FIELDS(es, version)
+};
+
 struct Start {
   enum class Task {
     pictures,      ///< Sends a Picture for each target and an Attachment for each of a dump, and then Done.
@@ -38,7 +44,8 @@ struct Start {
   Timing timing = Timing::loop;
   DriverRequest driver;
   Environment environment;
-  RETRACE_FIELDS(task, replay, stops, frame, timing, driver, environment)
+  std::optional<ContextRequest> context;  ///< For `identify`; without it, any kind of context will do.
+  RETRACE_FIELDS(task, context, replay, stops, frame, timing, driver, environment)
 };
 
 /// Kills the task's process, if there is one.
@@ -60,7 +67,8 @@ struct Progress {
 struct DriverSeen {
   DriverFacts driver;
   ProcessFacts process;
-  RETRACE_FIELDS(driver, process)
+  Strings extensions;  ///< Of the first context.
+  RETRACE_FIELDS(driver, process, extensions)
 };
 
 struct Picture {

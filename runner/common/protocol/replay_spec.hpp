@@ -30,6 +30,9 @@ struct ReplaySpec {
     return eglretrace_windows || single_thread ? WindowRules::eglretrace : WindowRules::application;
   }
 
+  /// The window at a call, at the size that the trace gives it.
+  static ReplaySpec of_window(std::optional<CallNumber> call) { return {.target_call = call, .snapshot_window = true}; }
+
   bool operator==(const ReplaySpec&) const = default;
   RETRACE_FIELDS(target_call, width, height, snapshot_window, window_samples, coherent_as_flush, single_thread,
                  eglretrace_windows, replayer)

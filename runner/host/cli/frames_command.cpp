@@ -70,6 +70,7 @@ void print_frames(const std::vector<FrameSummary>& frames, std::size_t first, st
 int write_sheet(ReplayJob job, const std::map<CallNumber, std::size_t>& frame_of_call, const fs::path& file) {
   StepProgress progress(stderr);
   for (const auto& [call, frame] : frame_of_call) job.task.calls.push_back(call);
+  job.reduce_picture = [](const Image& picture) { return thumbnail(picture, kThumbnailSide); };
   job.on_progress = [&](CallNumber, double share) { progress.show("Drawing the sheet", share); };
   Replay drawn = replay(job);
 
@@ -77,7 +78,7 @@ int write_sheet(ReplayJob job, const std::map<CallNumber, std::size_t>& frame_of
   for (const auto& [call, frame] : frame_of_call) {
     const auto picture = drawn.pictures.find(call);
     if (picture == drawn.pictures.end()) continue;
-    pictures.push_back({thumbnail(picture->second, kThumbnailSide), fmt::format("frame {}, call {}", frame, call)});
+    pictures.push_back({std::move(picture->second), fmt::format("frame {}, call {}", frame, call)});
   }
   if (!pictures.empty()) {
     write_png(file, contact_sheet(pictures));

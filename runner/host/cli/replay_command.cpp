@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/driver_options.hpp"
 #include "driver/attachment_dump.hpp"
+#include "driver/frame_calls.hpp"
 #include "driver/replay.hpp"
 #include "driver/replayer.hpp"
 #include "image/png.hpp"
@@ -42,7 +43,7 @@ void parse_argument(const std::string& text, DumpRequest& target) {
 struct ReplayOptions {
   fs::path trace;
   fs::path output;
-  std::vector<CallNumber> calls;
+  TargetChoice targets;
   std::optional<std::string> backend;
   DriverOptions driver;
   ReplaySpec spec;
@@ -68,8 +69,9 @@ fs::path picture_file(const fs::path& pattern, CallNumber call) {
 }
 
 ReplayJob job_for(const ReplayOptions& options) {
-  if (options.calls.size() > 1 && !contains(options.output.string(), kCallMark)) {
-    fail("several calls need a file each: put {0} into -o, as in frame-{0}.png", kCallMark);
+  if (options.targets.calls.size() + options.targets.frames.size() > 1 &&
+      !contains(options.output.string(), kCallMark)) {
+    fail("several pictures need a file each: put {0} into -o, as in frame-{0}.png", kCallMark);
   }
   if (options.output.empty() && !options.dump.call) fail("give -o OUT.png, the file for the picture");
   if (options.timeout <= 0) fail("--timeout must be more than 0");
@@ -81,7 +83,6 @@ ReplayJob job_for(const ReplayOptions& options) {
                 .log = options.log};
   const bool needs_every_call = options.dump.call || options.driver.lane == "verify" || job.driver.verify;
   job.task = {.spec = options.spec,
-              .calls = options.calls,
               .fast_forward = (options.fast_forward || options.explain) && !needs_every_call,
               .plan_cache = plan_folder(),
               .explain = options.explain,
@@ -89,7 +90,7 @@ ReplayJob job_for(const ReplayOptions& options) {
               .find_spoilers = options.json};
   job.task.spec.snapshot_window = options.snapshot_from == "window";
   std::tie(job.task.spec.width, job.task.spec.height) = std::tie(options.size.width, options.size.height);
-  if (options.output.empty() && options.calls.empty()) job.task.calls = {*options.dump.call};
+  if (options.output.empty() && options.targets.empty()) job.task.calls = {*options.dump.call};
   return job;
 }
 
@@ -154,6 +155,7 @@ int run_replay_command(const ReplayOptions& options) {
   if (fs::equivalent(options.trace, options.output, ignored)) fail_at({options.output}, "-o would replace the trace");
   const StoredTrace trace = store_named_file(options.trace);
   job.task.trace = trace.path;
+  if (!options.targets.empty()) job.task.calls = options.targets.calls_in(trace.path, options.trace);
   const Replayers replayers = Replayers::built_in();
   const std::string replayer = replayers.find(trace.path, job.task.spec.replayer).traits().name;
   if (options.dump.call && replayer != "retrace") fail("the {} replayer cannot dump attachments", replayer);
@@ -176,8 +178,9 @@ Command replay_command() {
   command.positional("TRACE", options->trace, "A trace, or an archive that holds one").required();
   command.option("-o,--output", "OUT.png", options->output,
                  "Where the picture goes; {call} stands for its call's number");
-  command.option("--call", "N", options->calls,
+  command.option("--call", "N", options->targets.calls,
                  "A call whose picture is taken; may be repeated (default: the last frame)");
+  command.option("--frame", "N", options->targets.frames, "The same for a frame, counted from 0");
   command.option("--backend", "BACKEND", options->backend,
                  "DirectGLES or DirectVulkan (default: the first that can replay it)");
   add_driver_options(command, options->driver);

@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/subject_options.hpp"
@@ -12,15 +13,17 @@ namespace {
 struct ServeOptions {
   SubjectOptions subject;
   std::string backend;
-  std::optional<std::size_t> frame;
   std::uint16_t port = 0;
   bool full_replay = false;
   Strings ir_variables;
 };
 
 int serve(const ServeOptions& options) {
-  if (options.frame && options.subject.call) fail("give --call or --frame, not both");
-  const Subject chosen = options.subject.subject(options.backend);
+  // The server finds its frame by itself, also one that the trace does not end.
+  SubjectOptions whole_trace = options.subject;
+  const std::optional<std::uint64_t> frame = std::exchange(whole_trace.frame, std::nullopt);
+  if (frame && whole_trace.call) fail("give --call or --frame, not both");
+  const Subject chosen = whole_trace.subject(options.backend);
   FrameSubject subject{.trace_name = chosen.row ? chosen.row->trace.file.filename() : options.subject.file.filename(),
                        .task = chosen.task,
                        .driver = chosen.driver,
@@ -28,8 +31,8 @@ int serve(const ServeOptions& options) {
                        .ir_environment = parse_variables("--ir-env", options.ir_variables)};
   subject.task.fast_forward = !options.full_replay;
   subject.task.calls.clear();
-  subject.choice.frame = options.frame;
-  if (!options.frame) subject.choice.call = chosen.task.spec.target_call;
+  subject.choice.frame = frame;
+  if (!frame) subject.choice.call = chosen.task.spec.target_call;
   if (chosen.row) subject.targets = split_by_target(*chosen.row);
 
   FrameSession session(subject);
@@ -59,7 +62,6 @@ Command serve_command() {
                                "retrace serve cases.yaml --case menu --backend DirectVulkan"},
                   .run = [options] { return serve(*options); }};
   add_subject_options(command, options->subject);
-  command.option("--frame", "N", options->frame, "The frame, counted from 0, in place of --call");
   command.option("--backend", "BACKEND", options->backend, "The backend (default: the case's first, or DirectGLES)");
   command.option("--port", "P", options->port, "The port on 127.0.0.1 (default: a free one)");
   command.flag("--full-replay", options->full_replay,

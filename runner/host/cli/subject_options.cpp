@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "compat/manifests.hpp"
+#include "driver/frame_calls.hpp"
 #include "suite/row_job.hpp"
 
 namespace retrace {
@@ -52,8 +53,8 @@ Subject SubjectOptions::subject(const std::string& backend) const {
   if (const std::string format = to_lower(chosen.trace.path.extension().string()); format != ".trace") {
     fail_at({.file = chosen.trace.path}, "only apitrace's GL traces (.trace) can be looked into");
   }
-  if (call) {
-    chosen.task.spec.target_call = call;
+  if (call || frame) {
+    chosen.task.spec.target_call = chosen_call(call, frame, chosen.trace.path, chosen.trace.path);
     chosen.task.calls.clear();
   }
   if (timeout) chosen.timeout = Seconds(*timeout);
@@ -64,6 +65,7 @@ void add_subject_options(Command& command, SubjectOptions& options) {
   command.positional("FILE", options.file, "A trace, an archive that holds one, or with --case, a manifest").required();
   command.option("--case", "NAME", options.case_name, "The case of the manifest");
   command.option("--call", "N", options.call, "The call (default: the case's target, or the last frame)");
+  command.option("--frame", "N", options.frame, "The end of this frame, counted from 0, in place of --call");
   command.option("--timeout", "SECONDS", options.timeout, "How long the driver may take (default: the case's, or 900)");
   add_driver_options(command, options.driver);
   command.option("--device-name", "NAME", options.load.device_name, "The device that a traces.yml is read for");

@@ -21,6 +21,7 @@ struct SubjectOptions {
   fs::path file;
   std::string case_name;
   std::optional<CallNumber> call;
+  std::optional<std::uint64_t> frame;
   std::optional<double> timeout;
   DriverOptions driver;
   LoadOptions load;
@@ -29,7 +30,7 @@ struct SubjectOptions {
   Subject subject(const std::string& backend) const;
 };
 
-/// The file, --case, --call, --timeout, and the options for drivers and manifests.
+/// The file, --case, --call, --frame, --timeout, and the options for drivers and manifests.
 void add_subject_options(Command& command, SubjectOptions& options);
 
 }  // namespace retrace

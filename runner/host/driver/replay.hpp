@@ -21,6 +21,10 @@ struct ReplayJob {
   fs::path log;  ///< What the driver and the tools print is appended here. Empty keeps it in Replay::log only.
   /// Called a few times a second with the call that was reached and the share that is done, from 0 to 1.
   std::function<void(CallNumber, double)> on_progress;
+  /// With retrace's own replayer: gives what is kept of each picture, so that many need not be in memory at once.
+  std::function<Image(const Image&)> reduce_picture;
+  /// With retrace's own replayer: hears of the first context, and may throw an Error to end the replay.
+  std::function<void(const DriverSeen&)> on_driver;
 };
 
 struct Replay {
@@ -33,9 +37,10 @@ struct Replay {
   };
 
   Outcome outcome = Outcome::error;
-  std::string message;        ///< Why it is not `done`, with the call and the function where they are known.
-  bool lacks_thread = false;  ///< The one error is that the driver started no thread for the lane.
-  bool lost_remote = false;   ///< The error is the worker's or its connection's, so another device may do better.
+  std::string message;         ///< Why it is not `done`, with the call and the function where they are known.
+  bool lacks_thread = false;   ///< The one error is that the driver started no thread for the lane.
+  bool lost_remote = false;    ///< The error is the worker's or its connection's, so another device may do better.
+  bool lacks_feature = false;  ///< The one error is that the driver lacks what the case requires.
   std::map<CallNumber, Image> pictures;
   std::vector<Attachment> attachments;
   std::vector<std::vector<std::uint8_t>> contents;  ///< As the task asked for them.

@@ -207,6 +207,7 @@ constexpr CaseKey kCaseKeys[] = {
     {"known_messages",    kV1, true,  read_messages},
     {"env",               kV1, true,  RETRACE_READ(read_environment(v, to.manifest.file.parent_path(),
                                                                     to.settings.driver.environment))},
+    {"requires",          kV1, false, RETRACE_READ(to.one.needs = read_requirements(v))},
     {"labels",            kV1, false, read_labels},
     {"lanes",             kV1, false, read_lanes},
     {"snapshot_from",     kV1, false, RETRACE_READ(to.one.spec.snapshot_window = is_second_of(v, "framebuffer", "window"))},

@@ -49,6 +49,7 @@ struct Case {
   std::string download_url;
   std::string sha256;
   ReplaySpec spec;
+  Requirements needs;
   double timeout_seconds = 900;
   bool avoid_angle_lod_bias = false;
   bool fast_forward = false;

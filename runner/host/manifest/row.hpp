@@ -8,6 +8,7 @@
 
 #include "base/gate.hpp"
 #include "manifest/driver.hpp"
+#include "manifest/requirements.hpp"
 #include "protocol/replay_spec.hpp"
 
 namespace retrace {
@@ -59,6 +60,7 @@ struct Row {
   double timeout_seconds = 900;
 
   Driver driver;
+  Requirements needs;  ///< On a driver that lacks them, the row is skipped.
   Expectation expected;
   /// For a case with `targets`, what each picture is held against. `spec.target_call` and `expected` are the last's.
   std::map<CallNumber, Expectation> targets;

@@ -52,6 +52,7 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .spec = one.spec,
           .fast_forward = one.fast_forward,
           .timeout_seconds = one.timeout_seconds,
+          .needs = one.needs,
           .expected = expectation_of(manifest, one, backend, one.spec.target_call)};
   for (const auto& [call, goldens] : one.shared.targets)
     row.targets[call] = expectation_of(manifest, one, backend, call);
@@ -77,6 +78,7 @@ std::map<std::string, std::string> settings_of(const Manifest& manifest, const C
     }
   }
   if (const Node* software = root.find("software_drivers")) flatten(*software, software->key, settings);
+  if (!one.needs.empty()) settings["requires"] = one.needs.text();
   if (one.avoid_angle_lod_bias) settings["avoid_angle_llvmpipe_explicit_lod_bias"] = "true";
   const DriverPart& own = one.on(driver.backend).driver;
   for (const KnownMessage& known : own.known_messages) settings["known_messages"] += known.match + "\n";

@@ -63,6 +63,7 @@ Json page_row(const Result& result, const std::optional<Changes>& changes, std::
   };
   Json row = result_json(result);
   row["passed"] = counts_as_passed(result.status);
+  if (result.status == Status::error && !fs::exists(result.folder / kResultFile)) row["status"] = "no_result";
   row["folder"] = result.folder;
   add_assets(row, result.folder, result.ssim.has_value());
   for (std::size_t index = 0; index < result.targets.size(); ++index) {

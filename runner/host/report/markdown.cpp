@@ -24,19 +24,23 @@ std::string backend_table(const std::vector<Result>& results) {
   struct Totals {
     int passed = 0;
     int failed = 0;
+    int skipped = 0;
     double seconds = 0;
   };
   std::map<std::string, Totals> columns;
   for (const Result& result : results) {
     Totals& totals = columns[column_of(result)];
-    if (result.status != Status::skip) ++(counts_as_passed(result.status) ? totals.passed : totals.failed);
+    ++(result.status == Status::skip     ? totals.skipped
+       : counts_as_passed(result.status) ? totals.passed
+                                         : totals.failed);
     totals.seconds += result.seconds;
   }
   auto renderers = renderers_by(column_of, results);
-  std::string table = "\n| Backend | Passed | Failed | Time | Renderer |\n|---|--:|--:|--:|---|\n";
+  std::string table = "\n| Backend | Passed | Failed | Skipped | Time | Renderer |\n|---|--:|--:|--:|--:|---|\n";
   for (const auto& [column, totals] : columns) {
     table += table_row({cell(column), std::to_string(totals.passed), std::to_string(totals.failed),
-                        duration_text(totals.seconds), escape_markdown(one_line(renderers[column], 5 * kCellWidth))});
+                        std::to_string(totals.skipped), duration_text(totals.seconds),
+                        escape_markdown(one_line(renderers[column], 5 * kCellWidth))});
   }
   return table;
 }

@@ -8,6 +8,7 @@
 #include "report/tally.hpp"
 #include "report/text.hpp"
 #include "suite/row_inputs.hpp"
+#include "suite/run.hpp"
 #include "suite/run_plan.hpp"
 
 namespace retrace {
@@ -143,6 +144,23 @@ void add_missing_shards(const std::vector<RunPlan>& plans, ResultsByRow& found) 
   }
 }
 
+/// A row without a result is run by the command that its run planned, or else by a plain one.
+void offer_to_run(std::vector<Result>& results, const std::vector<RunPlan>& plans, const std::vector<Row>& rows) {
+  std::map<RowKey, Result*> idle;
+  for (Result& result : results) {
+    if (result.status == Status::error && result.commands.empty()) idle[key_of(result)] = &result;
+  }
+  const auto offer = [&](const PlannedRow& row) {
+    const auto found = idle.find({row.case_name, row.backend, row.lane});
+    if (found != idle.end() && !row.command.empty()) found->second->commands.emplace("repeat", row.command);
+  };
+  for (const RunPlan& plan : plans) std::ranges::for_each(plan.rows, offer);
+  for (const RunPlan& plan : plans) std::ranges::for_each(plan.rows_of_all_shards, offer);
+  for (const Row& row : rows) {
+    if (idle.contains(key_of(row))) offer(planned_rows({row}, {}).front());
+  }
+}
+
 Result result_for(const Row& row, const std::vector<Result>& found) {
   if (found.empty()) {
     return error_for(row,
@@ -157,10 +175,13 @@ Result result_for(const Row& row, const std::vector<Result>& found) {
   return result;
 }
 
-/// Takes the prefix off each word of a shell line that starts with it.
+/// Takes the prefix off each word of a shell line that starts with it. A word that is no more than that becomes ".".
 std::string without_prefix(std::string line, const std::string& prefix) {
   for (std::size_t at = line.find(prefix); at != std::string::npos; at = line.find(prefix, at + 1)) {
-    if (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\'') line.erase(at, prefix.size());
+    if (at > 0 && line[at - 1] != ' ' && line[at - 1] != '\'') continue;
+    const std::size_t end = at + prefix.size();
+    const char word_end = at > 0 ? line[at - 1] : ' ';
+    line.replace(at, prefix.size(), end == line.size() || line[end] == word_end ? "." : "");
   }
   return line;
 }
@@ -192,6 +213,7 @@ Report merge_outputs(const std::vector<fs::path>& outputs, const std::optional<s
   }
   std::vector<Result> unplanned;
   for (const auto& [key, results] : found) (expected ? unplanned : report.results).push_back(only_result(results));
+  offer_to_run(report.results, plans, rows);
   if (!unplanned.empty()) report.notes.push_back(note_on_unplanned(unplanned));
   const bool knows_shards = std::ranges::any_of(plans, [](const RunPlan& plan) { return plan.run.shards > 1; });
   if (!expected && outputs.size() > 1 && !knows_shards) {

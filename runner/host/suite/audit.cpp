@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/parallel.hpp"
+#include "driver/driver_offer.hpp"
 #include "image/png.hpp"
 #include "suite/goldens.hpp"
 #include "suite/row_job.hpp"
@@ -54,9 +55,9 @@ VisibleChange visible_change(const Image& whole, const Image& faulty, const Gate
   return change;
 }
 
-Replay whole_replay(const ReplayJob& job) {
-  Replay done = replay(job);
-  if (done.outcome != Replay::Outcome::done) fail("{}", done.message);
+Replay whole_replay(const ReplayJob& job, const Requirements& needs = {}) {
+  Replay done = replay_if_able(job, needs);
+  if (done.outcome != Replay::Outcome::done && !done.lacks_feature) fail("{}", done.message);
   return done;
 }
 
@@ -113,7 +114,11 @@ void audit_replays(const Row& row, bool with_gate, const AuditOptions& options, 
   const ReplayJob job = job_for(row, trace);
   ReplayJob listing = job;
   listing.task.list_draws = with_gate && trace.path.extension() == ".trace" && row.spec.replayer.empty();
-  const Replay first = whole_replay(listing);
+  const Replay first = whole_replay(listing, row.needs);
+  if (first.lacks_feature) {
+    audit.skipped.push_back(fmt::format("{}: {}", row.test_name, first.message));
+    return;
+  }
   const std::string difference =
       difference_between(*picture_of(first, row), *picture_of(whole_replay(job), row), row.expected);
   if (!difference.empty()) {

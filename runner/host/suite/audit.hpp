@@ -61,6 +61,7 @@ struct GateAudit {
 struct Audit {
   std::vector<GateAudit> gates;
   std::vector<Finding> findings;
+  Strings skipped;  ///< The rows whose driver lacks what they require, each with the reason.
 
   std::size_t visible() const;
   /// The percentage of all visible faults that were caught; nothing where there was none.

@@ -48,6 +48,7 @@ std::string findings_table(const std::vector<Finding>& findings) {
 std::string audit_table(const Audit& audit) {
   std::string text = audit.gates.empty() ? "" : gates_table(audit);
   if (!audit.findings.empty()) text += findings_table(audit.findings);
+  for (const std::string& line : audit.skipped) text += fmt::format("Skipped {}.\n", line);
   if (!audit.gates.empty() && audit.visible() < kEnoughFaults) {
     text += fmt::format(
         "The score rests on too few visible faults to be trusted: {}, where {} are needed. Add cases with more draws, "
@@ -61,7 +62,8 @@ std::string audit_table(const Audit& audit) {
 std::string audit_json(const Audit& audit) {
   Json json = {{"format_version", 1},        {"score", audit.score()},
                {"visible", audit.visible()}, {"too_few_faults", audit.visible() < kEnoughFaults},
-               {"gates", Json::array()},     {"findings", Json::array()}};
+               {"gates", Json::array()},     {"findings", Json::array()},
+               {"skipped", audit.skipped}};
   for (const GateAudit& gate : audit.gates) {
     Json missed = Json::array();
     for (const Miss& miss : gate.missed) {

@@ -1,10 +1,12 @@
 #include "suite/row_attempt.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
 #include "driver/connection.hpp"
+#include "driver/driver_offer.hpp"
 #include "image/pixels.hpp"
 #include "image/png.hpp"
 #include "suite/row_job.hpp"
@@ -71,14 +73,17 @@ Result RowAttempt::check(bool fast_forward) {
 
   JudgedReplay fast = replay_and_judge(true);
   const bool ran_in_full = reached_its_end(fast.replay) && !fast.replay.report.fast_forwarded;
-  if (fast.status == Status::pass || ran_in_full) return conclude(fast);
+  if (fast.status == Status::pass || ran_in_full || fast.replay.lacks_feature) return conclude(fast);
   JudgedReplay full = replay_and_judge(false);
   confirm(full, fast);
   return conclude(full);
 }
 
 Result RowAttempt::update(UpdateMode mode, const GoldenWriters& writers) {
-  JudgedReplay first = replay_and_judge(false);
+  // Where a golden is sure to be written, this replay is only half of the work.
+  const auto is_sure = [&](const Row& part) { return writers.writes(part) && wants_writing(mode, part, {}); };
+  const double halfway = std::ranges::any_of(parts_, is_sure) ? 0.5 : 1;
+  JudgedReplay first = replay_and_judge(false, 0, halfway);
   if (first.replay.outcome != Replay::Outcome::done) return conclude(first);
   std::vector<std::size_t> wanted;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -90,7 +95,7 @@ Result RowAttempt::update(UpdateMode mode, const GoldenWriters& writers) {
     first.message = "nothing was written";
     return conclude(first);
   }
-  const JudgedReplay second = replay_and_judge(false);
+  const JudgedReplay second = replay_and_judge(false, 1 - halfway, 1);
   if (second.replay.outcome != Replay::Outcome::done) return conclude(second);
 
   if (const std::string difference = first_difference(first, second, wanted); difference.empty()) {
@@ -101,15 +106,17 @@ Result RowAttempt::update(UpdateMode mode, const GoldenWriters& writers) {
   return conclude(first);
 }
 
-RowAttempt::JudgedReplay RowAttempt::replay_and_judge(bool fast_forward) const {
+RowAttempt::JudgedReplay RowAttempt::replay_and_judge(bool fast_forward, double from, double to) const {
   ReplayJob job = job_for(row_, trace_);
   job.task.fast_forward = fast_forward;
   job.task.find_spoilers = true;
   job.log = folder_ / kLogFile;
-  job.on_progress = [this](CallNumber call, double share) { observer_.call_reached(row_, call, share); };
+  job.on_progress = [&](CallNumber call, double share) {
+    observer_.call_reached(row_, call, std::lerp(from, to, share));
+  };
   folder_.log(fmt::format("{} of {}", fast_forward ? "fast-forwarded replay" : "full replay", row_.trace.file));
 
-  JudgedReplay judged{.replay = replay(job)};
+  JudgedReplay judged{.replay = replay_if_able(job, row_.needs)};
   if (judged.replay.lost_remote && !row_.driver.remotes.empty()) throw WorkerLost({}, judged.replay.message);
   judge_pictures(judged);
   const Replay& ended = judged.replay;
@@ -257,7 +264,9 @@ Result RowAttempt::conclude(const JudgedReplay& judged) {
     result.status = Status::skip;
     result.message = row_.driver.optional_thread;
   }
+  if (replay.lacks_feature) result.status = Status::skip;
   if (!spoiler.empty() && judged.status != Status::pass) result.message += "; " + spoiler;
+  if (result.status == Status::skip) return result;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     result.targets.push_back(keep_pictures(judged, i));
     if (!result.change) result.change = changes_[i];

@@ -39,7 +39,8 @@ class RowAttempt {
     std::size_t shown = 0;  ///< The part that came off worst.
   };
 
-  JudgedReplay replay_and_judge(bool fast_forward) const;
+  /// The replay takes the row's progress from one share to another.
+  JudgedReplay replay_and_judge(bool fast_forward, double from = 0, double to = 1) const;
   /// Sets the verdicts, and what they come to.
   void judge_pictures(JudgedReplay& judged) const;
   /// How the first of these parts that differs does so; empty if none. That one becomes the one that `first` shows.

@@ -28,6 +28,8 @@ LoadOptions on_its_device(LoadOptions load, const Row& row) {
   return load;
 }
 
+}  // namespace
+
 std::string repeat_line(const Row& row, const RunOptions& options) {
   Strings words = {"--case",       as_literal_glob(row.case_name), "--backend", row.driver.backend, "--lane",
                    row.driver.lane};
@@ -40,6 +42,8 @@ std::string repeat_line(const Row& row, const RunOptions& options) {
   return line_for("run", row, words, on_its_device(options.load, row));
 }
 
+namespace {
+
 /// The first other backend of the case, which is the one that is most likely to be right; or else a built-in one.
 std::string other_backend(const Row& row, const std::vector<Row>& rows) {
   for (const Row& other : rows) {
@@ -48,14 +52,14 @@ std::string other_backend(const Row& row, const std::vector<Row>& rows) {
   return row.driver.backend == kDirectGles ? kDirectVulkan : kDirectGles;
 }
 
-/// The good side is the row without its most likely culprit: its lane, or else the user's library, or else its backend.
+/// The good side is the row without its likely culprits: its lane and the user's library, or else its backend.
 std::string bisect_line(const Row& row, const Result& result, const Suite& suite, const Strings& target) {
   const Driver& bad = row.driver;
   LoadOptions load = suite.options().load;
   if (!load.driver.remotes.empty()) load = on_its_device(load, row);  // Else the good backend keeps its own.
   load.driver.expected_renderer.clear();                              // It is not that of the good side.
   const bool blames_lane = bad.lane != kMonolith && bad.lane != kVerify;
-  const bool blames_library = !blames_lane && !load.driver.libraries.empty();
+  const bool blames_library = !load.driver.libraries.empty();
   const std::string good = blames_lane || blames_library ? bad.backend : other_backend(row, suite.rows());
   Strings words = {"--case", as_literal_glob(row.case_name), "--good", good, "--bad", bad.backend};
   append_words(words, target);
@@ -69,12 +73,17 @@ std::string bisect_line(const Row& row, const Result& result, const Suite& suite
   return line_for("bisect", row, words, load);
 }
 
+/// bisect looks for pixels that differ, so it cannot find a GL error that left the picture right.
+bool has_wrong_picture(const Row& row, const Result& result) {
+  if (result.ssim) return *result.ssim < row.expected.gate.threshold || !result.regions.empty();
+  return !result.actual_checksum.empty() && result.actual_checksum != to_lower(result.expected_checksum);
+}
+
 /// For a row of one picture. `target` is the option that picks it among several.
 std::map<std::string, std::string> commands_for(const Row& row, const Result& result, const Suite& suite,
                                                 const Strings& target) {
   const RunOptions& options = suite.options();
   std::map<std::string, std::string> commands = {{"repeat", repeat_line(row, options)}};
-  const bool failed = result.status != Status::pass && result.status != Status::unexpected_pass;
   if (awaits_approval(result) && is_monolith(row)) {
     // A golden that is not there to differ from is its owner's to write.
     const bool owns = suite.writers().writes(row);
@@ -86,8 +95,7 @@ std::map<std::string, std::string> commands_for(const Row& row, const Result& re
   if (!is_monolith(row)) append_words(served, {"--lane", row.driver.lane});
   append_words(served, target);
   commands["serve"] = line_for("serve", row, served, on_its_device(options.load, row));
-  if (failed && (result.ssim || !result.actual_checksum.empty()))
-    commands["bisect"] = bisect_line(row, result, suite, target);
+  if (has_wrong_picture(row, result)) commands["bisect"] = bisect_line(row, result, suite, target);
   return commands;
 }
 
@@ -98,9 +106,12 @@ bool is_apitrace(const Row& row) {
 }
 
 std::string retrace_program_word() {
-  const fs::path ours = find_own_program("retrace");
-  std::error_code ignored;
-  return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
+  static const std::string word = [] {
+    const fs::path ours = find_own_program("retrace");
+    std::error_code ignored;
+    return fs::equivalent(find_program("retrace").value_or(""), ours, ignored) ? "retrace" : ours.string();
+  }();
+  return word;
 }
 
 Strings load_arguments(const LoadOptions& load) {

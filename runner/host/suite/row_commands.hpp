@@ -15,6 +15,9 @@ std::string retrace_program_word();
 /// The command-line options that stand for `load`, with paths that hold from any working folder.
 Strings load_arguments(const LoadOptions& load);
 
+/// The `retrace run` line for this row alone.
+std::string repeat_line(const Row& row, const RunOptions& options);
+
 /// The `retrace approve` line for a row's picture in `output`.
 std::string approve_line(const Row& row, const fs::path& output, const LoadOptions& load, bool as_override);
 

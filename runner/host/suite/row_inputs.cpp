@@ -38,7 +38,7 @@ void require_equal(const Json& made, const Json& wanted) {
   }
 }
 
-void require_same_spec(const Result& result, ReplaySpec wanted) {
+void require_same_spec(const Result& result, const ReplaySpec& wanted) {
   const auto shown = [](std::optional<CallNumber> call) {
     return call ? fmt::format("call {}", *call) : "the last frame";
   };
@@ -48,13 +48,17 @@ void require_same_spec(const Result& result, ReplaySpec wanted) {
     fail("it belongs to another call: it is of {}, and the case asks for {}", shown(made.target_call),
          shown(wanted.target_call));
   }
-  if (!result.inputs) {  // The first release did not store these.
-    wanted.coherent_as_flush = false;
-    wanted.replayer.clear();
-  }
   const auto size_of = [](const ReplaySpec& spec) { return fmt::format("{}x{}", spec.width, spec.height); };
   require_equal({{"width or height", size_of(made)}}, {{"width or height", size_of(wanted)}});
-  require_equal(made, wanted);
+  Json known = made;
+  if (!result.inputs) {  // The first release stored only some members.
+    const Json stored = read_json(result.folder / kResultFile).value("shot", Json::object());
+    const Json all = wanted;
+    for (const auto& member : all.items()) {
+      if (!stored.contains(member.key())) known[member.key()] = member.value();
+    }
+  }
+  require_equal(known, wanted);
 }
 
 void require_same_trace(const Result& result, const Row& row, const RowInputs& now) {

@@ -122,7 +122,7 @@ void Suite::start(const std::vector<Row>& rows, const std::string& selection,
   try {
     if (rows.empty()) return;
     write_plan(options_.output, rows.front().manifest.string() + selection,
-               {run_, planned_rows(rows), planned_rows(rows_of_all_shards)});
+               {run_, planned_rows(rows, options_), planned_rows(rows_of_all_shards, options_)});
   } catch (const Error& error) {
     plan_fault_ = error.what();
   }

@@ -8,14 +8,16 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
+#include "suite/row_commands.hpp"
 
 namespace retrace {
 
-std::vector<PlannedRow> planned_rows(const std::vector<Row>& rows) {
+std::vector<PlannedRow> planned_rows(const std::vector<Row>& rows, const RunOptions& options) {
   std::vector<PlannedRow> planned;
   planned.reserve(rows.size());
   for (const Row& row : rows) {
-    planned.push_back({row.case_name, row.driver.backend, row.driver.lane, row.test_name, row.folder});
+    planned.push_back(
+        {row.case_name, row.driver.backend, row.driver.lane, row.test_name, row.folder, repeat_line(row, options)});
   }
   return planned;
 }

@@ -8,16 +8,19 @@
 
 namespace retrace {
 
+struct RunOptions;
+
 struct PlannedRow {
   std::string case_name;
   std::string backend;
   std::string lane;
   std::string test_name;
-  fs::path folder;  ///< Below the output folder.
-  RETRACE_FIELDS(case_name, backend, lane, test_name, folder)
+  fs::path folder;      ///< Below the output folder.
+  std::string command;  ///< Runs it alone.
+  RETRACE_FIELDS(case_name, backend, lane, test_name, folder, command)
 };
 
-std::vector<PlannedRow> planned_rows(const std::vector<Row>& rows);
+std::vector<PlannedRow> planned_rows(const std::vector<Row>& rows, const RunOptions& options);
 
 /// What a run sets out to do. It is written before any row starts, so that a report sees what never ended.
 struct RunPlan {

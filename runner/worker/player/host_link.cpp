@@ -45,11 +45,12 @@ void HostLink::announce(const Context& context) {
   if (!driver_.version.empty()) return;
   const Features& features = context.features;
   driver_ = {features.renderer, features.vendor, features.version, name_of(features.profile), context.reports_errors};
+  extensions_.assign(features.extensions.begin(), features.extensions.end());
   describe_process();
 }
 
 void HostLink::describe_process() {
-  if (!driver_.version.empty()) send(DriverSeen{driver_, this_process()});
+  if (!driver_.version.empty()) send(DriverSeen{driver_, this_process(), extensions_});
 }
 
 void HostLink::finish(ReplayReport report) {

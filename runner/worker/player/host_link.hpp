@@ -28,6 +28,7 @@ class HostLink {
   Channel channel_;
   std::optional<Packet> waiting_;
   DriverFacts driver_;
+  Strings extensions_;
 };
 
 }  // namespace retrace

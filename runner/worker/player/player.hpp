@@ -65,6 +65,9 @@ class Player {
   const ReplayTask& task() const { return task_; }
   const Outline& outline() const { return preparation_.outline; }
   bool follows_plan() const { return preparation_.plan.has_value(); }
+  bool plans_to_run(CallNumber call) const {
+    return !follows_plan() || preparation_.plan->verdict(call) != Plan::Verdict::leave_out;
+  }
   TraceReader& reader() { return reader_; }
   GlReplayer& replayer() { return *replayer_; }
   /// Null if the thread of the last call has none.

@@ -1,10 +1,12 @@
 #include "tasks/tasks.hpp"
 
+#include <optional>
 #include <vector>
 
 #include "player/bisect.hpp"
 #include "player/draw_auditor.hpp"
 #include "player/frame_timer.hpp"
+#include "player/progress_meter.hpp"
 #include "tasks/vulkan_devices.hpp"
 
 namespace retrace {
@@ -35,7 +37,9 @@ void take_pictures(HostLink& host, const Start& start) {
   FrameTimer timer(player, pictures);
   std::vector<Observer*> observers = {&pictures};
   if (task.list_draws || !task.leave_out.empty()) observers.push_back(&auditor);
-  if (task.time_frames) observers.push_back(&timer);
+  std::optional<ProgressMeter> meter;
+  // The meter's thread would disturb the timer.
+  observers.push_back(task.time_frames ? static_cast<Observer*>(&timer) : &meter.emplace(player));
   try {
     if (!player.play(observers, [&] { return pictures.is_done(); })) pictures.fail_short_of_target();
   } catch (const FailedUnderPlan&) {
@@ -58,6 +62,11 @@ void identify(HostLink& host, const Start& start) {
     replayer.windows().apply(window::CreateContext{.context = 1, .profile = profile});
     replayer.windows().apply(window::MakeCurrent{.context = 1, .draw = 1, .read = 1});
   };
+  if (start.context) {
+    const auto [es, version] = *start.context;
+    open({.es = es, .major = version / 10, .minor = version % 10, .core = !es && version >= 32});
+    return host.finish();
+  }
   try {
     open({});
   } catch (const Error&) {  // Many drivers are ES only.

@@ -8,7 +8,8 @@ namespace retrace {
 namespace {
 
 /// One replay in the worker. Its pictures, attachments and report replace those in `result`.
-void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadline, Replay& result) {
+void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadline, Replay& result,
+                 const std::function<Image(const Image&)>& reduce = {}) {
   result.pictures.clear();
   result.attachments.clear();
   result.contents.clear();
@@ -16,7 +17,7 @@ void replay_once(Worker& worker, const ReplayTask& task, const Deadline& deadlin
   while (true) {
     Message message = worker.receive(deadline);
     if (auto* picture = std::get_if<Picture>(&message)) {
-      result.pictures[picture->call] = std::move(picture->image);
+      result.pictures[picture->call] = reduce ? reduce(picture->image) : std::move(picture->image);
     } else if (auto* attachment = std::get_if<Attachment>(&message)) {
       result.attachments.push_back(std::move(*attachment));
     } else if (auto* contents = std::get_if<OutputBytes>(&message)) {
@@ -67,6 +68,7 @@ class OwnReplayer : public Replayer {
       result.report.driver = seen.driver;
       result.device = session.device();
       prove(seen);
+      if (const auto& tell = session.job().on_driver) tell(seen);
     };
     if (const auto& tell = session.job().on_progress) {
       worker->on_progress = [&](const Progress& progress) { tell(progress.call, progress.share_done); };
@@ -74,7 +76,8 @@ class OwnReplayer : public Replayer {
     try {
       Strings fallback;
       retrying(
-          task, [&] { replay_once(*worker, task, session.deadline(), result); }, &fallback);
+          task, [&] { replay_once(*worker, task, session.deadline(), result, session.job().reduce_picture); },
+          &fallback);
       if (task.explain && !fallback.empty()) result.report.explanation = fallback;
       place_late_errors(*worker, task, session.deadline(), result.report.messages);
     } catch (const TaskFailed& failed) {

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {"pass" | "flake" | "expected_failure" | "fail" | "crash" | "timeout" | "error" | "unexpected_pass" |
- *   "skip"} Status
+ *   "skip" | "no_result"} Status
  * @typedef {Partial<Record<"golden" | "actual" | "diff" | "ssim_map" | "second" | "second_diff" | "baseline" | "log",
  *   string>>} AssetIds
  * @typedef {{kind: string, call: number | null, function: string, text: string, count: number}} DriverMessage
@@ -62,6 +62,7 @@ const STATUSES = {
   crash: { short: "crash", tone: "bad" },
   timeout: { short: "time", tone: "bad" },
   error: { short: "error", tone: "bad" },
+  no_result: { short: "none", tone: "bad" },
   unexpected_pass: { short: "xpass", tone: "bad" },
   flake: { short: "flake", tone: "warn" },
   expected_failure: { short: "xfail", tone: "warn" },

@@ -73,7 +73,7 @@ class Matrix {
     const title = `${row.test_name}: ${inWords(row.status)}${row.ssim === null ? "" : `, SSIM ${ssimText(row.ssim)}`}`;
     /** @type {MatrixEntry} */
     const entry = { row, column, line, shown: true, cell: button(short, title, () => this.select(entry)) };
-    entry.cell.className = `cell ${tone}`;
+    entry.cell.className = `cell ${tone} ${row.status}`;
     entry.cell.tabIndex = -1;
     line.entries.push(entry);
     return entry;
