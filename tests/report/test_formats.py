@@ -82,7 +82,7 @@ def test_markdown_has_totals_then_failures_then_remarks():
     page = rendered_markdown()
     assert page.findtext("h2") == "❌ main 1234abcd"
     backends, failures, remarks = map(table_rows, page.findall("table"))
-    assert backends == [["DirectGLES", "3", "5", "10 s", "llvmpipe"]]
+    assert backends == [["DirectGLES", "3", "5", "0", "10 s", "llvmpipe"]]
     assert len(failures) == 5 and ["fail", "case_fail", "DirectGLES", "0.989999", "because of fail"] in failures
     assert [row[0] for row in remarks] == ["expected failure", "flake"]
     assert "retrace run --case case_crash" in page.findtext("details/pre/code")

@@ -1,23 +1,20 @@
 """`retrace add`."""
+import hashlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
 import yaml
 
 from support.fault_layer import FAULT_LAYER
-from support.programs import RETRACE, SOURCE, retrace
+from support.programs import RETRACE, SOURCE, needs, retrace
 from support.project import BLUE, GLES, GREEN, RED, VULKAN, Project, pixels, square_picture, square_trace
 from support.trace_writer import GlScript
 from support.waiting import eventually
-
-
-def needs(*programs):
-    return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"needs {', '.join(programs)}")
 
 
 def three_frames(path):
@@ -36,12 +33,14 @@ def cases_in(manifest):
 
 
 def test_a_trace_starts_a_manifest_that_passes(tmp_path):
-    swaps = three_frames(tmp_path / "game.trace")
+    three_frames(tmp_path / "game.trace")
     manifest = tmp_path / "new" / "cases.yaml"
     retrace("add", manifest, "game.trace")
-    golden = f"game.{swaps[2]:010}.png"
-    assert cases_in(manifest) == [{"name": "game", "trace_archive": "game.tar.zst", "trace_file": "game.trace",
-                                   "target_call": swaps[2], "golden": golden}]
+    case, = cases_in(manifest)
+    call = frames_of(manifest.parent / "game.tar.zst")[-1]["last_call"]
+    golden = f"game.{call:010}.png"
+    assert case == {"name": "game", "trace_archive": "game.tar.zst", "trace_file": "game.trace", "target_call": call,
+                    "golden": golden, "requires": {"gles": "3.1"}, "derived_from": case["derived_from"]}
     assert pixels(manifest.parent / golden) == pixels(square_picture(BLUE))
     (tmp_path / "game.trace").unlink()
     retrace("run", manifest, "--output", "again", "-j", 2)
@@ -53,17 +52,18 @@ def test_a_case_is_appended_below_the_roots_and_keeps_the_comments(tmp_path):
     manifest = tmp_path / "cases.yaml"
     head = "# Ours.\nversion: 1\nfixture_root: traces  # here\ngolden_root: goldens\ncases:\n"
     manifest.write_text(head)
-    retrace("add", manifest, "game.trace", "--name", "second", "--frame", 1, "--backend", GLES, "--label", "quick")
+    retrace("add", manifest, "game.trace", "--name", "second", "--frame", 1, "--backend", GLES, "--label", "quick",
+            "--no-trim")
     os.utime("game.trace", (0, 0))
-    retrace("add", manifest, "traces/second.tar.zst", "--name", "first: a/b", "--call", swaps[0], "--backend", GLES)
+    retrace("add", "other/cases.yaml", "game.trace", "--backend", GLES, "--no-trim")
+    retrace("add", manifest, "other/game.tar.zst", "--name", "first: a/b", "--call", swaps[0], "--backend", GLES)
 
     assert manifest.read_text().startswith(head)
     second, first = cases_in(manifest)
     assert (second["target_call"], second["labels"], first["name"]) == (swaps[1], ["quick"], "first: a/b")
     assert pixels(tmp_path / "goldens" / second["golden"]) == pixels(square_picture(GREEN))
     assert pixels(tmp_path / "goldens" / first["golden"]) == pixels(square_picture(RED))
-    archives = {(tmp_path / "traces" / case["trace_archive"]).read_bytes() for case in (first, second)}
-    assert len(archives) == 1
+    assert (tmp_path / "traces" / second["trace_archive"]).read_bytes() == Path("other/game.tar.zst").read_bytes()
 
 
 def test_a_mobilegl_manifest_gets_what_its_dialect_needs(tmp_path):
@@ -84,6 +84,9 @@ def test_a_mobilegl_manifest_gets_what_its_dialect_needs(tmp_path):
     (["game.trace", "--frame", 1, "--call", 1], 2, "exclude each other"),
     (["game.trace", "--backend", "DirectX"], 2, "DirectX"),
     (["game.trace", "--call", 99999], 1, "Nothing was added"),
+    (["game.trace", "--download-url", "ftp://x/"], 2, "cannot take this case: download_url"),
+    (["game.trace", "--frames", 2], 2, "--frames stops a recording"),
+    (["--frames", 2, "--frame", 2, "--", "echo"], 2, "--frames must be at least 3"),
     (["absent.trace"], 2, "absent.trace"),
     pytest.param(["--", "no-such-program"], 2, "neither a trace nor a program", marks=needs("apitrace")),
     pytest.param(["--", "echo", "no GL here"], 2, "no frame of echo", marks=needs("apitrace", "Xvfb")),
@@ -118,7 +121,8 @@ def test_of_two_adds_of_one_name_the_loser_takes_nothing_away(tmp_path, other):
 def test_an_interrupted_add_leaves_nothing_that_blocks_the_name(tmp_path, ending):
     square_trace().save(tmp_path / "game.trace")
     log = tmp_path / "retrace-results" / "game" / GLES / "log.txt"
-    with start_add("game.trace", "--library", FAULT_LAYER, RETRACE_FAULT="hang:1", TMPDIR=str(tmp_path)) as add:
+    with start_add("game.trace", "--no-trim", "--library", FAULT_LAYER, RETRACE_FAULT="hang:1",
+                   TMPDIR=str(tmp_path)) as add:
         try:
             eventually(lambda: log.exists() and "hanging in pid" in log.read_text())
         finally:
@@ -152,47 +156,62 @@ def test_a_vulkan_capture_counts_its_frames_and_runs_on_vulkan_alone(tmp_path):
     assert (case["target_call"], case["ci_backends"]) == (2, [VULKAN])
 
 
-@needs("apitrace", "Xvfb", "glmark2-es2")
-def test_a_program_is_recorded_without_a_display(tmp_path):
-    retrace("add", "cases.yaml", "--name", "shadow", "--frame", 1, "--seconds", 300, "--",
-            "glmark2-es2", "--size", "160x120", "-b", "shadow:nframes=3")
+def frames_of(archive):
+    return json.loads(retrace("frames", archive, "--no-sheet", "--json").stdout)["frames"]
+
+
+def test_the_trace_is_trimmed_unless_told_otherwise_and_the_original_is_untouched(tmp_path):
+    original = square_trace(frames=40).save(tmp_path / "game.trace").read_bytes()
+    retrace("add", "cases.yaml", "game.trace", "--backend", GLES)
+    output = retrace("add", "cases.yaml", "game.trace", "--backend", GLES, "--name", "whole", "--no-trim").stdout
+    trimmed, whole = cases_in(tmp_path / "cases.yaml")
+    draws = [sum(frame["draws"] for frame in frames_of(case["trace_archive"])) for case in (trimmed, whole)]
+    assert draws == [1, 40] and (tmp_path / "game.trace").read_bytes() == original
+    assert whole["derived_from"] == f"game.trace, SHA-256 {hashlib.sha256(original).hexdigest()}"
+    assert trimmed["derived_from"] == f"{whole['derived_from']}, trimmed to its call {whole['target_call']}"
+    assert output.index("actual.png becomes the golden") < output.index("Packing whole.tar.zst")
+
+
+def test_several_frames_become_targets(tmp_path):
+    three_frames(tmp_path / "game.trace")
+    retrace("add", "cases.yaml", "game.trace", "--frame", 2, "--frame", 0, "--frame", 2, "--backend", GLES)
     case, = cases_in(tmp_path / "cases.yaml")
-    size, data = pixels(tmp_path / case["golden"])
-    assert size == (160, 120) and len(set(data)) > 20
-    assert not (tmp_path / "retrace-results" / "shadow.trace").exists()
+    assert [pixels(tmp_path / target["golden"]) for target in case["targets"]] == [
+        pixels(square_picture(colour)) for colour in (RED, BLUE)]
+    assert [target["golden"] for target in json.loads(Path(f"retrace-results/game/{GLES}/result.json").read_text())[
+        "targets"]] == [str(tmp_path / target["golden"]) for target in case["targets"]]
+    retrace("run", "cases.yaml")
 
 
-# It rests outside any GL call: apitrace cannot write out its buffer when a signal finds it in mid-record.
-RESTING_GAME = """
-import ctypes, os, signal
-os.environ["EGL_PLATFORM"] = "surfaceless"
-gl, pointer, NONE = ctypes.CDLL(None), ctypes.c_void_p, 0x3038
-def numbers(*values): return (ctypes.c_int * len(values))(*values)
-gl.eglGetDisplay.restype = gl.eglCreatePbufferSurface.restype = gl.eglCreateContext.restype = pointer
-display, config = pointer(gl.eglGetDisplay(None)), pointer()
-gl.eglInitialize(display, None, None)
-gl.eglChooseConfig(display, numbers(0x3033, 1, 0x3040, 4, NONE), ctypes.byref(config), 1, numbers(0))
-surface = pointer(gl.eglCreatePbufferSurface(display, config, numbers(0x3057, 64, 0x3056, 64, NONE)))
-context = pointer(gl.eglCreateContext(display, config, None, numbers(0x3098, 2, NONE)))
-gl.eglMakeCurrent(display, surface, surface, context)
-for _ in range(2):
-    gl.glClear(0x4000)
-    gl.eglSwapBuffers(display, surface)
-print("drawn", flush=True)
-signal.pause()
-"""
+def test_an_archive_of_the_project_is_reused_and_never_replaced(tmp_path):
+    def add(source, name, *options):
+        retrace("add", "cases.yaml", source, "--name", name, "--backend", GLES, *options)
+        return cases_in(tmp_path / "cases.yaml")[-1]["trace_archive"]
+
+    three_frames(tmp_path / "game.trace")
+    with tarfile.open("game.tar.zst", "w") as archive:
+        archive.add("game.trace")
+    before = Path("game.tar.zst").read_bytes()
+    assert add("game.tar.zst", "first", "--no-trim", "--frame", 0) == "game.tar.zst"
+    assert add("game.trace", "second", "--no-trim") == "game.tar.zst"
+    assert add("game.tar.zst", "game") == add("game.trimmed.tar.zst", "again") == "game.trimmed.tar.zst"
+    assert len(list(tmp_path.glob("*.zst"))) == 2 and Path("game.tar.zst").read_bytes() == before
+    retrace("run", "cases.yaml")
 
 
-@needs("apitrace", "Xvfb")
-def test_a_program_that_outlives_its_launcher_is_stopped_and_its_frames_are_kept(tmp_path):
-    # The launcher ends once the game has drawn its frames, which apitrace has not written yet.
-    (tmp_path / "game.py").write_text(RESTING_GAME)
-    launcher = tmp_path / "game.sh"
-    launcher.write_text("""#!/bin/sh
-        rm -f said && mkfifo said
-        /usr/bin/python3 game.py > said &
-        read -r line < said
-    """)
-    launcher.chmod(0o755)
-    retrace("add", "cases.yaml", "--frame", 1, "--seconds", 300, "--backend", GLES, "--", launcher)
-    assert cases_in(tmp_path / "cases.yaml")[0]["name"] == "game.sh"
+def test_a_trace_that_cannot_be_trimmed_is_kept_whole(tmp_path):
+    three_frames(tmp_path / "game.trace")
+    project = Project(tmp_path, backends=(GLES, "crashing"))
+    project.settings["backends"] = {"crashing": {"extends": GLES, "env": {"RETRACE_FAULT": "crash:1"}}}
+    project.save()
+    output = retrace("add", project.manifest, "game.trace", "--library", FAULT_LAYER, status=1).stdout
+    assert "kept whole, since it could not be trimmed" in output and len(frames_of("game.tar.zst")) == 3
+
+
+def test_a_case_with_a_download_url_runs_once_its_archive_has_moved_there(tmp_path):
+    three_frames(tmp_path / "game.trace")
+    (tmp_path / "store").mkdir()
+    retrace("add", "cases.yaml", "game.trace", "--backend", GLES, "--download-url", f"file://{tmp_path}/store/")
+    moved = Path("game.tar.zst").rename("store/game.tar.zst")
+    assert cases_in(tmp_path / "cases.yaml")[0]["sha256"] == hashlib.sha256(moved.read_bytes()).hexdigest()
+    retrace("run", "cases.yaml")

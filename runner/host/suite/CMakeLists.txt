@@ -1,1 +1,1 @@
-retrace_layer(suite USES driver)
+retrace_layer(suite USES driver trim)

@@ -1,21 +1,23 @@
 #include "suite/record.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include <csignal>
+#include <algorithm>
 #include <limits>
+#include <utility>
+#include <vector>
 
+#include "driver/deadline.hpp"
 #include "driver/virtual_display.hpp"
-#include "model/frames.hpp"
-#include "trace/reader.hpp"
+#include "model/outline.hpp"
+#include "suite/traced_program.hpp"
+#include "trace/writer.hpp"
 
 namespace retrace {
 namespace {
 
 constexpr double kUnattendedSeconds = 5;
-constexpr int kFlushMilliseconds = 30'000;
+/// How long a program on a private display may go without a frame, where frames are waited for.
+constexpr Seconds kPatience{60};
+constexpr Seconds kForever{std::numeric_limits<double>::max()};
 
 /// By the names in the program's file, which a launcher script does not have.
 Strings likely_apis(const fs::path& program) {
@@ -24,73 +26,135 @@ Strings likely_apis(const fs::path& program) {
   return {"gl", "egl"};
 }
 
-/// apitrace writes what it has buffered when the program gets SIGTERM, and loses it to SIGKILL. The program is
-/// apitrace's child or a later descendant, so the whole group is asked, and a pipe that all hold tells when they are
-/// gone.
-std::string run_until(Launch launch, Seconds limit) {
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno({}, "start apitrace");
-  const Descriptor watched(ends[0]);
-  Descriptor held(ends[1]);
-  launch.descriptors = {held.get()};
-  Process apitrace(launch);
-  held = {};
-  const pid_t group = ::getpgid(apitrace.id());
-  const std::optional<ExitStatus> status = apitrace.wait(limit);
-  if (group > 1) ::kill(-group, SIGTERM);
-  pollfd all_gone{.fd = watched.get()};
-  ::poll(&all_gone, 1, kFlushMilliseconds);
-  return status ? status->describe() : fmt::format("was stopped after {} s", limit.count());
-}
+/// One try at recording.
+struct Take {
+  std::optional<ExitStatus> status;  ///< Nothing if we stopped the program.
+  double seconds = 0;
+  Recorded recorded;
+  bool has_context = false;
+};
 
-/// The wrong wrapper may record GL calls all the same, but never the context that they need.
-bool holds_a_frame(const fs::path& trace) {
-  if (!fs::exists(trace)) return false;
-  try {
-    TraceReader reader(trace);
-    bool has_context = false;
-    while (const Call* call = reader.next()) {
-      has_context = has_context || matches_glob(call->name(), "*Make*Current*");
-      if (has_context && frame_end_of(call->name()) != FrameEnd::none) return true;
-    }
-  } catch (const Error&) {
-    // A program that ended before its first chunk was written.
+/// False if the program and all that it started are gone first, or time is up.
+bool wait_for_frames(TracedProgram& program, const fs::path& trace, std::uint64_t wanted, const Deadline& limit,
+                     Seconds patience) {
+  constexpr Seconds kLeastPause{0.1};
+  std::uint64_t frames = 0;
+  Deadline next_frame(patience);
+  for (Seconds pause = kLeastPause;
+       !program.is_all_gone(std::min(pause, limit.left())) && !limit.passed() && !next_frame.passed();) {
+    if (!program.catch_up(Seconds(1))) continue;
+    const Deadline reading(kForever);
+    const TraceSoFar found = read_so_far(trace);
+    pause =
+        std::max(kLeastPause, 3 * reading.elapsed());  // Each count starts over, and must leave the program its time.
+    // Until its first swap, a game that flushes while it loads looks like a single-buffered program.
+    if (found.frames >= wanted && (found.has_swaps || limit.elapsed().count() >= kUnattendedSeconds)) return true;
+    if (std::exchange(frames, found.frames) != found.frames) next_frame = Deadline(patience);
   }
   return false;
 }
 
-std::string end_of_output(const fs::path& log) {
-  constexpr std::size_t kShown = 2000;
-  const std::string output = read_file(log);
-  return valid_utf8(trim(std::string_view(output).substr(output.size() - std::min(output.size(), kShown))));
+Take take(const Recording& recording, const Launch& launch, const std::string& api, const fs::path& trace,
+          bool is_attended) {
+  TracedProgram program(launch, api, trace);
+  const bool has_no_end = !is_attended && !recording.frames;
+  const Deadline limit(Seconds(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count())));
+  bool has_its_frames = false;
+  if (recording.frames) {
+    has_its_frames = wait_for_frames(program, trace, *recording.frames, limit, is_attended ? kForever : kPatience);
+  } else {
+    while (!limit.passed() && !program.wait(std::min(limit.left(), Seconds(0.1)))) program.catch_up(kForever);
+  }
+
+  Take made{.seconds = limit.elapsed().count()};
+  // What a program draws once it is asked to end, such as "Shutting down", is not what the user came for.
+  made.recorded.was_stopped = !program.is_all_gone(Seconds(0.1));
+  made.status = program.wait(Seconds(made.recorded.was_stopped ? 0 : 10));
+  if (made.recorded.was_stopped && !has_its_frames) program.flush_before_stop();
+  TraceSoFar found = read_so_far(trace);
+  program.stop();
+  if (found.frames == 0) found = read_so_far(trace);
+  made.recorded.frames = found.frames;
+  made.has_context = found.has_context;
+  return made;
+}
+
+/// The program runs on for a moment after the frame that was waited for.
+void cut_after_frames(const fs::path& trace, std::uint64_t frames) {
+  const std::vector<CallNumber> ends = outline_whole(trace, {}, {}).frame_ends;
+  if (ends.size() < frames) return;
+  TraceReader reader(trace);
+  TraceWriter writer(trace, reader);
+  while (const Call* call = reader.next()) {
+    writer.write(*call);
+    if (call->number == ends[frames - 1]) break;
+  }
+  writer.commit();
+}
+
+/// The end of what the program printed, without apitrace's chatter and the backtrace that it gives for each signal.
+std::string last_words(const fs::path& log, std::size_t start) {
+  constexpr std::size_t kMostLines = 6;
+  constexpr std::size_t kMostCharacters = 200;
+  Strings lines;
+  bool in_backtrace = false;
+  for (const std::string& line : split(read_file(log).substr(start), '\n')) {
+    in_backtrace = in_backtrace || contains(line, "apitrace: warning: caught signal");
+    const bool is_frame =
+        line == "?" || line.starts_with('/') || contains(line, "+0x") || matches_glob(line, "*: *:[0-9]*");
+    const bool is_chatter = line.starts_with("apitrace: ") && !line.starts_with("apitrace: error");
+    if (trim(line).empty() || is_chatter || (in_backtrace && is_frame)) continue;
+    if (lines.size() == kMostLines) lines.erase(lines.begin());
+    lines.push_back("\n    " + valid_utf8(line.substr(0, kMostCharacters)));
+  }
+  return lines.empty() ? "" : ", and said last:" + join(lines, "");
+}
+
+std::string advice_on(const Take& failed, const Recording& recording, bool is_attended) {
+  const std::string alone = (is_attended ? "" : "xvfb-run ") + shell_line(recording.command);
+  if (failed.status && (failed.has_context || !failed.status->succeeded())) {
+    return fmt::format("Try whether `{}` draws without retrace; it may need other arguments, or files.", alone);
+  }
+  if (failed.has_context) return "Try a larger --seconds, or --frames, which waits while a program loads.";
+  return fmt::format(
+      "It made no OpenGL context that apitrace saw. Try {}{}the program itself in place of a launcher, a Flatpak or "
+      "a Snap, and its option for OpenGL if it prefers Vulkan.",
+      recording.api.empty() ? "" : "without --api, ", failed.status ? "" : "a larger --seconds, ");
 }
 
 }  // namespace
 
-void record_trace(const Recording& recording, const fs::path& trace) {
+Recorded record_trace(const Recording& recording, const fs::path& trace) {
   if (!find_program("apitrace")) fail("apitrace is needed to record a program: install the package apitrace");
   const std::optional<fs::path> program = find_program(recording.command.at(0));
   if (!program) fail("{} is neither a trace nor a program", recording.command[0]);
 
   std::optional<VirtualDisplay> display;
   if (!has_display()) display.emplace();
-  const Seconds limit(recording.seconds.value_or(display ? kUnattendedSeconds : std::numeric_limits<double>::max()));
-  const TemporaryFolder scratch;
-  make_folder(trace.parent_path());
+  const Launch launch{.command = recording.command,
+                      .environment = display ? display->environment() : Environment(),
+                      .log = fs::path(trace).replace_extension(".log")};
+  write_file(launch.log, "");
 
-  Strings failures;
+  std::optional<Take> furthest;
+  std::string account;
   for (const std::string& api : recording.api.empty() ? likely_apis(*program) : Strings{recording.api}) {
-    Launch launch{.command = {"apitrace", "trace", "--api", api, "--output", fs::absolute(trace), "--"},
-                  .environment = display ? display->environment() : Environment(),
-                  .log = scratch / api};
-    launch.command.insert(launch.command.end(), recording.command.begin(), recording.command.end());
+    const std::size_t log_start = fs::file_size(launch.log);
+    const Take made = take(recording, launch, api, trace, !display);
+    if (Recorded recorded = made.recorded; recorded.frames > 0) {
+      if (recording.frames && recorded.frames >= *recording.frames)
+        cut_after_frames(trace, recorded.frames = *recording.frames);
+      return recorded;
+    }
     fs::remove(trace);
-    const std::string ending = run_until(launch, limit);
-    if (holds_a_frame(trace)) return;
-    failures.push_back(fmt::format("With --api {} it {}:\n{}", api, ending, end_of_output(launch.log)));
+    if (furthest && !made.has_context) continue;
+    furthest = made;
+    account = (made.status ? made.status->describe() : fmt::format("was stopped after {:.0f} s", made.seconds)) +
+              last_words(launch.log, log_start);
+    if (made.has_context) break;  // This was the right wrapper.
   }
-  fs::remove(trace);
-  fail("no frame of {} was recorded.\n{}", shell_line(recording.command), join(failures, "\n"));
+  fail("no frame of {} was recorded. It {}\n{}\nAll that it printed is in {}.", shell_line(recording.command), account,
+       advice_on(furthest.value(), recording, !display), launch.log);
 }
 
 }  // namespace retrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,12 +11,18 @@ namespace retrace {
 struct Recording {
   Strings command;
   std::string api;  ///< apitrace's "egl" or "gl"; empty tries both, the likelier first.
-  /// When the program is asked to end. Without it, one on a private display, where nobody can close it, gets 5 s.
+  /// When the program is asked to end. With neither, one on a private display, where nobody can close it, gets 5 s.
   std::optional<double> seconds;
+  std::optional<std::uint64_t> frames;
 };
 
-/// Records a program with apitrace, on a private display if there is no other.
-/// Throws an Error with the end of the program's output if no frame was recorded.
-void record_trace(const Recording& recording, const fs::path& trace);
+struct Recorded {
+  std::uint64_t frames = 0;  ///< Those that the program drew before it was asked to end.
+  bool was_stopped = false;
+};
+
+/// Records a program with apitrace, on a private display if there is no other. What it prints goes beside the trace,
+/// into a ".log" file. Throws an Error that says what to try if no frame was recorded.
+Recorded record_trace(const Recording& recording, const fs::path& trace);
 
 }  // namespace retrace
