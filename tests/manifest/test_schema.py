@@ -22,6 +22,7 @@ DRIVER = {"extends": "DirectGLES", "library": ["a.so", "b.so"], "env": {}, "vulk
           "helper": {"command": ["server"], "env": {}, "socket": "s", "install_hint": "install it"},
           "proof": {"renderer_has": "a", "renderer_lacks": ["b"], "log_has": [], "log_lacks": [],
                     "log_files": [], "thread_suffixes": [], "vulkan_device": True},
+          "remote": "ssh board",
           "known_messages": [], "mesa": "tree", "optional_thread": "It has none.", "install_hint": "install it"}
 CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.trace", "target_call": "007",
         "width": 8, "height": 8, "crop_x": 0, "crop_y": 0, "crop_width": 0, "crop_height": 0, "timeout_seconds": 9,
