@@ -108,6 +108,7 @@ void print_replay_json(const ReplayJob& job, const Replay& result, const fs::pat
   }
   json.update(Json(result.report));
   json.erase("frame_draws");
+  json.erase("refused_calls");
   json.erase("frame_seconds");
   fmt::print("{}\n", json_text(json));
 }

@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "player/bisect.hpp"
+#include "player/contents_reader.hpp"
 #include "player/draw_auditor.hpp"
 #include "player/frame_timer.hpp"
 #include "player/progress_meter.hpp"
+#include "player/refusal_lister.hpp"
 #include "tasks/vulkan_devices.hpp"
 
 namespace retrace {
@@ -35,7 +37,11 @@ void take_pictures(HostLink& host, const Start& start) {
   DrawAuditor auditor(task);
   PictureTaker pictures(host, player);
   FrameTimer timer(player, pictures);
+  ContentsReader contents(host, player);
+  RefusalLister refusals(player);
   std::vector<Observer*> observers = {&pictures};
+  if (!task.contents.empty()) observers.push_back(&contents);
+  if (task.list_refused) observers.push_back(&refusals);
   if (task.list_draws || !task.leave_out.empty()) observers.push_back(&auditor);
   std::optional<ProgressMeter> meter;
   // The meter's thread would disturb the timer.
@@ -49,6 +55,7 @@ void take_pictures(HostLink& host, const Start& start) {
   }
   ReplayReport report = player.report();
   if (task.list_draws) report.frame_draws = auditor.draws();
+  report.refused_calls = refusals.calls();
   report.frame_seconds = timer.seconds();
   mark_spoilers(player, report.messages);
   host.finish(std::move(report));
