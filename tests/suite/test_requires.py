@@ -43,16 +43,17 @@ def test_add_finds_what_a_trace_needs_and_a_lesser_driver_skips_it():
 def test_add_names_the_extension_of_a_newer_function_and_the_version_of_a_shader():
     gl = GlScript(64, 64, api="es2")
     gl.egl("eglBindAPI", api=Enum("EGL_OPENGL_API", 0x30a2))
-    gl.egl("eglCreateContext", Pointer(7), dpy=gl.DISPLAY, config=gl.CONFIG, share_context=None, attrib_list=None)
+    gl.egl("eglCreateContext", Pointer(7), dpy=gl.DISPLAY, config=gl.CONFIG, share_context=None,
+           attrib_list=[Enum("EGL_CONTEXT_MAJOR_VERSION", 0x3098), 3, gl.EGL_NONE])
     gl.make_current(Pointer(7))
     gl.glClipControl(GL.LOWER_LEFT, GL.NEGATIVE_ONE_TO_ONE)
     gl.glPushDebugGroup(GL.DEBUG_SOURCE_APPLICATION, 0, -1, "a label, which no picture needs")
     gl.glCreateShader(GL.VERTEX_SHADER, result=9)
-    gl.glShaderSource(9, 1, ["#version 140\nvoid main() {}"], None)
+    gl.glShaderSource(9, 1, ["#version 120\nvoid main() {}"], None)
     gl.swap()
     retrace("add", "cases.yaml", gl.save(Path("old.trace")), "--no-trim", "--backend", GLES)
     assert yaml.safe_load(Path("cases.yaml").read_text())["cases"][0]["requires"] == {
-        "gl": "3.1", "gles": "2.0", "extensions": ["GL_ARB_clip_control"]}
+        "gl": "2.0", "gles": "2.0", "extensions": ["GL_ARB_clip_control"]}
 
 
 def test_a_run_of_nothing_but_skips_fails_and_writes_no_golden(project):

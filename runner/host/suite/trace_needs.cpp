@@ -92,7 +92,9 @@ Requirements needs_of_trace(const fs::path& trace) {
       const WindowEvent event = windows.decode(*call);
       if (const auto* made = std::get_if<window::CreateContext>(&event)) {
         Usage& usage = *(of_context[made->context] = made->profile.es ? &embedded : &desktop);
-        usage.version = std::max(usage.version, made->profile.major * 10 + made->profile.minor);
+        const int asked = made->profile.major * 10 + made->profile.minor;
+        // Programs ask for 3.0 and use 2.1, and layers such as gl4es give them a context all the same.
+        usage.version = std::max(usage.version, made->profile.es || asked >= 32 ? asked : 10);
       }
       if (const auto* current = std::get_if<window::MakeCurrent>(&event))
         of_thread[call->thread] = of_context[current->context];
