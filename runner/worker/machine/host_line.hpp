@@ -1,46 +1,40 @@
 #pragma once
 
-#include <functional>
-#include <future>
-#include <mutex>
+#include <atomic>
 #include <optional>
 #include <string_view>
-#include <thread>
+#include <utility>
 
 #include "protocol/channel.hpp"
 
 namespace retrace {
 
-/// The worker's end of the connection.
+/// The worker's end of the connection. While it lives, a timer's signal says Alive on it, whatever the worker waits
+/// for, and ends the process if that goes on waiting after the host has gone. It is no thread because the worker forks.
 class HostLine {
  public:
-  explicit HostLine(Channel channel) : channel_(std::move(channel)) {}
+  /// There can be only one.
+  explicit HostLine(Channel channel);
+  HostLine(const HostLine&) = delete;
+  HostLine& operator=(const HostLine&) = delete;
+  ~HostLine();
 
   int descriptor() const { return channel_.descriptor(); }
   bool is_closed() const { return channel_.is_closed(); }
+  /// The timer may cut the wait short.
   std::optional<Packet> receive(Seconds limit) { return channel_.receive(limit); }
-  /// False if the host is gone. Any thread may call it.
-  bool send(std::uint32_t stream, Packet packet);
-  bool send(std::uint32_t stream, Message message) { return send(stream, encode(std::move(message))); }
+  void send(std::uint32_t stream, Packet packet);
+  void send(std::uint32_t stream, Message message) { send(stream, encode(std::move(message))); }
   void send_log(std::uint32_t stream, std::string_view text);
 
  private:
+  /// Runs in the signal's handler, so it allocates nothing.
+  void beat();
+
   Channel channel_;
-  std::mutex sending_;
-};
-
-/// Says Alive while it lives. If the host goes and this object does not follow, as when the worker waits for a lock,
-/// it calls `last_work` and ends the process.
-class Heartbeat {
- public:
-  Heartbeat(HostLine& host, std::function<void()> last_work);
-  Heartbeat(const Heartbeat&) = delete;
-  Heartbeat& operator=(const Heartbeat&) = delete;
-  ~Heartbeat() { end_.set_value(); }
-
- private:
-  std::promise<void> end_;
-  std::jthread thread_;
+  const Packet alive_ = encode(machine::Alive());
+  std::atomic<bool> is_sending_ = false;
+  int beats_without_host_ = 0;
 };
 
 /// A pipe for what a process prints, which goes on to the host as Log.

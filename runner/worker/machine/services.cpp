@@ -122,6 +122,7 @@ void MachineServices::receive_file(const machine::OfferFile& offer, const fs::pa
   host_.send(kMachineStream, machine::Reply());
   while (true) {
     const std::optional<Packet> packet = host_.receive(Seconds(3600));
+    if (!packet && !host_.is_closed()) continue;
     if (!packet || !packet->is<machine::FileBytes>()) fail("the transfer of {} broke off", offer.name);
     if (packet->payload.empty()) break;
     const std::string_view bytes(reinterpret_cast<const char*>(packet->payload.data()), packet->payload.size());

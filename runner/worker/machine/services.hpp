@@ -21,7 +21,6 @@ class MachineServices {
 
   void answer(Packet request);
   OutputPipe& helper_output() { return helper_output_; }
-  void remove_temporaries() { folder_.reset(); }
 
  private:
   Strings texts_for(const Message& request);

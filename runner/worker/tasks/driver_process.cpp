@@ -49,7 +49,7 @@ void take_descriptors(DriverDescriptors given) {
 }  // namespace
 
 void become_driver_process(DriverDescriptors given, const Environment& environment, const fs::path& folder) {
-  std::signal(SIGPIPE, SIG_DFL);
+  for (const int signal : {SIGPIPE, SIGALRM}) std::signal(signal, SIG_DFL);
   take_descriptors(given);
   try {
     const fs::path program = own_file();

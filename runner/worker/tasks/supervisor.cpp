@@ -28,7 +28,6 @@ void supervise(Channel channel) {
   HostLine host(std::move(channel));
   const ProcessGroup drivers;
   MachineServices services(host);
-  const Heartbeat heartbeat(host, [&] { services.remove_temporaries(); });
   Tasks tasks;
   while (!host.is_closed()) {
     await_news(host, services.helper_output(), tasks);
