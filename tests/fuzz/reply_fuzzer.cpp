@@ -1,6 +1,6 @@
-// An input is what a remote sends: it goes through the host's Channel and decode(), and what passes must be harmless.
-// The first byte says what the rest is: the stream as it is, or the fields of one message of that kind, which reaches
-// the messages without having to guess their sizes.
+// An input is what a remote sends: it goes through the host's Channel and decode_reply(), and what passes must be
+// harmless. The first byte says what the rest is: the stream as it is, or the fields of one message of that kind, which
+// reaches the messages without having to guess their sizes.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "protocol/channel.hpp"
+#include "protocol/checks.hpp"
 
 namespace {
 
@@ -35,7 +36,7 @@ void check_message(const T& message) {
 }
 
 void take(Packet packet) {
-  std::visit([](const auto& message) { check_message(message); }, decode(std::move(packet)));
+  std::visit([](const auto& message) { check_message(message); }, decode_reply(std::move(packet)));
 }
 
 void read_stream(const std::uint8_t* data, std::size_t size) {

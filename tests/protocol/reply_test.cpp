@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "protocol/channel.hpp"
+#include "protocol/checks.hpp"
 
 namespace retrace {
 namespace {
@@ -12,7 +13,7 @@ using Bytes = std::vector<std::uint8_t>;
 using testing::HasSubstr;
 
 std::string refusal_of(Packet packet) try {
-  decode(std::move(packet));
+  decode_reply(std::move(packet));
   return "none";
 } catch (const Error& error) {
   return error.what();
@@ -36,7 +37,7 @@ TEST(Reply, FieldsThatWouldExhaustTheHostAreRefused) {
 TEST(Reply, ImpossibleSizesAreRefused) {
   EXPECT_THAT(refusal_of(encode(Picture{1, {2, 2, 3, Bytes(11)}})), HasSubstr("does not fit its pixels"));
   EXPECT_THAT(refusal_of(encode(Picture{1, {0, 1 << 30, 3}})), HasSubstr("does not fit its pixels"));
-  EXPECT_THAT(refusal_of(encode(Progress{1, NAN})), HasSubstr("impossible"));
+  EXPECT_THAT(refusal_of(encode(Progress{1, 1.5})), HasSubstr("impossible"));
   const auto refusal_of_output = [](RenderOutput output) {
     return refusal_of(encode(BisectStop{.outputs = {output}}));
   };
@@ -46,6 +47,18 @@ TEST(Reply, ImpossibleSizesAreRefused) {
   EXPECT_THAT(refusal_of_output({.kind = RenderOutput::Kind::buffer, .width = 1 << 30, .height = 1}),
               HasSubstr("impossible shape"));
 }
+
+TEST(Reply, AFractionWhereAnIntegerIsReadStaysInRange) {
+  const auto call_read_from = [](std::uint8_t first_byte) {
+    const Bytes fields = {0x81, 0xa4, 'c', 'a', 'l', 'l', 0xca, first_byte, 0, 0, 0};  // {"call": a float}
+    return std::get<Progress>(decode({.kind = encode(Progress()).kind, .fields = fields})).call;
+  };
+  EXPECT_EQ(call_read_from(0xff), 0U);
+  EXPECT_EQ(call_read_from(0x7f), 0x7fffffffU);
+  EXPECT_EQ(std::get<Progress>(decode(encode(Progress{1, NAN}))).share_done, 0);
+}
+
+TEST(Reply, ATaskIsNone) { EXPECT_THAT(refusal_of(encode(Start())), HasSubstr("a reply was due")); }
 
 TEST(Reply, NamesThatBecomeFilesArePlainWords) {
   EXPECT_THAT(refusal_of(encode(Attachment{{.attachment = "../color0"}})), HasSubstr("no plain word"));

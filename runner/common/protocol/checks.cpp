@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <limits>
+#include <utility>
 
 #include "base/json.hpp"
 
@@ -45,6 +48,14 @@ class StructureLimits {
   std::uint64_t key_work_ = 0;
 };
 
+void clamp_fractions(Json& json) {
+  if (json.is_structured()) {
+    for (Json& item : json) clamp_fractions(item);
+  } else if (json.is_number_float()) {
+    json = std::fmin(std::fmax(json.get<double>(), 0), std::numeric_limits<int>::max());  // NaN gives 0.
+  }
+}
+
 void check_word(const std::string& word) {
   const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   if (word.size() > 64 || !std::ranges::all_of(word, is_plain)) fail("a name in it is no plain word");
@@ -65,9 +76,12 @@ void check_output(const RenderOutput& output) {
 
 }  // namespace
 
-void check_structure(const std::vector<std::uint8_t>& fields) {
+Json read_fields(const std::vector<std::uint8_t>& fields) {
   StructureLimits limits;
   if (!Json::sax_parse(fields, &limits, Json::input_format_t::msgpack)) fail("its fields are too many or too deep");
+  Json json = Json::from_msgpack(fields);
+  clamp_fractions(json);
+  return json;
 }
 
 void check_values(const Message& message) {
@@ -78,8 +92,13 @@ void check_values(const Message& message) {
   } else if (const auto* stop = std::get_if<BisectStop>(&message)) {
     std::ranges::for_each(stop->outputs, check_output);
   } else if (const auto* progress = std::get_if<Progress>(&message)) {
-    if (!(progress->share_done >= 0 && progress->share_done <= 1)) fail("its share of the trace is impossible");
+    if (progress->share_done > 1) fail("its share of the trace is impossible");
   }
+}
+
+Message decode_reply(Packet packet) {
+  if (packet.is<Start>()) fail("a task came where a reply was due");
+  return decode(std::move(packet));
 }
 
 bool is_possible_size(int width, int height) {

@@ -54,8 +54,7 @@ Packet encode(Message message) {
 }
 
 Message decode(Packet packet) try {
-  check_structure(packet.fields);
-  Message message = decode_from(packet, Json::from_msgpack(packet.fields));
+  Message message = decode_from(packet, read_fields(packet.fields));
   check_values(message);
   return message;
 } catch (const std::exception& error) {

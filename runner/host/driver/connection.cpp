@@ -6,6 +6,7 @@
 
 #include "base/own_programs.hpp"
 #include "manifest/remote.hpp"
+#include "protocol/checks.hpp"
 
 namespace retrace {
 namespace {
@@ -97,7 +98,7 @@ std::string Connection::listen() try {
   while (!channel_.is_closed()) {
     if (std::optional<Packet> packet = channel_.receive(Seconds(0.5))) {
       const std::uint32_t stream = packet->stream;
-      sort_in(stream, decode(std::move(*packet)));
+      sort_in(stream, decode_reply(std::move(*packet)));
       has_answered_ = true;
     } else if (!remote_.empty() && channel_.silence() > silence_limit_) {
       return describe_end(fmt::format("nothing came for {:g} s (RETRACE_REMOTE_TIMEOUT){}", silence_limit_.count(),

@@ -91,9 +91,10 @@ Message Worker::receive_once(const Deadline& deadline) {
 
 void Worker::count_images(const Message& message) {
   constexpr std::size_t kMostAttachments = 1 << 16;
-  if (!std::holds_alternative<Picture>(message) && !std::holds_alternative<Attachment>(message)) return;
+  if (task_.task != Start::Task::pictures || std::holds_alternative<Done>(message)) return;
   const ReplayTask& task = task_.replay;
-  if (++images_ <= std::max<std::size_t>(task.calls.size(), 1) + (task.dump_after ? kMostAttachments : 0)) return;
+  const std::size_t pictures = std::max<std::size_t>(task.calls.size(), 1);
+  if (++images_ <= pictures + task.contents.size() + (task.dump_after ? kMostAttachments : 0)) return;
   machine_.connection().lose("retrace-worker sent more pictures than were asked for");
 }
 
