@@ -97,6 +97,14 @@ def test_profile(board):
     assert len(profile["backends"][0]["frames_ms"]) == 4 and board.files() == ["stripes.trace"]
 
 
+def test_trim(board):
+    write_stripes(frames=5)
+    retrace("trim", "stripes.trace", "-o", "short.trace", "--remote", board.remote)
+    assert "stripes.trace" in board.files() and len(board.files()) > 1
+    assert replay("short.trace")["calls_run"] < replay("stripes.trace", output="whole.png")["calls_run"]
+    assert stripes_of() == STRIPES
+
+
 def test_frames(board):
     write_stripes(frames=3)
     retrace("frames", "stripes.trace", "--remote", board.remote)
