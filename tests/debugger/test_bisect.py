@@ -212,19 +212,19 @@ def compute_scene(body):
 
 def test_a_dispatch_that_stores_other_numbers():
     gl, call = compute_scene("f[i] = i > 2u ? 1.5 : 0.0; u[i] = 100000u + i;")
-    found = bisect(gl, "edit:1.5=1.75")
+    found = bisect(gl, "edit:1.5=1.75", "--all-renders")
     assert (found["call"], found["function"], found["regions"]) == (call, "glDispatchCompute", [])
     assert found["note"].startswith("5 of 16 words differ; the first, at byte 12, is 1.50000 on the good side and 1.75")
     assert [shader["stage"] for shader in found["shaders"]] == ["compute"]
     assert struct.unpack_from("<f", (OUTPUT / "bad.bin").read_bytes(), 12) == (1.75,)
-    assert "is 100000 on the good side and 100001" in bisect(gl, "edit:100000u=100001u")["note"]
+    assert "is 100000 on the good side and 100001" in bisect(gl, "edit:100000u=100001u", "--all-renders")["note"]
 
 
 @pytest.mark.parametrize("edit", ["1.5=1.5001", "u[i]=u[7u - i]"])
 def test_rounding_and_order_in_a_buffer_are_noise(edit):
     gl, call = compute_scene("f[i] = 1.5; u[i] = i;")
-    assert bisect(gl, f"edit:{edit}", status=0)["renders"] == 2
-    assert bisect(gl, f"edit:{edit}", "--exact")["call"] == call
+    assert bisect(gl, f"edit:{edit}", "--all-renders", status=0)["renders"] == 2
+    assert bisect(gl, f"edit:{edit}", "--all-renders", "--exact")["call"] == call
 
 
 def test_a_dispatch_into_one_layer_of_an_image():
@@ -238,7 +238,7 @@ def test_a_dispatch_into_one_layer_of_an_image():
                "imageStore(image, ivec3(gl_GlobalInvocationID), vec4(gl_WorkGroupID.z == 2u ? 0.875 : 0.0)); }")
     call = gl.glDispatchCompute(1, 1, 3)
     gl.swap()
-    found = bisect(gl, "edit:0.875=0.25")
+    found = bisect(gl, "edit:0.875=0.25", "--all-renders")
     assert (found["call"], found["output"]) == (call, f"image unit 2 (texture {texture}, layer 2)")
 
 
@@ -338,7 +338,7 @@ def test_a_clear_that_the_driver_refuses_brings_earlier_renders_back():
     gl.glClear(GL.COLOR_BUFFER_BIT)
     gl.swap()
     assert bisect(gl, "drop:1", status=0)["renders"] == 1
-    found = bisect(gl, "drop:1,refuse_clear:2")
+    found = bisect(gl, "drop:1,refuse_clear")
     assert (found["call"], found["all_renders"]) == (call, True)
 
 

@@ -10,7 +10,7 @@
 //   tint_from:N      discolours draw N and all later ones
 //   tint_texture:N   discolours every draw that has the driver's texture N bound
 //   stale:N          leaves out the Nth draw since pixels were last read
-//   refuse_clear:N   raises a GL error in place of the Nth glClear
+//   refuse_clear     raises a GL error in place of each glClear of colour alone
 //   edit:OLD=NEW     builds every shader with NEW in place of OLD, like a compiler with a bug
 //   junk             a 2D texture that is given no pixels starts with junk, which differs from process to process
 //   renumber         hands out other object names and uniform locations than the driver's

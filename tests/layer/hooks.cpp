@@ -96,10 +96,7 @@ void read_pixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum format,
   call_system("glReadPixels", x, y, width, height, format, type, pixels);
 }
 
-void refusing_clear(GLbitfield mask) {
-  static int clears = 0;
-  call_system("glClear", fault("refuse_clear") == std::to_string(++clears) ? mask | 1 : mask);
-}
+void refusing_clear(GLbitfield mask) { call_system("glClear", mask == GL_COLOR_BUFFER_BIT ? mask | 1 : mask); }
 
 GLuint create_shader_program(GLenum type, GLsizei count, const GLchar* const* strings) {
   look_for_explicit_locations(count, strings, nullptr);
