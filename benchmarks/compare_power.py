@@ -5,12 +5,14 @@ It needs the faulty layer, which scripts/test builds. RETRACE_BUILD names the bu
 import argparse
 import collections
 import contextlib
+import itertools
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +31,12 @@ def busy_core() -> Iterator[None]:
             spinner.kill()
 
 
-def trial(case: str, percent: int) -> Any:
-    """The `speed` of one comparison with the default settings."""
+def trial(case: str, percent: int, budget: float) -> Any:
+    """The `speed` of one comparison."""
     with tempfile.TemporaryDirectory(prefix="retrace-benchmark-") as output:
         command = [PROGRAMS / "retrace", "compare", SOURCE / "fixtures" / "cases.yaml", "--case", case,
                    "--backend", "DirectGLES", "--lane", "monolith", "--library", LAYER, "--output", output,
+                   "--time-budget", budget,
                    "--base-env", "RETRACE_FAULT=slow:0", "--new-env", f"RETRACE_FAULT=slow:{percent}"]
         done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
         speeds = [json.loads(file.read_text())["base"]["speed"] for file in Path(output).glob("*/*/result.json")]
@@ -42,9 +45,12 @@ def trial(case: str, percent: int) -> Any:
     return speeds[0]
 
 
-def share_failed(percent: int, trials: int, cases: list[str]) -> float:
+def share_failed(percent: int, arguments: argparse.Namespace) -> float:
     """Also prints a line of the table."""
-    speeds = [trial(cases[index % len(cases)], percent) for index in range(trials)]
+    trials: int = arguments.trials
+    cases = itertools.islice(itertools.cycle(arguments.cases), trials)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        speeds = list(pool.map(lambda case: trial(case, percent, arguments.time_budget), cases))
     verdicts = collections.Counter(speed["verdict"] for speed in speeds)
     changes = [100 * statistics.geometric_mean(speed["rounds"]) - 100 for speed in speeds]
     print(f"| {percent}% | {trials} | {verdicts['slower']} | {verdicts['undecided']} | "
@@ -58,15 +64,17 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", default=CASES, metavar="CASE", help="of fixtures/cases.yaml, taken in turn")
     parser.add_argument("--trials", type=int, default=20, metavar="N", help="comparisons of each kind (default: 20)")
     parser.add_argument("--busy", type=int, default=1, metavar="N", help="cores to keep busy meanwhile (default: 1)")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="comparisons at a time (default: 1)")
+    parser.add_argument("--time-budget", type=float, default=60, metavar="SECONDS", help="of each (default: 60)")
     arguments = parser.parse_args()
-    if arguments.trials < 1:
-        parser.error("--trials must be at least 1")
+    if min(arguments.trials, arguments.jobs) < 1:
+        parser.error("--trials and --jobs must be at least 1")
     print("| Slowdown | Comparisons | Failed as slower | Undecided | Estimates | Median of the rounds |")
     print("|--:|--:|--:|--:|--:|--:|")
     with contextlib.ExitStack() as spinners:
         for _ in range(arguments.busy):
             spinners.enter_context(busy_core())
-        found, false_alarms = (share_failed(percent, arguments.trials, arguments.cases) for percent in (10, 0))
+        found, false_alarms = (share_failed(percent, arguments) for percent in (10, 0))
     return 0 if found >= 0.9 and false_alarms <= 0.05 else 1
 
 

@@ -53,6 +53,7 @@ def test_the_plot_places_each_interval_and_leads_to_its_row(browser):
     assert slower[".allowed"]["right"] < slower[".interval"]["left"] < slower[".interval"]["right"]
     assert same[".allowed"]["left"] < same[".interval"]["left"] < same[".interval"]["right"] < same[".allowed"]["right"]
     assert noisy[".interval"]["width"] == pytest.approx(noisy["track"]["width"])
+    assert len(browser.texts(".interval.open")) == 1
     browser.find(".plot .bad").click()
     assert TRICKY in browser.texts("h2 span") and browser.errors() == []
 

@@ -57,9 +57,9 @@ function speedPlot(select) {
     .sort((a, b) => (b.speed.ratio?.value ?? 1) - (a.speed.ratio?.value ?? 1));
   if (timed.length === 0) return [];
   const { limit } = timed[0].speed;
-  // An undecided interval may be of any width, so it runs off the plot and does not set its scale.
-  const shown = timed.flatMap(({ speed: { ratio, verdict } }) =>
-    (!ratio ? [] : verdict === "undecided" ? [ratio.value] : [ratio.low, ratio.high])).map(Math.log);
+  // An interval of few rounds may be of any width, so only its middle sets the scale. One that runs off is dashed.
+  const shown = timed.flatMap(({ speed: { ratio } }) =>
+    (ratio ? [Math.max(ratio.low, ratio.value / 1.2), Math.min(ratio.high, ratio.value * 1.2)] : [])).map(Math.log);
   const margin = Math.max(2 * Math.log(limit), 0.05);
   const least = 1.15 * Math.min(-margin, ...shown);
   const most = 1.15 * Math.max(margin, ...shown);
@@ -69,13 +69,15 @@ function speedPlot(select) {
 
   const lines = timed.map(({ row, speed }) => {
     const { ratio, verdict } = speed;
+    const runsOff = ratio && (at(ratio.low) === 0 || at(ratio.high) === 100);
     const line = button("", `${verdict}: ${intervalText(speed)}`, () => select(row.test_name));
     line.className = `line ${SPEED_TONES[verdict]}`;
     fill(line,
       element("span", {}, row.case, element("span", { class: "faint" },
         ` ${row.backend}${row.lane === "monolith" ? "" : `.${row.lane}`}`)),
       element("span", { class: "track" }, mark("allowed", 1 / limit, limit), mark("zero", 1),
-        ratio && mark("interval", ratio.low, ratio.high), ratio && mark("estimate", ratio.value)),
+        ratio && mark(runsOff ? "interval open" : "interval", ratio.low, ratio.high),
+        ratio && mark("estimate", ratio.value)),
       element("span", { class: "figure" }, ratio ? percentText(ratio.value) : "?"),
       element("b", {}, verdict));
     return line;
