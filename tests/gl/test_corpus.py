@@ -34,8 +34,8 @@ def test_the_row_passes_with_the_picture_of_eglretrace(case, backend):
     ours = pixels(Path("out", case["name"], backend, "actual.png"))
     call = case["target_call"]
     if case["name"] in SMOOTHED:
-        retrace("replay", trace_of(case), "--call", call, "--backend", backend, "--eglretrace-windows", "-o", "plain.png",
-                env=environment)
+        retrace("replay", trace_of(case), "--call", call, "--backend", backend, "--eglretrace-windows",
+                "-o", "plain.png", env=environment)
         assert ours != pixels(Path("plain.png"))
         ours = pixels(Path("plain.png"))
     if backend == "DirectGLES" and ours == pixels(CORPUS / "goldens" / case["golden"]):

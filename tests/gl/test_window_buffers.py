@@ -5,7 +5,7 @@ import pytest
 
 from support.frame_server import FrameServer
 from support.project import Project, square_picture
-from support.shots import BACKENDS, BLACK, BLUE, GREEN, RED, WHITE, last_frame, paint, rgba, shoot, stripe
+from support.shots import BACKENDS, BLACK, BLUE, GREEN, RED, WHITE, last_frame, paint, shoot, stripe
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, Pointer
 from support.window_systems import (SYSTEMS, CglScript, EglScript, GlxScript, WglScript, open_window,
                                     switch_to_new_window)
@@ -123,7 +123,8 @@ def test_a_swap_may_name_the_x_window_of_a_glx_window():
     gl = GlxScript()
     context = gl.create_context()
     for window, color in ((1, GREEN), (2, RED)):
-        gl.enter_window(context, drawable=gl.system("glXCreateWindow", 10 + window, gl.DISPLAY, gl.CONFIG, window, None))
+        glx_window = gl.system("glXCreateWindow", 10 + window, gl.DISPLAY, gl.CONFIG, window, None)
+        gl.enter_window(context, drawable=glx_window)
         fill(gl, color)
     gl.swap(1)
     assert last_frame(gl).colors == {GREEN}

@@ -141,7 +141,8 @@ def test_an_accumulation_buffer_lasts_from_frame_to_frame(backend):
 
 def test_serve_does_not_accumulate_a_frame_twice():
     with FrameServer(motion_blur().save("blur.trace")) as server:
-        assert [server.image(index).getpixel((5, 5)) for index in (3, 0, 3)] == [(25, 50, 100), (0, 0, 200), (25, 50, 100)]
+        colors = [server.image(index).getpixel((5, 5)) for index in (3, 0, 3)]
+    assert colors == [(25, 50, 100), (0, 0, 200), (25, 50, 100)]
 
 
 def test_accumulation_heeds_the_scissor_and_the_mask_and_no_other_state():

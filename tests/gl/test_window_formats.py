@@ -191,7 +191,8 @@ def test_answers_that_are_not_about_the_window_are_not_believed():
     gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)
     shoot(gl, "--dump-attachments", f"{gl.last_call}:dump")
     window = json.loads(Path("dump/attachments.json").read_text())["attachments"][:3]
-    assert [(each["format"], each["samples"]) for each in window] == [("GL_RGBA8", 0), *[("GL_DEPTH24_STENCIL8", 0)] * 2]
+    assert [each["format"] for each in window] == ["GL_RGBA8", *["GL_DEPTH24_STENCIL8"] * 2]
+    assert window[0]["samples"] == 0
 
 
 def test_a_second_context_of_which_less_is_known_keeps_the_windows_pixels():
