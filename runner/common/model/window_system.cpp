@@ -55,7 +55,7 @@ WindowEvent size_told(Handle drawable, const Call& query, int width_key, int hei
 
 /// All window systems take the first glyph, the count and the first list, as the second to fourth argument.
 WindowEvent use_font(const Call& call) {
-  constexpr std::int64_t kMostGlyphs = 0x110000;
+  constexpr std::int64_t kMostGlyphs = 0x10000;
   return UseFont{static_cast<std::uint32_t>(call[3].integer()),
                  static_cast<std::uint32_t>(std::clamp<std::int64_t>(call[2].integer(), 0, kMostGlyphs))};
 }
