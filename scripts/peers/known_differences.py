@@ -21,6 +21,20 @@ REASONS: dict[str, list[str]] = {
 
 # Where retrace's own rules for windows give another picture than it gives by eglretrace's.
 WINDOW_REASONS: dict[str, list[str]] = {
+    "a side of the window is shorter than the 32 pixels that eglretrace starts with": [
+        "*@invalid formats", "*@unknown formats", "*@texturesize@*", "*@arb_arrays_of_arrays-max-binding",
+        "*@arb_es2_compatibility-getshaderprecisionformat", "*@arb_framebuffer_srgb-srgb_conformance",
+        "*@arb_pipeline_statistics_query-frag", "*@all_touch_test", "*@arb_shader_atomic_counters@default-partition",
+        "*@arb_shader_atomic_counters@minmax", "*@arb_shader_image_load_store@minmax", "*@multiple layout qualifiers",
+        "*@gl_texture_internal_format query", "*@copyteximage rect samples=4", "*@copyteximage 2d_array",
+        "*@depth_texture_mode_and_swizzle", "*@tf-no-position"],
+    "eglretrace leaves the further windows of one context at 32x32": ["glx@glx-multi-window-single-context"],
+    "eglretrace grows the window for a viewport that nothing is drawn with": ["*@arb_viewport_array@viewport-indices"],
+    "both take a blit past the window for a resize, and retrace has that size from the start of the frame": [
+        "*@fbo-blit-scaled-linear"],
+    "retrace knows that a blit of 2^31 pixels is no resize, and goes on": ["*@fbo-blit-check-limits"],
+    "the shader writes no colour to the first buffer, so its pixels change from run to run": [
+        "*@fbo-mrt-alphatest-no-buffer-zero-write"],
 }
 
 
