@@ -32,7 +32,6 @@ WINDOW_REASONS: dict[str, list[str]] = {
     "eglretrace grows the window for a viewport that nothing is drawn with": ["*@arb_viewport_array@viewport-indices"],
     "both take a blit past the window for a resize, and retrace has that size from the start of the frame": [
         "*@fbo-blit-scaled-linear"],
-    "retrace knows that a blit of 2^31 pixels is no resize, and goes on": ["*@fbo-blit-check-limits"],
     "the shader writes no colour to the first buffer, so its pixels change from run to run": [
         "*@fbo-mrt-alphatest-no-buffer-zero-write"],
 }

@@ -148,7 +148,9 @@ def test_a_viewport_that_no_resize_explains_leaves_the_window_alone(viewport):
     gl = open_window(GlxScript, 20, 12)
     gl.glViewport(*viewport)
     frame(gl)
-    assert size_and_colors(gl) == ((20, 12), {GREEN})
+    shot = last_frame(gl, quiet=False)
+    assert (shot.picture.size, shot.colors) == ((20, 12), {GREEN})
+    assert ["GL_MAX_VIEWPORT_DIMS" in each["text"] for each in shot.account["messages"]] == [True] * (viewport[2] > 200)
 
 
 def test_a_blit_sizes_the_window():
