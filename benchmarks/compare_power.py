@@ -31,7 +31,7 @@ def busy_core() -> Iterator[None]:
             spinner.kill()
 
 
-def trial(case: str, percent: int, budget: float) -> Any:
+def trial(case: str, percent: int, budget: float) -> dict[str, Any]:
     """The `speed` of one comparison."""
     with tempfile.TemporaryDirectory(prefix="retrace-benchmark-") as output:
         command = [PROGRAMS / "retrace", "compare", SOURCE / "fixtures" / "cases.yaml", "--case", case,
@@ -39,7 +39,8 @@ def trial(case: str, percent: int, budget: float) -> Any:
                    "--time-budget", budget,
                    "--base-env", "RETRACE_FAULT=slow:0", "--new-env", f"RETRACE_FAULT=slow:{percent}"]
         done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-        speeds = [json.loads(file.read_text())["base"]["speed"] for file in Path(output).glob("*/*/result.json")]
+        files = Path(output).glob("*/*/result.json")
+        speeds: list[dict[str, Any]] = [json.loads(file.read_text())["base"]["speed"] for file in files]
     if len(speeds) != 1 or not speeds[0] or done.returncode != (speeds[0]["verdict"] == "slower"):
         sys.exit(f"{case} was not timed:\n{done.stdout}{done.stderr}")
     return speeds[0]
