@@ -1,13 +1,17 @@
 """retrace-worker as the host sees it: a program on a byte stream, and the process that it gives the driver."""
+import os
 import random
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.fault_layer import STRIPES, replay, stripes_of, with_fault, write_stripes
+from support.frame_server import FrameServer
 from support.programs import BUILD
 from support.trace_writer import GL, GlScript, TraceWriter
+from support.waiting import eventually, has_ended
 
 WORKER = BUILD / "bin" / "retrace-worker"
 
@@ -100,3 +104,21 @@ def test_a_recording_that_was_killed_in_mid_call_has_one():
     gl.data = gl.data[:-1000]
     replay(gl.save("killed.trace", chunk_size=2000))
     assert stripes_of() == [STRIPES[0]] * 3
+
+
+def children_of(process):
+    return [int(word) for listing in Path(f"/proc/{process}/task").glob("*/children")
+            for word in listing.read_text().split()]
+
+
+def test_a_crash_outside_the_driver_is_not_blamed_on_it():
+    """Between two questions, the frame server's process waits in retrace's own code."""
+    write_stripes()
+    with FrameServer("stripes.trace", "--full-replay") as server:
+        server.get("frame")
+        [replaying] = [child for worker in children_of(server.process.pid) for child in children_of(worker)
+                       if "libEGL" in Path(f"/proc/{child}/maps").read_text()]
+        os.kill(replaying, signal.SIGSEGV)
+        eventually(lambda: has_ended(replaying))
+        refusal = server.get("renders/1/image", status=422)
+    assert "retrace itself crashed, and not the driver" in refusal["error"] and "SIGSEGV" in refusal["error"]

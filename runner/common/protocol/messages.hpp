@@ -104,7 +104,8 @@ struct Ended {
   std::string own_function;   ///< Set if the driver was in a GL call of ours, and not in that of the trace.
   std::string optional_work;  ///< Set if that call was for work that can be done without; see DriverRequest::unusable.
   std::string full_disk;      ///< A folder whose disk is full, if that may have ended the process or cut its logs.
-  RETRACE_FIELDS(status, call, function, own_function, optional_work, full_disk)
+  bool is_own_crash = false;  ///< The signal came while retrace's own code ran, and not the driver's.
+  RETRACE_FIELDS(status, call, function, own_function, optional_work, is_own_crash, full_disk)
 };
 
 using Message = std::variant<Start, Stop, Go, AskValues, AskRender, Question, Cancel, TimeFrame,  // From the host.

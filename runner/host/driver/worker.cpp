@@ -120,6 +120,7 @@ Ended Worker::stop() {
 
 void Worker::report_crash(const Ended& end, std::string_view when) {
   const std::string how = fmt::format("its process {}{}", end.status.describe(), log_.last_words(log_start_));
+  if (end.is_own_crash) fail_at(place_of(end), "retrace itself crashed, and not the driver: {}", how);
   if (end.own_function.empty()) {
     throw DriverLost(Replay::Outcome::crash, place_of(end), fmt::format("the driver crashed{}: {}", when, how));
   }

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "base/text.hpp"
+#include "window/code_owner.hpp"
 
 namespace retrace {
 namespace {
@@ -19,6 +20,7 @@ GLint get_integer(GLenum name) {
 }
 
 Features Features::of_current_context() {
+  const CodeOwner in(CodeOwner::driver);  // A stub may give any address for a string.
   Features features;
   features.renderer = text_of(glGetString(GL_RENDERER));
   features.vendor = text_of(glGetString(GL_VENDOR));

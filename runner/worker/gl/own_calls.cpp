@@ -4,6 +4,7 @@
 
 #include "gl/progress_page.hpp"
 #include "model/function.hpp"
+#include "window/code_owner.hpp"
 
 namespace retrace {
 namespace {
@@ -31,6 +32,8 @@ struct InOwnCall {
     progress_page().own_function.store(nullptr, std::memory_order_relaxed);
     has_unchecked_calls = true;
   }
+
+  const CodeOwner in{CodeOwner::driver};
 };
 
 template <class Result, class... Arguments, class Name>

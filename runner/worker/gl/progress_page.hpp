@@ -22,6 +22,7 @@ struct ProgressPage {
   std::atomic<std::uint64_t> calls = 0;     ///< One more than the number of the call that was entered last.
   std::atomic<std::uint32_t> function = 0;  ///< Its index in `names`.
   std::atomic<double> share_done = 0;
+  std::atomic<bool> crashed_in_own_code = false;
   // String literals of the program. The first tells where it is loaded in the driver's process.
   const char* landmark = nullptr;
   std::atomic<const char*> own_function = nullptr;

@@ -34,7 +34,10 @@ Player::Player(HostLink& host, const Start& start, const std::function<Preparati
     : host_(host), task_(start.replay), reader_(task_.trace) {
   pose_as_application(reader_);
   // Loading the driver takes longer than reading most traces, so the two overlap.
-  std::future<Preparation> preparing = std::async(std::launch::async, prepare);
+  std::future<Preparation> preparing = std::async(std::launch::async, [&] {
+    const CodeOwner in(CodeOwner::retrace);
+    return prepare();
+  });
   system_ = open_window_system(start.driver);
   route_own_calls(*system_, start.driver);
   preparation_ = preparing.get();

@@ -9,6 +9,7 @@
 
 #include "base/elf.hpp"
 #include "tasks/tasks.hpp"
+#include "window/code_owner.hpp"
 
 namespace retrace {
 namespace {
@@ -69,7 +70,12 @@ void run_driver_process() {
     progress_page().landmark = kLandmark;
     ::close(kProgressPageDescriptor);
     HostLink host{Channel(Descriptor(kSocketDescriptor))};
-    run_task(host, std::get<Start>(host.receive()));
+    const Start start = std::get<Start>(host.receive());
+    CodeOwner::note_own_crashes(progress_page().crashed_in_own_code);
+    // These two do nothing but call the driver.
+    const bool only_asks = start.task == Start::Task::list_devices || start.task == Start::Task::describe_egl;
+    const CodeOwner in(only_asks ? CodeOwner::driver : CodeOwner::retrace);
+    run_task(host, start);
   } catch (const std::exception&) {
     std::_Exit(EXIT_FAILURE);  // No one is left to hear of it.
   }

@@ -117,6 +117,7 @@ Ended TaskProcess::ending(int wait_status) const {
   if (page.calls > 0) end.call = page.calls - 1;
   if (const std::uint32_t index = page.function; end.call && index < ProgressPage::kFunctions)
     end.function.assign(page.names[index], ::strnlen(page.names[index], ProgressPage::kNameLength));
+  end.is_own_crash = page.crashed_in_own_code;
   end.full_disk = full_disk_behind(end.status, log_folder_);
   return end;
 }

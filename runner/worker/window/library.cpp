@@ -9,6 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include "window/code_owner.hpp"
+
 namespace retrace {
 namespace {
 
@@ -30,8 +32,12 @@ void* own_symbol(void* handle, const char* name) {
 
 template <class Result, class... Arguments, class Name>
 void point_at(const Library& library, Result (*&pointer)(Arguments...), Name) {
-  pointer = reinterpret_cast<Result (*)(Arguments...)>(library.find(Name()()));
-  if (pointer == nullptr) pointer = [](Arguments...) -> Result { fail("the GL library has no {}", Name()()); };
+  static const auto entry = reinterpret_cast<Result (*)(Arguments...)>(library.find(Name()()));
+  pointer = [](Arguments... arguments) -> Result {
+    if (entry == nullptr) fail("the GL library has no {}", Name()());
+    const CodeOwner in(CodeOwner::driver);
+    return entry(arguments...);
+  };
 }
 
 /// The user's own values win.
@@ -69,6 +75,7 @@ Library::Library(const DriverRequest& request) {
 }
 
 void* Library::find(const char* name) const {
+  const CodeOwner in(CodeOwner::driver);
   const bool is_gl = name[0] == 'g';
   if (void* entry = is_gl ? own_symbol(gl_, name) : nullptr) return entry;
   if (void* entry = own_symbol(egl_, name)) return entry;
