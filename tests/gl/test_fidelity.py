@@ -23,7 +23,8 @@ def test_the_last_frame_is_what_the_application_drew(name):
 
 @needs_corpus
 @pytest.mark.parametrize("name, function", [("accumulation-buffer", "glAccum"), ("glx-font", "glXUseXFont"),
-                                            ("wgl-font", "wglUseFontBitmapsA")])
-def test_what_a_pbuffer_cannot_show_spoils_the_picture(name, function):
+                                            ("wgl-font", "wglUseFontBitmapsA"), ("array-element", "glArrayElement"),
+                                            ("unflushed-map", "glDrawArrays")])
+def test_what_cannot_be_drawn_spoils_the_picture(name, function):
     account, _ = assert_same_picture(FOLDER / "incomplete" / f"{name}.trace", may_have_errors=True)
     assert [(each["function"], each["spoils_picture"]) for each in account["messages"]] == [(function, True)]

@@ -77,6 +77,20 @@ std::vector<Rect> rectangles_in(std::span<const Value> numbers) {
   return parts;
 }
 
+WindowEvent create_image(const Call& call) {
+  // EGL numbers 2D and 3D textures, the six faces of a cube map and renderbuffers in a row.
+  constexpr std::int64_t kEglOfTexture2d = 0x30B1;
+  constexpr std::uint32_t kTargets[] = {0x0DE1, 0x806F, 0x8515, 0x8516, 0x8517, 0x8518, 0x8519, 0x851A, 0x8D41};
+  const auto kind = static_cast<std::size_t>(call[2].integer() - kEglOfTexture2d);
+  const auto asked = [&](int key) { return attribute(call[4], key, kEglNone).value_or(0); };
+  return CreateImage{
+      handle_of(call.result),
+      handle_of(call[1]),
+      {kind < std::size(kTargets) ? kTargets[kind] : 0, handle_of(call[3]), asked(0x30BC), asked(0x30BD)},
+      asked(0x3057),
+      asked(0x3056)};
+}
+
 }  // namespace
 
 std::string name_of(const Profile& profile) {
@@ -200,6 +214,8 @@ WindowEvent WindowDecoder::decode_egl(const Call& call, std::string_view name) {
     const Profile likely = bound_desktop_api_[call.thread] ? Profile{} : Profile{.es = true, .major = 2};
     return make_current(call, handle(3), handle(1), handle(2), likely);
   }
+  if (is_any(name, {"CreateImage", "CreateImageKHR"}) && !has_failed(call)) return create_image(call);
+  if (is_any(name, {"DestroyImage", "DestroyImageKHR"})) return DestroyImage{handle(1)};
   if (name == "ReleaseThread") {
     bound_desktop_api_.erase(call.thread);
     return MakeCurrent{};

@@ -27,6 +27,14 @@ struct Profile {
 /// Such as "OpenGL ES 3.2" or "OpenGL 4.5 core".
 std::string name_of(const Profile& profile);
 
+/// A level or a layer of a texture, or a renderbuffer.
+struct ImageSource {
+  std::uint32_t target = 0;  ///< As GL names it; 0 for memory of another API or process.
+  std::uint64_t name = 0;
+  int level = 0;
+  int layer = 0;
+};
+
 namespace window {
 
 /// A query, a hint, or a call that failed in the recording.
@@ -96,16 +104,27 @@ struct UseFont {
   std::uint32_t first_list = 0;
   std::uint32_t count = 0;
 };
+/// An EGLImage. It replaces any of that handle.
+struct CreateImage {
+  Handle image = 0;
+  Handle context = 0;
+  ImageSource source;
+  int width = 0;  ///< 0 where the call does not tell.
+  int height = 0;
+};
+struct DestroyImage {
+  Handle image = 0;
+};
 struct Unsupported {
   std::string_view reason;
 };
 
 }  // namespace window
 
-using WindowEvent =
-    std::variant<window::Nothing, window::CreateContext, window::DestroyContext, window::ShareLists,
-                 window::MakeCurrent, window::CreateDrawable, window::DestroyDrawable, window::Swap, window::SizeTold,
-                 window::BindTexImage, window::ChooseFace, window::UseFont, window::Unsupported>;
+using WindowEvent = std::variant<window::Nothing, window::CreateContext, window::DestroyContext, window::ShareLists,
+                                 window::MakeCurrent, window::CreateDrawable, window::DestroyDrawable, window::Swap,
+                                 window::SizeTold, window::BindTexImage, window::ChooseFace, window::UseFont,
+                                 window::CreateImage, window::DestroyImage, window::Unsupported>;
 
 bool is_window_system_function(std::string_view name);
 /// Also of the functions that show only a part of the back buffer.

@@ -86,6 +86,13 @@ struct Context {
   std::optional<GLuint> listed_base;         ///< Of a glListBase there.
   GLuint list_base = 0;                      ///< The real one as last seen, for where it cannot be asked.
   std::pair<GLuint, GLenum> last_condition;  ///< The real query and the mode of conditional rendering.
+  /// The last call bound an EGLImage to a texture, so apitrace's snapshot of it should come next.
+  struct AttachedImage {
+    Handle image = 0;
+    GLenum target = 0;  ///< 0 where the last call was another.
+    CallNumber call = 0;
+  };
+  AttachedImage attached_image;
   bool has_had_window = false;
   bool reports_errors = false;  ///< Through the debug callback; otherwise glGetError must be asked.
 

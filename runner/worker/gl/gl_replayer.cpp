@@ -21,11 +21,12 @@ GlReplayer::GlReplayer(const WindowSystem& system, const ReplayTask& task, Windo
                              tell(context);
                            },
                        .warn = [this](const std::string& text) { shared_.messages.add("warning", text); }}),
-              Failures(task.find_spoilers)},
+              Failures(task.find_spoilers), SharedImages(system)},
       window_decoder_(shared_.windows.rules()) {}
 
 void GlReplayer::run(const Call& call) {
   shared_.messages.enter(&call);
+  shared_.images.has_fake_calls |= call.fake;
   try {
     shared_.windows.enter_thread(call.thread);
     const Function* watched = shared_.failures.is_wanted() && context() != nullptr ? function_of(call) : nullptr;
@@ -99,6 +100,7 @@ void GlReplayer::run_fitted(Call call, const Binding& binding) {
 void GlReplayer::invoke(const Call& call, const Binding& binding) {
   Context& current = *context();
   Invocation invocation(call, *binding.function, binding.entry, current, shared_);
+  if (current.attached_image.target != 0 && shared_.images.take_snapshot(invocation)) return;
   ShareGroup& group = *current.group;
   if (!group.unrecorded_maps.empty()) group.unrecorded_maps.check(invocation);
   const bool uses_copies = !group.aligned_copies.empty() && runs_shaders(*binding.function);
@@ -142,7 +144,8 @@ GlReplayer::Binding GlReplayer::settle(const Call& call) {
                   function->render == Render::blit || contains(name, "Viewport")};
   binding.limits = ArgumentLimits(*function);
   if (plainer) binding.dropped_argument = plainer->dropped_argument;
-  if (entry != nullptr) return binding;
+  // The snapshot that follows stands in for an image where need be.
+  if (entry != nullptr || name == "glEGLImageTargetTexture2DOES") return binding;
 
   // The call may have been refused in the recording too, so the driver gets to say what becomes of it. Without any
   // entry point, eglretrace goes on unless the application needs a result.
@@ -170,6 +173,9 @@ void* GlReplayer::find_entry(const Function& function, const Features& features)
 void GlReplayer::run_window_system_call(const Call& call) {
   const WindowEvent event = window_decoder_.decode(call);
   shared_.windows.apply(event);
+  if (const auto* made = std::get_if<window::CreateImage>(&event))
+    shared_.images.create(*made, shared_.windows.find_context(made->context));
+  if (const auto* gone = std::get_if<window::DestroyImage>(&event)) shared_.images.destroy(gone->image);
   if (const auto* font = std::get_if<window::UseFont>(&event)) note_missing_font(call, *font);
   const auto finish = [this] {
     if (context() != nullptr && !context()->in_begin_end) glFinish();
@@ -212,6 +218,7 @@ void GlReplayer::copy_memory(const Call& call) {
   if (source.size() < size) fail("`src` holds {} bytes, and the call reads {}", source.size(), size);
   char* target = shared_.mappings.translate(call[0].integer(), size);
   if (target != nullptr) {
+    const CodeOwner in(CodeOwner::driver);  // It gave the address.
     std::memcpy(target, source.data(), size);
     if (const auto* mapping = shared_.mappings.holding(call[0].integer()); mapping->group != nullptr)
       mapping->group->unrecorded_maps.forget(mapping->buffer);

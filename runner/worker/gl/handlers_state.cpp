@@ -16,7 +16,7 @@ void begin_primitive(Invocation& call) {
   const std::uint64_t errors = call.messages.error_count();
   call.prepare();
   call.messages.drop_own_errors(call.context);
-  call.function.call(call.entry, call.slots);  // glGetError would be an error after it.
+  call.enter_driver();  // glGetError would be an error after it.
   // A glBegin that is only compiled, or that the driver refused, does not begin anything.
   if (call.context.list_mode != GL_COMPILE && call.messages.error_count() == errors) call.context.in_begin_end = true;
   call.messages.check(call.context);
@@ -103,6 +103,9 @@ void add_state_handlers(Handlers& handlers) {
     call.run();
     call.context.last_condition = {call.real_name(0), static_cast<GLenum>(call.call[1].integer())};
   });
+  handlers.add({"glEGLImageTargetTexture2DOES", "glEGLImageTargetRenderbufferStorageOES",
+                "glEGLImageTargetTexStorageEXT", "glEGLImageTargetTextureStorageEXT"},
+               [](Invocation& call) { call.images.attach(call); });
   // It only marks the end of a frame, and drivers that know the name raise an error for it.
   handlers.add({"glFrameTerminatorGREMEDY"}, [](Invocation&) { glFlush(); });
 }

@@ -55,7 +55,7 @@ void Invocation::prepare() {
 
 std::uint64_t Invocation::call_driver() {
   messages.drop_own_errors(context);
-  const std::uint64_t result = function.call(entry, slots);
+  const std::uint64_t result = enter_driver();
   messages.check(context);
   return result;
 }

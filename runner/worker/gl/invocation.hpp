@@ -7,8 +7,10 @@
 #include "gl/messages.hpp"
 #include "gl/pixel_size.hpp"
 #include "gl/scratch.hpp"
+#include "gl/shared_images.hpp"
 #include "gl/windows.hpp"
 #include "model/function.hpp"
+#include "window/code_owner.hpp"
 
 namespace retrace {
 
@@ -24,6 +26,7 @@ struct ReplayState {
   Messages messages;
   Windows windows;
   Failures failures;
+  SharedImages images;
   Mappings mappings;
   Scratch scratch;
 };
@@ -41,6 +44,7 @@ struct Invocation {
         messages(shared.messages),
         scratch(shared.scratch),
         failures(shared.failures),
+        images(shared.images),
         spec(shared.spec) {}
 
   const Call& call;
@@ -52,6 +56,7 @@ struct Invocation {
   Messages& messages;
   Scratch& scratch;
   Failures& failures;
+  SharedImages& images;
   const ReplaySpec& spec;
   Slot slots[kMostParameters];
 
@@ -66,6 +71,11 @@ struct Invocation {
   std::uint64_t invoke();
   /// The same, without learning names.
   std::uint64_t call_driver();
+  /// The same, without a look at errors either.
+  std::uint64_t enter_driver() {
+    const CodeOwner in(CodeOwner::driver);
+    return function.call(entry, slots);
+  }
 
   /// The recorded argument of this name; null where the function has none.
   const Value& operator[](std::string_view parameter) const { return call[function.index_of(parameter)]; }

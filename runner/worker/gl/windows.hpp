@@ -78,6 +78,10 @@ class Windows {
   void apply(const WindowEvent& event);
 
   const Current& current() const { return current_; }
+  /// Null for a handle that stands for no live context.
+  Context* find_context(Handle handle) {
+    return contexts_.contains(handle) ? contexts_[handle].context.get() : nullptr;
+  }
   WindowRules rules() const { return history_.rules; }
   /// Before a swap: a context with the buffer that the screen is about to show. It is empty if there is none.
   Current prepare_to_show(const window::Swap& swap);
@@ -114,6 +118,8 @@ class Windows {
   void handle(const window::ChooseFace& event);
   void handle(const window::UseFont&) {}
   void handle(const window::BindTexImage& event);
+  void handle(const window::CreateImage&) {}
+  void handle(const window::DestroyImage&) {}
   void handle(const window::Unsupported& event);
 
   struct Known {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/window_history.hpp"
+#include "window/code_owner.hpp"
 #include "window/egl_platform.hpp"
 #include "window/window_system.hpp"
 
@@ -30,6 +31,8 @@ class Egl : public WindowSystem {
   NativeObject create_context(const Profile& profile, const PixelFormat& format, const NativeObject& share_with,
                               bool debug) const override;
   NativeObject create_surface(const PixelFormat& format, int width, int height, bool srgb) const override;
+  bool has_images() const override { return egl_offers(display_, "EGL_KHR_gl_texture_2D_image"); }
+  NativeObject create_image(const NativeObject& context, const ImageSource& source) const override;
   void make_current(const Profile& profile, const NativeObject& context, const NativeObject& draw,
                     const NativeObject& read) const override;
   void release_current() const override { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
@@ -126,6 +129,24 @@ NativeObject Egl::create_surface(const PixelFormat& format, int width, int heigh
   return {surface, [display = display_](EGLSurface old) { eglDestroySurface(display, old); }};
 }
 
+NativeObject Egl::create_image(const NativeObject& context, const ImageSource& source) const {
+  if (!has_images()) return nullptr;
+  const bool is_renderbuffer = source.target == GL_RENDERBUFFER;
+  const EGLenum kind = is_renderbuffer                  ? EGL_GL_RENDERBUFFER_KHR
+                       : source.target == GL_TEXTURE_2D ? EGL_GL_TEXTURE_2D_KHR
+                       : source.target == GL_TEXTURE_3D
+                           ? EGL_GL_TEXTURE_3D_KHR
+                           : EGL_GL_TEXTURE_CUBE_MAP_POSITIVE_X_KHR + source.target - GL_TEXTURE_CUBE_MAP_POSITIVE_X;
+  std::vector<EGLint> attributes{EGL_IMAGE_PRESERVED_KHR, EGL_TRUE};
+  if (!is_renderbuffer) attributes.insert(attributes.end(), {EGL_GL_TEXTURE_LEVEL_KHR, source.level});
+  if (source.target == GL_TEXTURE_3D) attributes.insert(attributes.end(), {EGL_GL_TEXTURE_ZOFFSET_KHR, source.layer});
+  attributes.push_back(EGL_NONE);
+  EGLImageKHR image = eglCreateImageKHR(display_, context.get(), kind, reinterpret_cast<EGLClientBuffer>(source.name),
+                                        attributes.data());
+  if (image == EGL_NO_IMAGE_KHR) return nullptr;
+  return {image, [display = display_](EGLImageKHR old) { eglDestroyImageKHR(display, old); }};
+}
+
 void Egl::make_current(const Profile& profile, const NativeObject& context, const NativeObject& draw,
                        const NativeObject& read) const {
   bind_api(profile);
@@ -137,6 +158,7 @@ void Egl::make_current(const Profile& profile, const NativeObject& context, cons
 }  // namespace
 
 std::unique_ptr<WindowSystem> open_window_system(const DriverRequest& request) {
+  const CodeOwner in(CodeOwner::driver);
   return std::make_unique<Egl>(request);
 }
 

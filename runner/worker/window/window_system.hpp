@@ -38,6 +38,10 @@ class WindowSystem {
                                       bool debug) const = 0;
   virtual NativeObject create_surface(const PixelFormat& format, int width, int height, bool srgb) const = 0;
 
+  virtual bool has_images() const = 0;
+  /// What glEGLImageTargetTexture2DOES takes, from a real object of the context. Null where the driver refuses.
+  virtual NativeObject create_image(const NativeObject& context, const ImageSource& source) const = 0;
+
   /// The surfaces may be null.
   virtual void make_current(const Profile& profile, const NativeObject& context, const NativeObject& draw,
                             const NativeObject& read) const = 0;
