@@ -17,7 +17,8 @@ namespace retrace {
 struct FrameChoice {
   std::optional<CallNumber> call;
   std::optional<std::size_t> frame;
-  RETRACE_FIELDS(call, frame)
+  bool is_crash = false;  ///< The driver is lost in `call`. The frame ends with that call, which does not run.
+  RETRACE_FIELDS(call, frame, is_crash)
 };
 
 /// What one process has found out, for the next to go on from. Only the worker reads it.

@@ -30,12 +30,15 @@ std::string random_word() {
 
 void send_json(Response& response, const std::string& text) { response.set_content(text, "application/json"); }
 
-void send_error(Response& response, const std::string& kind, const std::string& message) {
+void send_error(Response& response, const std::string& kind, const std::string& message,
+                std::optional<CallNumber> call = {}) {
   const std::map<std::string, int> statuses = {{"bad_request", 400}, {"unauthorized", 401}, {"forbidden", 403},
                                                {"not_found", 404},   {"cancelled", 409},    {"failed", 422},
-                                               {"crash", 502},       {"timeout", 504}};
+                                               {"stale", 409},       {"crash", 502},        {"timeout", 504}};
   response.status = statuses.at(kind);
-  send_json(response, json_text({{"error", message}, {"kind", kind}}, -1));
+  Json error = {{"error", message}, {"kind", kind}};
+  if (call) error["call"] = *call;
+  send_json(response, json_text(error, -1));
 }
 
 /// Another site's page can reach loopback, by name or by rebinding its own. It cannot forge these headers.
@@ -60,7 +63,7 @@ httplib::Server::Handler answering(const std::function<void(const Request&, Resp
     try {
       work(request, response);
     } catch (const Refusal& refusal) {
-      send_error(response, refusal.kind(), refusal.what());
+      send_error(response, refusal.kind(), refusal.what(), refusal.lost_in());
     } catch (const std::exception& error) {
       send_error(response, "failed", error.what());
     }
@@ -74,24 +77,45 @@ httplib::Server::Handler with_json(const std::function<std::string(const Request
 FrameChoice frame_choice_in(const std::string& body) {
   const Json json = Json::parse(
       body, [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-  const bool is_sound = json.is_object() && json.size() == 1 && (json.contains("frame") || json.contains("call")) &&
+  const bool is_sound = json.is_object() && json.size() == 1 &&
+                        (json.contains("frame") || json.contains("call") || json.contains("crash")) &&
                         json.front().is_number_unsigned();
-  if (!is_sound) throw Refusal("bad_request", R"(the body must be {"frame": N} or {"call": N})");
-  return json;
+  if (!is_sound) throw Refusal("bad_request", R"(the body must be {"frame": N}, {"call": N} or {"crash": N})");
+  return json.contains("crash") ? FrameChoice{.call = json.front().get<CallNumber>(), .is_crash = true}
+                                : json.get<FrameChoice>();
 }
 
-const Expectation& expectation_of(FrameSession& session) {
-  const Row* target = session.target();
+/// The renders that an undo is limited to; nothing for all.
+std::optional<std::set<std::size_t>> renders_in(const std::string& body) {
+  if (body.empty()) return std::nullopt;
+  const Json json = Json::parse(
+      body, [](int depth, Json::parse_event_t, Json&) { return depth < 3; }, false);
+  const Json renders = json.is_object() ? json.value("renders", Json()) : Json();
+  if (!renders.is_array() || !std::ranges::all_of(renders, &Json::is_number_unsigned))
+    throw Refusal("bad_request", R"(the body must be empty, or {"renders": [N, ...]})");
+  return renders.get<std::set<std::size_t>>();
+}
+
+FrameSession::Revision revision_in(const Request& request) {
+  if (!request.has_param("revision")) return std::nullopt;
+  const auto revision = parse_integer(request.get_param_value("revision"));
+  if (!revision) throw Refusal("bad_request", "`revision` must be a whole number");
+  return *revision;
+}
+
+const Expectation& expectation_of(FrameSession& session, const Request& request) {
+  const Row* target = session.target(revision_in(request));
   if (target == nullptr || !fs::exists(target->expected.golden))
     throw Refusal("not_found", "there is no golden for what is being served");
   return target->expected;
 }
 
 std::string verdict_text(FrameSession& session, const Request& request) {
-  const Expectation& expected = expectation_of(session);
+  const Expectation& expected = expectation_of(session, request);
   const Question question{"image", request.matches[1], {request.params.begin(), request.params.end()}};
-  const Image image = session.ask(question).image;
-  const Verdict verdict = judge(expected, image, Json::parse(session.describe()).at("driver").at("renderer"));
+  const Image image = session.ask(question, revision_in(request)).image;
+  const Verdict verdict =
+      judge(expected, image, Json::parse(session.describe(revision_in(request))).at("driver").at("renderer"));
   const std::optional<Comparison>& comparison = verdict.comparison;
   std::vector<Rect> regions = comparison ? comparison->regions : std::vector<Rect>();
   if (Gate gate = expected.gate; comparison && !comparison->passed && !gate.local_check.enabled) {
@@ -110,7 +134,7 @@ void add_questions(httplib::Server& server, FrameSession& session) {
     server.Get(route, answering([&session, what](const Request& request, Response& response) {
                  Question question{what, request.matches[1], {request.params.begin(), request.params.end()}};
                  if (what == "texture") question.parameters["unit"] = request.matches[2];
-                 const Answer answer = session.ask(question);
+                 const Answer answer = session.ask(question, revision_in(request));
                  response.set_header("X-Retrace-Source", answer.fallback.empty() ? "rerun" : "fresh");
                  answer.json.empty() ? response.set_content(encode_png(answer.image), "image/png")
                                      : send_json(response, answer.json);
@@ -133,20 +157,26 @@ void add_routes(httplib::Server& server, FrameSession& session) {
                     nonce));
     response.set_content(frame_page(nonce), "text/html; charset=utf-8");
   });
-  server.Get("/api/golden", answering([&session](const Request&, Response& response) {
-               response.set_content(encode_png(read_png(expectation_of(session).golden)), "image/png");
+  server.Get("/api/golden", answering([&session](const Request& request, Response& response) {
+               response.set_content(encode_png(read_png(expectation_of(session, request).golden)), "image/png");
              }));
   server.Get(R"(/api/renders/(\d+)/verdict)",
              with_json([&](const Request& request) { return verdict_text(session, request); }));
-  server.Get("/api/frame", with_json([&](const Request&) { return session.describe(); }));
-  server.Post("/api/frame",
-              with_json([&](const Request& request) { return session.move_to(frame_choice_in(request.body)); }));
-  server.Get("/api/experiments", with_json([&](const Request&) { return session.experiments(); }));
-  server.Post("/api/experiments",
-              with_json([&](const Request& request) { return session.add_experiment(request.body); }));
-  server.Delete("/api/experiments", with_json([&](const Request&) { return session.remove_experiments({}); }));
+  server.Get("/api/frame", with_json([&](const Request& request) { return session.describe(revision_in(request)); }));
+  server.Post("/api/frame", with_json([&](const Request& request) {
+                return session.move_to(frame_choice_in(request.body), revision_in(request));
+              }));
+  server.Get("/api/experiments",
+             with_json([&](const Request& request) { return session.experiments(revision_in(request)); }));
+  server.Post("/api/experiments", with_json([&](const Request& request) {
+                return session.add_experiment(request.body, revision_in(request));
+              }));
+  server.Delete("/api/experiments", with_json([&](const Request& request) {
+                  return session.remove_experiments({}, {}, revision_in(request));
+                }));
   server.Delete(R"(/api/experiments/(\d{1,18}))", with_json([&](const Request& request) {
-                  return session.remove_experiments(parse_integer(request.matches[1].str()));
+                  return session.remove_experiments(parse_integer(request.matches[1].str()), renders_in(request.body),
+                                                    revision_in(request));
                 }));
   add_questions(server, session);
   server.set_error_handler([](const Request&, Response& response) {

@@ -27,6 +27,8 @@ struct FrameSession::State {
   std::optional<std::size_t> first_frame;
   Json experiments = Json::array();
   std::uint64_t next_experiment = 1;
+  std::int64_t revision = 0;
+  std::optional<Refusal> last_loss;  ///< In opening a frame.
 
   std::mutex line;  ///< Held briefly. It guards the next block.
   std::condition_variable line_moved;
@@ -38,15 +40,17 @@ struct FrameSession::State {
 /// Waits until no other question is being answered, or gives up when a newer one of its topic comes.
 class FrameSession::Turn {
  public:
-  explicit Turn(State& state, std::string topic = "") : state_(state), topic_(std::move(topic)) {
+  Turn(State& state, Revision known, std::string topic = "") : state_(state), topic_(std::move(topic)) {
     std::unique_lock lock(state.line);
     if (!topic_.empty()) {
       ticket_ = ++state.newest_of_topic[topic_];
       if (state.topic_in_hand == topic_) state.frame->worker().send(Cancel());
       state.line_moved.notify_all();
     }
-    state.line_moved.wait(lock, [&] { return !state.is_taken || is_stale(); });
-    give_up_if_stale();
+    state.line_moved.wait(lock, [&] { return !state.is_taken || is_overtaken(); });
+    give_up_if_overtaken();
+    if (known && known != state.revision)
+      throw Refusal("stale", "another tab or script has changed the frame or the experiments");
     state.is_taken = true;
   }
   Turn(const Turn&) = delete;
@@ -65,16 +69,16 @@ class FrameSession::Turn {
     });
     return state_.frame->ask(question, [this](Worker& worker, const Question& asked) {
       const std::lock_guard lock(state_.line);
-      give_up_if_stale();
+      give_up_if_overtaken();
       worker.send(asked);
       state_.topic_in_hand = topic_;
     });
   }
 
  private:
-  bool is_stale() const { return !topic_.empty() && state_.newest_of_topic[topic_] != ticket_; }
-  void give_up_if_stale() const {
-    if (is_stale()) throw Refusal("cancelled", "a newer question took its place");
+  bool is_overtaken() const { return !topic_.empty() && state_.newest_of_topic[topic_] != ticket_; }
+  void give_up_if_overtaken() const {
+    if (is_overtaken()) throw Refusal("cancelled", "a newer question took its place");
   }
 
   State& state_;
@@ -89,7 +93,12 @@ FrameSession::~FrameSession() = default;
 
 void FrameSession::open(const FrameChoice& choice) {
   auto frame = std::make_unique<FrameWorker>(run_.start_worker(), subject_.task, FrameTask{choice}, subject_.timeout);
-  frame->open();
+  try {
+    frame->open();
+  } catch (const Refusal& refusal) {
+    if (refusal.lost_in()) state_->last_loss = refusal;
+    throw;
+  }
   run_.prove_mode();
   const FrameOpened& opened = frame->opened();
   state_->check.reset();
@@ -102,7 +111,7 @@ void FrameSession::open(const FrameChoice& choice) {
     state_->check.emplace(
         std::make_unique<FrameWorker>(std::move(worker), in_full, FrameTask{choice}, subject_.timeout), opened);
   }
-  if (choice.call == subject_.choice.call && choice.frame == subject_.choice.frame)
+  if (!choice.is_crash && choice.call == subject_.choice.call && choice.frame == subject_.choice.frame)
     state_->first_frame = opened.facts.frame;
   state_->frame = std::move(frame);
 }
@@ -140,8 +149,8 @@ const Row* FrameSession::target_in_turn() const {
   return found;
 }
 
-const Row* FrameSession::target() {
-  const Turn turn(*state_);
+const Row* FrameSession::target(Revision known) {
+  const Turn turn(*state_, known);
   return target_in_turn();
 }
 
@@ -154,7 +163,15 @@ std::string FrameSession::description() {
                {"rerun_note", opened.fallback},
                {"full_replay_check", state_->check_state.empty() ? Json() : Json(state_->check_state)},
                {"full_replay_note", state_->check_note},
+               {"revision", state_->revision},
+               {"crash", nullptr},
                {"case", nullptr}});
+  if (const FrameChoice& choice = state_->frame->choice(); choice.is_crash) {
+    const std::optional<Refusal>& loss = state_->last_loss;
+    const bool is_known = loss && loss->lost_in() == choice.call;
+    json["crash"] = {
+        {"call", choice.call}, {"kind", is_known ? loss->kind() : "crash"}, {"message", is_known ? loss->what() : ""}};
+  }
   if (const Row* target = target_in_turn()) {
     const Expectation& expected = target->expected;
     json["case"] = {{"name", target->case_name},
@@ -167,55 +184,66 @@ std::string FrameSession::description() {
   return json_text(json, -1);
 }
 
-std::string FrameSession::describe() {
-  const Turn turn(*state_);
+std::string FrameSession::describe(Revision known) {
+  const Turn turn(*state_, known);
   if (!state_->frame) open(subject_.choice);
   return description();
 }
 
-std::string FrameSession::move_to(const FrameChoice& choice) {
-  const Turn turn(*state_);
+std::string FrameSession::move_to(const FrameChoice& choice, Revision known) {
+  const Turn turn(*state_, known);
   // Coming back to the frame that was first asked for also brings back its call.
   open(choice.frame && choice.frame == state_->first_frame ? subject_.choice : choice);
   state_->experiments = Json::array();
+  ++state_->revision;
   return description();
 }
 
-std::string FrameSession::experiments() {
-  const Turn turn(*state_);
-  return json_text({{"experiments", state_->experiments}}, -1);
+std::string FrameSession::experiments_in_turn() const {
+  return json_text({{"experiments", state_->experiments}, {"revision", state_->revision}}, -1);
 }
 
-std::string FrameSession::add_experiment(const std::string& body) {
+std::string FrameSession::experiments(Revision known) {
+  const Turn turn(*state_, known);
+  return experiments_in_turn();
+}
+
+std::string FrameSession::add_experiment(const std::string& body, Revision known) {
   constexpr int kDeepest = 4;
   Json experiment = Json::parse(
       body, [](int depth, Json::parse_event_t, Json&) { return depth < kDeepest; }, false);
   if (!experiment.is_object()) throw Refusal("bad_request", "the body must be a JSON object");
   experiment.erase("program");
-  {
-    Turn turn(*state_);
-    Json tried = state_->experiments;
-    tried.push_back(experiment);
-    experiment.update(Json::parse(ask_in_turn(turn, {.what = "try", .experiments = json_text(tried, -1)}).json));
-    experiment["id"] = state_->next_experiment++;
-    state_->experiments.push_back(std::move(experiment));
-  }
-  return experiments();
+  Turn turn(*state_, known);
+  Json tried = state_->experiments;
+  tried.push_back(experiment);
+  experiment.update(Json::parse(ask_in_turn(turn, {.what = "try", .experiments = json_text(tried, -1)}).json));
+  experiment["id"] = state_->next_experiment++;
+  state_->experiments.push_back(std::move(experiment));
+  ++state_->revision;
+  return experiments_in_turn();
 }
 
-std::string FrameSession::remove_experiments(std::optional<std::uint64_t> id) {
-  {
-    const Turn turn(*state_);
-    auto& list = state_->experiments.get_ref<Json::array_t&>();
-    const auto removed = std::erase_if(list, [&](const Json& experiment) { return !id || experiment["id"] == *id; });
-    if (id && removed == 0) throw Refusal("not_found", fmt::format("there is no experiment {}", *id));
+std::string FrameSession::remove_experiments(std::optional<std::uint64_t> id,
+                                             const std::optional<std::set<std::size_t>>& renders, Revision known) {
+  const Turn turn(*state_, known);
+  auto& list = state_->experiments.get_ref<Json::array_t&>();
+  const auto is_meant = [&](const Json& experiment) { return !id || experiment["id"] == *id; };
+  if (id && std::ranges::none_of(list, is_meant))
+    throw Refusal("not_found", fmt::format("there is no experiment {}", *id));
+  for (Json& experiment : list) {
+    if (!is_meant(experiment)) continue;
+    std::erase_if(experiment["renders"].get_ref<Json::array_t&>(),
+                  [&](const Json& render) { return !renders || renders->contains(render.get<std::size_t>()); });
   }
-  return experiments();
+  std::erase_if(list, [](const Json& experiment) { return experiment["renders"].empty(); });
+  ++state_->revision;
+  return experiments_in_turn();
 }
 
-Answer FrameSession::ask(Question question) {
+Answer FrameSession::ask(Question question, Revision known) {
   const auto topic = question.parameters.find("topic");
-  Turn turn(*state_, topic == question.parameters.end() ? "" : topic->second);
+  Turn turn(*state_, known, topic == question.parameters.end() ? "" : topic->second);
   question.experiments = json_text(state_->experiments, -1);
   return ask_in_turn(turn, question);
 }

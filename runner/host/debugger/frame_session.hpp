@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,19 +32,24 @@ class FrameSession {
   explicit FrameSession(FrameSubject subject);
   ~FrameSession();
 
+  /// It rises with each move and each change to the experiments. A caller that gives the one it knows is refused where
+  /// another caller has made such a change since, so that it cannot take the answer for one about its own frame.
+  using Revision = std::optional<std::int64_t>;
+
   /// The case's target in the frame that is open, or else its last. Null for a bare trace.
-  const Row* target();
+  const Row* target(Revision known);
 
   /// These give JSON text.
-  std::string describe();
-  std::string move_to(const FrameChoice& choice);
-  std::string add_experiment(const std::string& body);
-  /// Removes one, or with nothing, all.
-  std::string remove_experiments(std::optional<std::uint64_t> id);
-  std::string experiments();
+  std::string describe(Revision known = {});
+  std::string move_to(const FrameChoice& choice, Revision known);
+  std::string add_experiment(const std::string& body, Revision known);
+  /// Removes one, or with nothing, all. With `renders`, it stays in force on its other renders.
+  std::string remove_experiments(std::optional<std::uint64_t> id, const std::optional<std::set<std::size_t>>& renders,
+                                 Revision known);
+  std::string experiments(Revision known);
 
   /// A `topic` among the parameters cancels the earlier questions with the same one.
-  Answer ask(Question question);
+  Answer ask(Question question, Revision known);
 
  private:
   class Turn;
@@ -54,6 +60,7 @@ class FrameSession {
   void take_check_result();
   const Row* target_in_turn() const;
   std::string description();
+  std::string experiments_in_turn() const;
 
   const FrameSubject subject_;
   DriverRun run_;

@@ -7,7 +7,7 @@ auto FrameWorker::refusing(const Work& work) {
   try {
     return retrying(task_, work);
   } catch (const DriverLost& lost) {
-    throw Refusal(lost.outcome() == Replay::Outcome::timeout ? "timeout" : "crash", lost.what());
+    throw Refusal(lost.outcome() == Replay::Outcome::timeout ? "timeout" : "crash", lost.what(), lost.place().call);
   } catch (const Refusal&) {
     throw;
   } catch (const Error& error) {

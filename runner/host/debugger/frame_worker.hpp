@@ -10,11 +10,15 @@ namespace retrace {
 /// The Error for a question without an answer. `kind` is one of those in docs/frame-server-api.md.
 class Refusal : public Error {
  public:
-  Refusal(std::string kind, std::string cause) : Error({}, std::move(cause)), kind_(std::move(kind)) {}
+  Refusal(std::string kind, std::string cause, std::optional<CallNumber> lost_in = {})
+      : Error({}, std::move(cause)), kind_(std::move(kind)), lost_in_(lost_in) {}
   const std::string& kind() const { return kind_; }
+  /// The call in which the driver crashed or hung, where that is known.
+  std::optional<CallNumber> lost_in() const { return lost_in_; }
 
  private:
   std::string kind_;
+  std::optional<CallNumber> lost_in_;
 };
 
 /// One frame in a worker, which is replayed anew whenever the frame needs that, also after a crash or a hang.

@@ -2,7 +2,9 @@
 
 #include <epoxy/gl.h>
 
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 namespace retrace {
 
@@ -53,6 +55,9 @@ struct BufferRange {
 };
 
 BufferRange range_bound_to(const IndexedTarget& target, GLint index);
+
+/// The bytes of a range, also of a buffer that is mapped. Throws an Error if there are none, or the driver refuses.
+std::vector<std::uint8_t> read_buffer(const BufferRange& range);
 
 /// The real buffer that is bound to a target in the current context; 0 for a target that GL does not have.
 GLuint buffer_bound_to(GLenum target);

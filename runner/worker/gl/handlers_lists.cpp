@@ -1,9 +1,8 @@
 // Display lists. Their names are also computed, as a base plus an offset, and one list holds the names of others.
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "gl/handlers.hpp"
+#include "gl/list_offsets.hpp"
 
 namespace retrace {
 namespace {
@@ -71,30 +70,6 @@ void set_list_base(Invocation& call) {
   call.invoke();
 }
 
-GLuint offset_at(const char* bytes, GLenum type) {
-  const auto load = [&]<class Number>(Number number) {
-    std::memcpy(&number, bytes, sizeof number);
-    return number;
-  };
-  switch (type) {
-    case GL_BYTE:
-      return load(GLbyte{});
-    case GL_SHORT:
-      return load(GLshort{});
-    case GL_UNSIGNED_SHORT:
-      return load(GLushort{});
-    case GL_INT:
-    case GL_UNSIGNED_INT:
-      return load(GLuint{});
-    case GL_FLOAT:
-      return static_cast<GLuint>(std::llrint(std::trunc(load(GLfloat{}))));
-    default:  // One to four bytes, the highest first.
-      GLuint offset = 0;
-      for (int i = 0; i < bytes_of_type(type); ++i) offset = offset << 8 | static_cast<GLubyte>(bytes[i]);
-      return offset;
-  }
-}
-
 void check_glyphs(Invocation& call, GLuint traced) {
   const GLenum mode = call.context.list_mode;
   const auto message = call.context.group->missing_glyphs.call_list(traced, mode != 0);
@@ -125,7 +100,7 @@ void call_lists(Invocation& call) {
   auto* real_offsets = call.scratch.zeroed<GLuint>(count);
   bool moved = false;
   for (std::uint64_t i = 0; i < count; ++i) {
-    const GLuint offset = offset_at(bytes + i * bytes_of_type(type), type);
+    const GLuint offset = list_offset_at(bytes + i * bytes_of_type(type), type);
     check_glyphs(call, traced_base + offset);
     real_offsets[i] = real_list(call, traced_base + offset) - real_base;
     moved |= real_offsets[i] != offset;

@@ -78,6 +78,18 @@ const ProgramSource& ShaderSources::of(const Context& context, std::uint64_t pro
   return groups_[context.group].programs[program].linked;
 }
 
+std::optional<ActiveProgram> ShaderSources::built_by(const Call& call, const Context& context) {
+  const Function* function = find_function(call.name());
+  const std::string_view name = function == nullptr ? "" : function->canonical().name;
+  Objects& all = groups_[context.group];
+  const auto object = static_cast<std::uint64_t>(call[0].integer());
+  if (name == "glCompileShader") return ActiveProgram{.shaders = {all.shaders[object]}};
+  if (name != "glLinkProgram") return std::nullopt;
+  ActiveProgram linked{.traced = object};
+  for (const std::uint64_t shader : all.programs[object].attached) linked.shaders.push_back(all.shaders[shader]);
+  return linked;
+}
+
 std::vector<ActiveProgram> active_programs(Context& context, ShaderSources& sources, bool for_dispatch) {
   std::vector<ActiveProgram> programs;
   const GLint current = context.features.since(20, 20) ? get_integer(GL_CURRENT_PROGRAM) : 0;

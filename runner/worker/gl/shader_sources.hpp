@@ -36,6 +36,8 @@ inline constexpr std::pair<GLenum, GLbitfield> kStageBits[] = {
 /// "vertex", "tess_control", "tess_evaluation", "geometry", "fragment" or "compute".
 std::string stage_name(GLenum stage);
 
+struct ActiveProgram;
+
 /// Follows the shader calls of a trace.
 class ShaderSources {
  public:
@@ -44,6 +46,8 @@ class ShaderSources {
 
   /// By its name in the trace. Empty for a program that was never linked from source.
   const ProgramSource& of(const Context& context, std::uint64_t program);
+  /// What a call that has not run yet would compile or link; nothing for any other call.
+  std::optional<ActiveProgram> built_by(const Call& call, const Context& context);
 
  private:
   struct Program {

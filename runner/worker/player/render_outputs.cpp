@@ -52,29 +52,14 @@ Pixels read_texture_image(Windows& windows, const TextureImage& image, bool has_
 /// Through a copy, since the buffer itself may be mapped, or not be readable.
 Pixels read_buffer_range(const BufferRange& range) {
   const OptionalWork work("read buffers");
-  GLuint copy = 0;
-  glGenBuffers(1, &copy);
-  Restorer restorer;
-  restorer.at_end([=] { glDeleteBuffers(1, &copy); });
-  restorer.set(GL_COPY_READ_BUFFER_BINDING, range.buffer, [](GLint name) { glBindBuffer(GL_COPY_READ_BUFFER, name); });
-  restorer.set(GL_COPY_WRITE_BUFFER_BINDING, copy, [](GLint name) { glBindBuffer(GL_COPY_WRITE_BUFFER, name); });
-  GLint64 whole = 0;
-  glGetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &whole);
-  const GLint64 words = std::min(range.size > 0 ? range.size : whole, whole - range.offset) / 4;
-  if (words <= 0 || words > kMaxImagePixels) fail("a buffer of {} bytes cannot be compared", words * 4);
-  take_gl_errors();
-  glBufferData(GL_COPY_WRITE_BUFFER, words * 4, nullptr, GL_STREAM_READ);
-  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, range.offset, 0, words * 4);
-  if (take_gl_errors()) fail("the driver refuses to copy the buffer");
-  const auto* bytes =
-      static_cast<const std::uint8_t*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, words * 4, GL_MAP_READ_BIT));
-  if (bytes == nullptr) fail("the driver refuses to map the buffer");
-  restorer.at_end([] { glUnmapBuffer(GL_COPY_WRITE_BUFFER); });
+  std::vector<std::uint8_t> bytes = read_buffer(range);
+  const std::size_t words = (bytes.size() + 3) / 4;
+  bytes.resize(words * 4);
   return {.width = static_cast<int>(words),
           .height = 1,
           .channels = 1,
           .kind = Pixels::Kind::unsigned_integers,
-          .data = {bytes, bytes + words * 4}};
+          .data = std::move(bytes)};
 }
 
 class OutputLister {

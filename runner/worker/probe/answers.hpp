@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_fwd.hpp"
-#include "probe/live_frame.hpp"
+#include "probe/look.hpp"
 
 // The answers of docs/frame-server-api.md that are not views.
 
@@ -12,8 +12,13 @@ Json renders_answer(LiveFrame& frame);
 Json calls_answer(LiveFrame& frame, const FrameRender& render);
 
 // render_state.cpp
-Json shaders_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
-Json state_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
+Json shaders_answer(LiveFrame& frame, const DrawChoice& choice, const Experiments& experiments);
+Json state_answer(LiveFrame& frame, const DrawChoice& choice, const Experiments& experiments);
+
+// fixed_function_state.cpp. Both are empty for a context without fixed function.
+using UnitTargets = std::set<std::pair<GLint, GLenum>>;
+UnitTargets enabled_textures(const Features& features);
+Json fixed_function_json(const Features& features);
 
 // texture_image.cpp
 struct TextureRequest {
@@ -22,7 +27,7 @@ struct TextureRequest {
   int level = 0;
   int layer = 0;
 };
-Pixels texture_pixels(LiveFrame& frame, const FrameRender& render, const TextureRequest& request,
+Pixels texture_pixels(LiveFrame& frame, const DrawChoice& choice, const TextureRequest& request,
                       const Experiments& experiments);
 
 // pixel_history.cpp
@@ -34,13 +39,5 @@ Json metrics_answer(LiveFrame& frame, const Experiments& experiments);
 
 // driver_ir.cpp. It shows something only in a process whose environment makes the driver print.
 Json ir_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments);
-
-/// Runs the frame up to a render, and calls `look` in its place, with the experiments in force.
-inline void look_at(LiveFrame& frame, const FrameRender& render, const Experiments& experiments,
-                    const std::function<void(const std::function<void()>& draw)>& look) {
-  frame.run(render.index, experiments, [&](const FrameRender& seen, const std::function<void()>& draw) {
-    seen.index == render.index ? look(draw) : draw();
-  });
-}
 
 }  // namespace retrace

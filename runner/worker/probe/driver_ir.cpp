@@ -52,7 +52,8 @@ std::string disassembled(const fs::path& module) {
 Json ir_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments) {
   const TemporaryFolder folder;
   std::string printed;
-  look_at(frame, render, {}, [&](const std::function<void()>& draw) {
+  frame.run(render.index, {}, [&](const FrameRender& seen, const std::function<void()>& draw) {
+    if (seen.index != render.index) return draw();
     Context& context = frame.context();
     if (render.kind == Render::clear || render.kind == Render::blit) return;
     const auto programs = active_programs(context, frame.sources(), render.kind == Render::dispatch);

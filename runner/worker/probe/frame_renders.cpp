@@ -2,7 +2,7 @@
 
 namespace retrace {
 
-std::vector<FrameRender> find_renders(const std::vector<Call>& calls) {
+std::vector<FrameRender> find_renders(std::span<const Call> calls, bool crashes) {
   std::vector<FrameRender> renders;
   RenderTracker tracker;
   Strings groups;
@@ -19,6 +19,11 @@ std::vector<FrameRender> find_renders(const std::vector<Call>& calls) {
     renders.back().last = position;
     is_open = !part.ends || call.thread != calls[renders.back().first].thread;
   }
+  if (!crashes) return renders;
+  const std::size_t last = calls.size() - 1;
+  if (renders.empty() || renders.back().last != last)
+    renders.push_back({renders.size(), last, last, Render::none, false, groups});
+  renders.back().crashes = true;
   return renders;
 }
 

@@ -19,6 +19,7 @@ struct FrameRender {
   Render kind = Render::draw;
   bool leaves_state = false;  ///< It sets state as well, so it cannot simply be left out.
   Strings groups;
+  bool crashes = false;  ///< The driver was lost in it, so it never runs again.
 
   // What the first run saw just after it.
   std::uint64_t framebuffer = 0;
@@ -28,11 +29,11 @@ struct FrameRender {
   std::string visible;
   std::string trouble;  ///< Why nothing is visible, if that is known.
   std::uint64_t picture_hash = 0;
-  RETRACE_FIELDS(index, first, last, kind, leaves_state, groups, framebuffer, program, target, attachments, visible,
-                 trouble, picture_hash)
+  RETRACE_FIELDS(index, first, last, kind, leaves_state, groups, crashes, framebuffer, program, target, attachments,
+                 visible, trouble, picture_hash)
 };
 
-/// From the calls alone.
-std::vector<FrameRender> find_renders(const std::vector<Call>& calls);
+/// From the calls alone. If the last of them `crashes`, it is a render of its own where it belongs to none.
+std::vector<FrameRender> find_renders(std::span<const Call> calls, bool crashes);
 
 }  // namespace retrace

@@ -21,21 +21,32 @@ bool closes_something(std::string_view name) {
          name == "glPopGroupMarkerEXT" || name == "glPopClientAttrib" || name == "glRenderMode";
 }
 
-/// Follows the shaders on the way to the frame.
-struct ShaderWatch : Observer {
-  ShaderWatch(Player& of_player, ShaderSources& into) : player(of_player), sources(into) {}
-  void after(const Step& step) override { sources.observe(step.call, player.replayer()); }
+/// Follows the shaders and the display lists on the way to the frame.
+struct SourceWatch : Observer {
+  SourceWatch(Player& of_player, ShaderSources& shaders, DisplayLists& display_lists)
+      : player(of_player), sources(shaders), lists(display_lists) {}
+  void after(const Step& step) override {
+    sources.observe(step.call, player.replayer());
+    lists.observe(step.call, player.replayer());
+  }
 
   Player& player;
   ShaderSources& sources;
+  DisplayLists& lists;
 };
 
 }  // namespace
 
 LiveFrame::LiveFrame(HostLink& host, const Start& start)
-    : player_(host, start, [&] { return prepare_for_frame(start, bounds_); }), fast_forwarded_(player_.follows_plan()) {
-  ShaderWatch watch(player_, sources_);
+    : player_(host, start, [&] { return prepare_for_frame(start, bounds_); }),
+      fast_forwarded_(player_.follows_plan()),
+      ends_in_crash_(start.frame.choice.is_crash) {
+  SourceWatch watch(player_, sources_, lists_);
   store_ = approach_frame(player_, bounds_, watch);
+  for (const Call& call : store_.calls()) {
+    calls_.push_back(call);
+    if (ends_in_crash_ && call.number == start.frame.choice.call) break;
+  }
   if (const auto noted = start.frame.notes.find("survey"); noted != start.frame.notes.end()) {
     Json::from_cbor(noted->second).get_to(survey_);
   }
@@ -54,7 +65,8 @@ std::string LiveFrame::remember(const std::string& key, const std::function<std:
 
 void LiveFrame::open() {
   if (!survey_.is_made)
-    survey_ = {.renders = find_renders(calls()), .fallback_reason = Checkpoint::obstacle_in(calls(), windows())};
+    survey_ = {.renders = find_renders(calls(), ends_in_crash_),
+               .fallback_reason = Checkpoint::obstacle_in(calls(), windows())};
   try {
     Checkpoint::work();
   } catch (const Error& crash) {
@@ -90,7 +102,20 @@ void LiveFrame::run_calls(std::size_t end) {
     if (on_call) on_call();
     player_.play(calls()[position_], std::span(observers).first(checkpoint_ ? 1 : 0));
     sources_.observe(calls()[position_], player_.replayer());
+    lists_.observe(calls()[position_], player_.replayer());
   }
+}
+
+void LiveFrame::run_to_end() { run_calls(ends_in_crash_ ? renders().back().first : calls().size()); }
+
+std::optional<std::vector<ListedCall>> LiveFrame::list_calls(const FrameRender& render) {
+  return lists_.expand(std::span(calls()).subspan(render.first, render.last + 1 - render.first), context());
+}
+
+void LiveFrame::play_listed(Call call) {
+  call.thread = calls()[position_].thread;  // Another thread may have compiled it.
+  if (checkpoint_) checkpoint_->prepare(call);
+  player_.replayer().run(call);
 }
 
 void LiveFrame::play(std::size_t render_count, const Experiments& experiments, const Visitor& visit) {
@@ -103,7 +128,7 @@ void LiveFrame::play(std::size_t render_count, const Experiments& experiments, c
     Restorer restorer;
     const bool runs = apply_experiments(experiments, render, context(), sources(), variants_, restorer);
     visit(render, [&] {
-      if (runs) run_calls(render.last + 1);
+      if (runs && !render.crashes) run_calls(render.last + 1);
     });
     position_ = render.last + 1;
   }
@@ -157,7 +182,7 @@ void LiveFrame::survey() {
     render.target = static_cast<int>(std::find(targets.begin(), targets.end(), identity) - targets.begin());
     if (render.target == static_cast<int>(targets.size())) targets.push_back(identity);
   });
-  run_calls(calls().size());
+  run_to_end();
   survey_.is_made = true;
   survey_.messages = player_.replayer().messages().all();
   if (checkpoint_) checkpoint_->mark_complete();
@@ -171,7 +196,7 @@ void LiveFrame::verify() {
       if (hash_of(visible_pixels()) == render.picture_hash) return;
       fail("render {} (call {}) gave another picture", render.index, calls()[render.last].number);
     });
-    run_calls(calls().size());
+    run_to_end();
     checkpoint_->mark_complete();
   } catch (const Error& error) {
     survey_.fallback_reason = fmt::format("when the frame ran again, {}", error.what());

@@ -6,6 +6,7 @@
 
 #include "gl/pixels.hpp"
 #include "probe/checkpoint.hpp"
+#include "probe/display_lists.hpp"
 #include "probe/experiments.hpp"
 #include "probe/frame_approach.hpp"
 
@@ -45,8 +46,12 @@ class LiveFrame {
   ProgramVariants& variants() { return variants_; }
   /// Of the bound draw framebuffer. Throws NotFound.
   RenderTarget target_named(const std::string& attachment);
+  /// What the render's display list would run now; nothing if it has none.
+  std::optional<std::vector<ListedCall>> list_calls(const FrameRender& render);
+  /// Runs one of those calls by itself.
+  void play_listed(Call call);
 
-  const std::vector<Call>& calls() const { return store_.calls(); }
+  const std::vector<Call>& calls() const { return calls_; }
   const TraceReader& reader() { return player_.reader(); }
   const std::vector<FrameRender>& renders() const { return survey_.renders; }
   const FrameBounds& bounds() const { return bounds_; }
@@ -73,6 +78,7 @@ class LiveFrame {
 
   void return_to_start();
   void run_calls(std::size_t end);
+  void run_to_end();
   void play(std::size_t render_count, const Experiments& experiments, const Visitor& visit);
   void survey();
   void verify();
@@ -82,6 +88,9 @@ class LiveFrame {
   Player player_;
   const bool fast_forwarded_;
   CallStore store_;
+  std::vector<Call> calls_;  ///< Of the store, up to a crash.
+  const bool ends_in_crash_;
+  DisplayLists lists_;
   ShaderSources sources_;
   std::optional<Checkpoint> checkpoint_;
   ProgramVariants variants_;

@@ -107,6 +107,7 @@ Json measure(LiveFrame& frame, const RenderMetric& metric, const Experiments& ex
   std::vector<Measured> values(frame.renders().size());
   bool fell_back = false;
   frame.run(values.size() - 1, experiments, [&](const FrameRender& render, const Drawing& draw) {
+    if (render.crashes) return;
     const Features& features = frame.context().features;
     const bool has_query = features.offers_any(metric.providers);
     fell_back |= !has_query;
@@ -120,6 +121,44 @@ Json measure(LiveFrame& frame, const RenderMetric& metric, const Experiments& ex
           {"fallback", fell_back}, {"values", values}};
 }
 
+Json measure_once(LiveFrame& frame, const std::string& key, const RenderMetric& metric,
+                  const Experiments& experiments) {
+  return Json::parse(frame.remember(key, [&] { return json_text(measure(frame, metric, experiments), -1); }));
+}
+
+Json medians_of(const Json& runs) {
+  Json medians = runs[0];
+  for (std::size_t render = 0; render < medians.size(); ++render) {
+    std::vector<std::uint64_t> values;
+    for (const Json& run : runs) {
+      if (!run[render].is_null()) values.push_back(run[render]);
+    }
+    std::ranges::sort(values);
+    medians[render] = values.empty() ? Json() : Json(values[values.size() / 2]);
+  }
+  return medians;
+}
+
+/// Times scatter, and drift with the machine's load. So the runs with and without the experiments take turns.
+Json measure_time(LiveFrame& frame, const RenderMetric& metric, const Experiments& experiments) {
+  constexpr int kFewestRounds = 5;
+  constexpr int kMostRounds = 9;
+  constexpr std::uint64_t kBudgetInNanoseconds = 2'000'000'000;
+  Json time = measure_once(frame, "time of the warm-up", metric, experiments);  // It pays for compiling shaders.
+  std::uint64_t spent = 0;
+  for (int round = 0; round < kFewestRounds || (round < kMostRounds && spent < kBudgetInNanoseconds); ++round) {
+    const auto run = [&](const char* list, const Experiments& in_force) {
+      time[list].push_back(measure_once(frame, fmt::format("{} {}", list, round), metric, in_force).at("values"));
+      for (const Json& value : time[list].back()) spent += value.is_null() ? 0 : value.get<std::uint64_t>();
+    };
+    run("runs", experiments);
+    if (!experiments.empty()) run("runs_without_experiments", {});
+  }
+  time["values"] = medians_of(time["runs"]);
+  if (!experiments.empty()) time["values_without_experiments"] = medians_of(time["runs_without_experiments"]);
+  return time;
+}
+
 }  // namespace
 
 Json metrics_answer(LiveFrame& frame, const Experiments& experiments) {
@@ -127,8 +166,8 @@ Json metrics_answer(LiveFrame& frame, const Experiments& experiments) {
   // One run a metric, so that no measurement pays for another.
   for (const RenderMetric& metric : kMetrics) {
     if (frame.renders().empty()) break;
-    Json measured =
-        Json::parse(frame.remember(metric.name, [&] { return json_text(measure(frame, metric, experiments), -1); }));
+    Json measured = metric.target == GL_TIME_ELAPSED ? measure_time(frame, metric, experiments)
+                                                     : measure_once(frame, metric.name, metric, experiments);
     if (!measured.is_null()) metrics.push_back(std::move(measured));
   }
   return {{"metrics", std::move(metrics)}};

@@ -12,11 +12,16 @@
 namespace retrace {
 namespace {
 
-using Sampled = std::set<std::pair<GLint, GLenum>>;
+std::vector<ActiveProgram> programs_of(LiveFrame& frame, Render kind) {
+  if (kind == Render::clear || kind == Render::blit) return {};
+  return active_programs(frame.context(), frame.sources(), kind == Render::dispatch);
+}
 
-std::vector<ActiveProgram> programs_of(LiveFrame& frame, const FrameRender& render) {
-  if (render.kind == Render::clear || render.kind == Render::blit) return {};
-  return active_programs(frame.context(), frame.sources(), render.kind == Render::dispatch);
+Json list_draws_json(LiveFrame& frame, const NextDraw& next) {
+  Json draws = Json::array();
+  for (const Call* call : next.list_draws)
+    draws.push_back({{"call", call->number}, {"summary", summary_of(frame.reader(), *call)}});
+  return draws;
 }
 
 Json pipeline_json() {
@@ -40,23 +45,12 @@ Json pipeline_json() {
   return fields;
 }
 
-void add_fixed_function_textures(const Features& features, Sampled& sampled) {
-  if (!features.is_compatibility() && features.since(10, 20)) return;
-  for (GLint unit = 0; unit < get_integer(GL_MAX_TEXTURE_UNITS); ++unit) {
-    Restorer restorer;
-    restorer.set(GL_ACTIVE_TEXTURE, GL_TEXTURE0 + unit, glActiveTexture);
-    for (const GLenum target :
-         {GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_RECTANGLE, GL_TEXTURE_CUBE_MAP}) {
-      if (glIsEnabled(target) == GL_TRUE) sampled.emplace(unit, target);
-    }
-  }
-}
-
 Json texture_json(Context& context, GLint unit, GLenum target) {
   Restorer restorer;
   restorer.set(GL_ACTIVE_TEXTURE, GL_TEXTURE0 + unit, glActiveTexture);
   const GLint sampler = get_integer(GL_SAMPLER_BINDING);
-  const auto setting = [&](GLenum name) {
+  const auto setting = [&](GLenum name) -> std::string {
+    if (target == GL_TEXTURE_BUFFER) return "";
     GLint value = 0;
     sampler != 0 ? glGetSamplerParameteriv(sampler, name, &value) : glGetTexParameteriv(target, name, &value);
     return enum_name(value);
@@ -100,10 +94,15 @@ Json inputs_json(Context& context, GLuint program) {
 
 }  // namespace
 
-Json shaders_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments) {
+Json shaders_answer(LiveFrame& frame, const DrawChoice& choice, const Experiments& experiments) {
   Json shaders = Json::array();
-  look_at(frame, render, {}, [&](const std::function<void()>&) {
-    for (const ActiveProgram& program : programs_of(frame, render)) {
+  Json list_draws;
+  look_at(frame, choice, {}, [&](const NextDraw& next) {
+    list_draws = list_draws_json(frame, next);
+    // Where the driver crashes in a compile or a link, those shaders are the ones to see.
+    const std::optional<ActiveProgram> built =
+        frame.sources().built_by(frame.calls()[choice.render.last], frame.context());
+    for (const ActiveProgram& program : built ? std::vector{*built} : programs_of(frame, next.kind)) {
       const auto edited = edited_stages(experiments, program.traced);
       std::set<GLenum> shown;
       for (const auto& [stage, text] : program.shaders) {
@@ -112,24 +111,26 @@ Json shaders_answer(LiveFrame& frame, const FrameRender& render, const Experimen
         shaders.push_back({{"stage", stage_name(stage)},
                            {"program", program.traced},
                            {"source", edited.contains(stage) ? edited.at(stage) : text},
+                           {"original", text},
+                           {"editable", !next.has_listed_program && !choice.render.crashes},
                            {"edited", edited.contains(stage)}});
       }
     }
   });
-  return {{"shaders", std::move(shaders)}};
+  return {{"shaders", std::move(shaders)}, {"list_draws", std::move(list_draws)}};
 }
 
-Json state_answer(LiveFrame& frame, const FrameRender& render, const Experiments& experiments) {
+Json state_answer(LiveFrame& frame, const DrawChoice& choice, const Experiments& experiments) {
   Json state = {
       {"uniforms", Json::array()}, {"blocks", Json::array()}, {"textures", Json::array()}, {"inputs", Json::array()}};
-  look_at(frame, render, experiments, [&](const std::function<void()>&) {
+  look_at(frame, choice, experiments, [&](const NextDraw& next) {
     Context& context = frame.context();
-    const auto programs = programs_of(frame, render);
-    Sampled sampled;
-    if (programs.empty() && render.kind == Render::draw) add_fixed_function_textures(context.features, sampled);
+    const auto programs = programs_of(frame, next.kind);
+    UnitTargets sampled =
+        programs.empty() && next.kind == Render::draw ? enabled_textures(context.features) : UnitTargets();
     for (const ActiveProgram& program : programs) {
       // A variant of ours stands for the program that it was made from.
-      const std::uint64_t name = program.traced > UINT32_MAX ? render.program : program.traced;
+      const std::uint64_t name = program.traced > UINT32_MAX ? choice.render.program : program.traced;
       for (const Uniform& uniform : uniforms_of(program.real)) {
         state["uniforms"].push_back(
             {{"program", name}, {"name", uniform.name}, {"type", enum_name(uniform.type)}, {"value", uniform.value}});
@@ -148,8 +149,12 @@ Json state_answer(LiveFrame& frame, const FrameRender& render, const Experiments
       }
     }
     for (const auto& [unit, target] : sampled) state["textures"].push_back(texture_json(context, unit, target));
-    if (render.kind == Render::draw) state["inputs"] = inputs_json(context, programs.empty() ? 0 : programs[0].real);
+    // A list holds its vertices itself.
+    if (next.kind == Render::draw && !next.is_listed)
+      state["inputs"] = inputs_json(context, programs.empty() ? 0 : programs[0].real);
     state["pipeline"] = pipeline_json();
+    state["fixed_function"] = fixed_function_json(context.features);
+    state["list_draws"] = list_draws_json(frame, next);
   });
   return state;
 }

@@ -2,6 +2,7 @@
 #include "gl/readback.hpp"
 #include "gl/texture_targets.hpp"
 #include "probe/answers.hpp"
+#include "probe/buffer_texture.hpp"
 #include "probe/texture_sampling.hpp"
 
 namespace retrace {
@@ -51,10 +52,10 @@ Pixels download(const Features& features, GLenum image, const TextureLevel& leve
 
 }  // namespace
 
-Pixels texture_pixels(LiveFrame& frame, const FrameRender& render, const TextureRequest& request,
+Pixels texture_pixels(LiveFrame& frame, const DrawChoice& choice, const TextureRequest& request,
                       const Experiments& experiments) {
   Pixels pixels;
-  look_at(frame, render, experiments, [&](const std::function<void()>&) {
+  look_at(frame, choice, experiments, [&](const NextDraw&) {
     Restorer restorer;
     restorer.set(GL_ACTIVE_TEXTURE, GL_TEXTURE0 + request.unit, glActiveTexture);
     const bool has_unit = get_integer(GL_ACTIVE_TEXTURE) == GL_TEXTURE0 + request.unit;
@@ -63,6 +64,10 @@ Pixels texture_pixels(LiveFrame& frame, const FrameRender& render, const Texture
       const int layers = target == GL_TEXTURE_CUBE_MAP ? 6 : has_layers(target) ? level.depth : 1;
       const bool is_wanted = request.target.empty() || request.target == enum_name(target);
       if (!has_unit || !is_wanted || level.width == 0 || request.layer >= layers) continue;
+      if (target == GL_TEXTURE_BUFFER) {
+        pixels = read_buffer_texture(level);
+        return;
+      }
       const GLenum image = target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + request.layer : target;
       auto attached = read_as_attachment(frame, image, request);
       const Features& features = frame.context().features;

@@ -36,7 +36,7 @@ FrameReady TimedFrame::prepare() {
 
 /// A trace's first frame also makes the context and loads all, so it is timed from its first render.
 void TimedFrame::pass_set_up() {
-  const std::vector<FrameRender> renders = find_renders(store_.calls());
+  const std::vector<FrameRender> renders = find_renders(store_.calls(), false);
   if (renders.empty()) return;
   run(calls_.first(renders.front().first));
   calls_ = calls_.subspan(renders.front().first);

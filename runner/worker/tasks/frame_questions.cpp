@@ -82,12 +82,12 @@ Json try_experiment(LiveFrame& frame, Experiments experiments) {
     return Json::parse(frame.remember("first render", [&] { return json_text(answer(), -1); }));
   };
   if (newest.kind == Experiment::Kind::shader) {
-    newest.program = find(ask([&] { return shaders_answer(frame, first, {}); })["shaders"], "stage",
+    newest.program = find(ask([&] { return shaders_answer(frame, {first}, {}); })["shaders"], "stage",
                           stage_name(newest.stage), "stage")["program"];
     found["program"] = newest.program;
   }
   if (newest.kind == Experiment::Kind::uniform)
-    find(ask([&] { return state_answer(frame, first, experiments); })["uniforms"], "name", newest.name, "uniform");
+    find(ask([&] { return state_answer(frame, {first}, experiments); })["uniforms"], "name", newest.name, "uniform");
   frame.run(*newest.renders.rbegin(), experiments,
             [](const FrameRender&, const std::function<void()>& draw) { draw(); });
   return found;
@@ -108,10 +108,11 @@ Json answer_question(LiveFrame& frame, const Question& question, Image& image) {
   if (what == "try") return try_experiment(frame, experiments);
 
   const FrameRender& render = frame.renders()[render_index(frame, "render", question.render)];
+  const DrawChoice draw{render, parameters.number("draw")};
   if (what == "calls") return calls_answer(frame, render);
-  if (what == "shaders") return shaders_answer(frame, render, experiments);
+  if (what == "shaders") return shaders_answer(frame, draw, experiments);
   if (what == "ir") return ir_answer(frame, render, experiments);
-  if (what == "state") return state_answer(frame, render, experiments);
+  if (what == "state") return state_answer(frame, draw, experiments);
   if (what == "pixel") {
     return pixel_answer(frame, render, parameters.text("attachment"), parameters.number("x", ""),
                         parameters.number("y", ""), experiments);
@@ -119,7 +120,7 @@ Json answer_question(LiveFrame& frame, const Question& question, Image& image) {
   if (what == "texture") {
     const TextureRequest request{parameters.number("unit"), parameters.text("target"), parameters.number("level"),
                                  parameters.number("layer")};
-    Pixels pixels = texture_pixels(frame, render, request, experiments);
+    Pixels pixels = texture_pixels(frame, draw, request, experiments);
     if (parameters.number("alpha") != 0) keep_last_channel(pixels);
     image = parameters.number("stretch") != 0 ? stretched(pixels) : pixels.to_image();
   } else {

@@ -13,7 +13,7 @@ FrameOpened describe(const LiveFrame& frame, const FrameChoice& choice, const Dr
                       .frame = frame.bounds().index,
                       .frames = frame.bounds().count,
                       .first_call = frame.calls().front().number,
-                      .last_call = frame.bounds().last,
+                      .last_call = frame.calls().back().number,
                       .render_count = frame.renders().size(),
                       .fast_forwarded = frame.fast_forwarded(),
                       .messages = frame.messages()},
