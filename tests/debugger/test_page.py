@@ -4,123 +4,12 @@ from PIL import Image
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
-from support.browser import Browser
 from support.fault_layer import FAULT_LAYER, write_stripes
+from support.frame_page import BLACK, BLUE, GREEN, LEFT, MAGENTA, MARKUP, MIDDLE, RED, TEXTURED, Page, push, scene
 from support.frame_server import FrameServer
 from support.project import Project
+from support.scenes_with_lists import scene_with_lists
 from support.trace_writer import GL, GlScript
-
-RED, GREEN, BLUE, BLACK, MAGENTA = [255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 0], [255, 0, 255]
-MARKUP = "<img src=x onerror=alert(1)></script>"
-LEFT, MIDDLE, RIGHT = (8, 32), (32, 32), (56, 32)
-TEXTURED = f"""// {MARKUP}
-uniform sampler2D picture;
-out vec4 result;
-void main() {{ result = texelFetch(picture, ivec2(0), 0); }}
-"""
-
-
-def push(gl, name):
-    gl.glPushDebugGroup(GL.DEBUG_SOURCE_APPLICATION, 0, -1, name)
-
-
-def scene():
-    """Renders: 0 clears a texture to blue, 1 clears the window, 2 is red on the left and in the middle, 3 is green in
-    the middle, and 4 shows the texture on the right. In the first of the two frames, render 3 is blue."""
-    gl = GlScript(64, 64, api="core")
-    texture = gl.texture(8, 8)
-    gl.glTexImage2D(GL.TEXTURE_2D, 1, GL.RGBA8, 4, 4, 0, GL.RGBA, GL.UNSIGNED_BYTE, bytes(GREEN + [64]) * 16)
-    framebuffer = gl.framebuffer(texture, gl.texture(8, 8))
-    textured = gl.program(TEXTURED)
-    for middle in [(0, 0, 1, 1), (0, 1, 0, 1)]:
-        gl.glBindFramebuffer(GL.FRAMEBUFFER, framebuffer)
-        gl.clear(0, 0, 1)
-        gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)
-        gl.clear()
-        gl.glEnable(GL.DEPTH_TEST)
-        push(gl, "scene")
-        gl.colored_quad((1, 0, 0, 1), -1, -1, 0.25, 1, depth=0.5)
-        push(gl, MARKUP)
-        gl.colored_quad(middle, -0.25, -1, 0.25, 1)
-        gl.glPopDebugGroup()
-        gl.glPopDebugGroup()
-        gl.glUseProgram(textured)
-        gl.glBindTexture(GL.TEXTURE_2D, texture)
-        gl.quad(0.5, -1, 1, 1)
-        gl.swap()
-    return gl
-
-
-class Page(Browser):
-    def visit(self, server, fragment=""):
-        self.errors()
-        self.open(f"{server.address}#{fragment}")
-        self.settle()
-
-    def settle(self):
-        """Waits until the page shows all answers. Some part of it is busy from a question until its last follow-up."""
-        self.driver.execute_async_script("""const done = arguments[0];
-            const look = (wasCalm) => requestAnimationFrame(() => {
-              const isCalm = !document.querySelector('[aria-busy=true]');
-              isCalm && wasCalm ? done() : look(isCalm);
-            });
-            look(false);""")
-
-    def click(self, label):
-        """An answer may replace the button, so none must be on its way."""
-        self.settle()
-        super().click(label)
-        self.settle()
-
-    def expect(self, selector, text):
-        """Waits until the text is part of such an element."""
-        self.wait(lambda: any(text in each for each in self.texts(selector)))
-
-    def keys(self, *keys):
-        self.press(*keys)
-        self.settle()
-
-    def holding(self, key, target):
-        self.actions().key_down(key).click(target).key_up(key).perform()
-
-    def tab(self, title):
-        self.click(title)
-        assert self.texts("[role=tab][aria-selected=true]") == [title]
-
-    def field(self, name):
-        self.settle()
-        return self.find(f'[aria-label="{name}"]')
-
-    def line(self, text):
-        self.settle()
-        return self.run("return [...document.querySelectorAll('.line')]"
-                        ".find((each) => each.querySelector('.index, .name').firstChild.data === arguments[0])", text)
-
-    def type_into(self, name, text):
-        self.field(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
-
-    def captions(self):
-        return self.texts("main figcaption b")
-
-    def canvas(self, place=-1, within="main"):
-        return self.run("return [...document.querySelectorAll(arguments[0])].at(arguments[1])",
-                        f"{within} .viewer canvas", place)
-
-    def colours(self, *pixels, **which):
-        """What a fitted, square picture shows on the screen at these pixels out of 64 by 64."""
-        self.settle()
-        return self.run("""const [canvas, pixels] = arguments;
-            const side = Math.min(canvas.width, canvas.height);
-            const place = (pixel, length) => length / 2 + (pixel - 31.5) * side / 64;
-            return pixels.map(([x, y]) => [...canvas.getContext('2d')
-              .getImageData(place(x, canvas.width), place(y, canvas.height), 1, 1).data].slice(0, 3));""",
-                        self.canvas(**which), pixels or [LEFT, MIDDLE, RIGHT])
-
-    def expect_colours(self, colours, **which):
-        self.wait(lambda: self.colours(**which) == colours)
-
-    def expect_fragment(self, fragment):
-        self.wait(lambda: self.run("return location.hash") == f"#{fragment}")
 
 
 @pytest.fixture(scope="module")
@@ -390,7 +279,7 @@ def test_a_crash_is_announced_and_the_driver_started_again(page, scene_trace, tm
         page.visit(server)
         marker.unlink()
         page.keys("<")
-        page.expect(".banner", "The driver crashed. The next question starts it again.")
+        page.expect(".banner", "The driver crashed. The list ends with that call.")
         assert "(glDrawArrays)" in page.texts(".banner pre")[0] and "SIGSEGV" in page.texts(".banner pre")[0]
         page.click("Try again")
         page.expect_colours([RED, BLUE, BLUE])
@@ -431,3 +320,155 @@ def test_each_target_of_a_case_is_shown_beside_its_own_golden(page, tmp_path):
         page.expect(".verdict", "Fails")
         page.settle()
         assert page.colours(MIDDLE, place=0) == [BLUE] and page.colours(MIDDLE) == [RED]
+
+
+def test_the_draws_of_a_display_list_are_looked_at_one_by_one(page):
+    gl, textures = scene_with_lists()
+    with FrameServer(gl.save("lists.trace")) as server:
+        page.visit(server, "render=1")
+        assert page.texts(".line .name")[-1] == "glBegin QUADS … glEnd"
+        page.expect(".panel h3", "13 calls in the list")
+        page.click("State of draw 1")
+        page.expect(".fixed pre", "1 0 0 0\n0 1 0 0\n0 0 1 0\n1 0 0 1")
+        groups = set(page.texts(".fixed summary"))
+        assert {"fog off", "alpha test off", "lighting off", "texture environment 0"} < groups
+        page.tab("Textures")
+        page.expect(".change", f"TEXTURE_2D {textures[tuple(GREEN)]}:")
+        page.expect_fragment("frame=1&render=1&draw=1&tab=textures")
+        Select(page.field("Draw of the list")).select_by_value("0")
+        page.expect_colours([RED] * 3, within="aside")
+
+
+@pytest.mark.parametrize("change", ["frame", "experiment"])
+def test_a_page_never_shows_another_tabs_picture_under_its_own_verdict(page, tmp_path, change):
+    golden = Image.new("RGB", (64, 64))
+    for colour, left, right in (RED, 0, 24), (GREEN, 24, 40), (BLUE, 48, 64):
+        golden.paste(tuple(colour), (left, 0, right, 64))
+    project = Project(tmp_path)
+    project.add("stripes", scene(), picture=golden)
+    with FrameServer(project.manifest, "--case", "stripes") as server:
+        page.visit(server)
+        page.expect(".verdict", "Passes")
+        page.settle()
+        first = page.driver.current_window_handle
+        page.driver.switch_to.new_window("tab")
+        page.visit(server)
+        page.keys(*(["<"] if change == "frame" else ["k", "s"]))
+        page.expect_colours([RED, BLUE, BLUE] if change == "frame" else [RED, RED, BLACK])
+        page.driver.close()
+        page.driver.switch_to.window(first)
+
+        page.keys("k", "j")
+        page.expect(".banner", "Another tab or a script has changed what is served")
+        page.expect_colours([RED, BLUE, BLUE] if change == "frame" else [RED, RED, BLUE])
+        if change == "frame":
+            assert page.field("Frame").get_property("value") == "0" and page.texts(".verdict") == []
+        else:
+            page.expect(".verdict", "Fails")
+            page.expect("header .chip", "1 experiment")
+
+
+def test_a_frame_in_which_the_driver_crashes_is_shown_up_to_that_call(page, scene_trace):
+    with FrameServer(scene_trace, "--frame", 0, "--library", FAULT_LAYER, "--env", "RETRACE_FAULT=crash:3") as server:
+        for _ in "opened", "reloaded":
+            page.visit(server, "tab=shaders")
+            page.expect(".banner pre", "(glDrawArrays): the driver crashed: its process was ended by SIGSEGV")
+            assert page.texts(".line .index") == ["0", "1", "2", "3", "4"] and page.texts(".tag.bad") == ["crashes"]
+            assert page.captions() == ["Before render 4"] and page.colours() == [RED, BLUE, BLACK]
+            assert page.field("Shader source").get_property("value").endswith(TEXTURED)
+        page.tab("Textures")
+        page.expect_colours([BLUE] * 3, within="aside")
+        page.keys("k", "k")
+        page.expect_colours([RED, RED, BLACK])
+
+
+def test_a_crash_in_the_linker_before_the_frame_leads_to_those_shaders(page, scene_trace):
+    with FrameServer(scene_trace, "--library", FAULT_LAYER, "--env", "RETRACE_FAULT=crash_in:glLinkProgram") as server:
+        page.visit(server, "tab=shaders")
+        page.expect(".line .name", "glLinkProgram")
+        assert page.field("Frame").get_property("value") == "0"
+        assert page.field("Shader source").get_property("value").endswith(TEXTURED)
+
+
+def test_times_come_with_their_range_and_noise_is_called_noise(page, server):
+    page.tab("Shaders")
+    page.field("Shader source").send_keys(Keys.CONTROL, Keys.END, Keys.NULL, "// a comment")
+    page.click("Apply")
+    page.expect(".cost-table tr", " → ")
+    assert " to " in page.texts(".cost-table small")[0]
+
+    # Whether real runs overlap depends on the machine's load, so the verdict is tried on given ones.
+    def change(without, with_experiments):
+        return page.run("""const [without, metric] = [...arguments].map((times) =>
+              ({ unit: 'ns', values: [0], runs: times.map((time) => [time]) }));
+            return costChange(without, metric).querySelector('b').textContent;""", without, with_experiments)
+
+    assert change([900, 3000, 3100, 3200, 3300], [800, 810, 1000, 1100, 1200]) == "noise"
+    assert change([1000, 1001, 1002, 1003, 1004], [1010, 1011, 1012, 1013, 1014]) == "noise"
+    assert change([1900, 1950, 2000, 2100, 9000], [800, 810, 1000, 1100, 1200]) == "-50%"
+
+
+def test_an_edited_shader_outlives_other_frames_and_reloads_and_never_passes_for_the_traces(page, server):
+    def shown():
+        return page.field("Shader source").get_property("value"), page.texts(".editor-status span")[0]
+
+    page.tab("Shaders")
+    source, state = shown()
+    assert state == "The trace's source"
+    edited = source.replace("result = ", "result = 1.0 - ")
+    page.type_into("Shader source", edited)
+    page.click("Apply")
+    assert shown() == (edited, "Your edit, which is in force")
+    page.keys(Keys.ESCAPE, "<")
+    page.expect_colours([RED, BLUE, BLUE])
+    assert shown() == (edited, "Your edit, which is not applied")
+    page.expect_fragment("frame=0&render=4&tab=shaders")
+    page.driver.refresh()
+    page.settle()
+    assert shown() == (edited, "Your edit, which is not applied")
+
+    page.click("Apply")
+    page.type_into("Shader source", "broken")
+    page.click("Apply")
+    page.click("Undo all")
+    assert shown() == (source, "The trace's source")
+    page.click("Bring back my edit")
+    assert shown() == ("broken", "Your edit, which is not applied")
+
+
+def test_one_of_several_renders_is_switched_back_on(page, server):
+    page.keys("K", "K", "s", "e")
+    page.expect_colours([BLACK] * 3)
+    page.line("3").click()
+    page.keys("s")
+    page.expect_colours([BLACK, GREEN, BLACK])
+    assert [each["renders"] for each in server.get("experiments")["experiments"]] == [[2, 4]]
+
+
+def test_quick_clicks_and_keys_count_as_the_user_meant_them(page, server):
+    page.actions().double_click(page.find("aside .bar button")).perform()
+    page.expect_colours([RED, GREEN, BLACK])
+    page.keys("k", "f")
+    assert [each["kind"] for each in server.get("experiments")["experiments"]] == ["disable", "flat"]
+    page.keys("uuu")
+    page.wait(lambda: server.get("experiments")["experiments"] == [])
+    page.settle()
+    assert page.texts(".banner") == [""]
+
+
+def test_the_whole_readout_is_in_sight_on_a_small_screen(page, server):
+    page.resize(1280, 800)
+    try:
+        Select(page.field("Compare with (c)")).select_by_value("before")
+        page.keys(Keys.ESCAPE, "d")
+        height = page.find("main .viewer-stage").size["height"]
+        page.actions().move_to_element(page.canvas()).perform()
+        page.expect("main .viewer-readout", "Δ")
+        assert page.run("""const frame = document.querySelector('main .viewer').getBoundingClientRect();
+            return [...document.querySelectorAll('main .viewer-readout > span')].every((each) => {
+              const box = each.getBoundingClientRect();
+              return box.right <= frame.right && box.bottom <= frame.bottom;
+            });""")
+        assert page.find("main .viewer-stage").size["height"] == height
+    finally:
+        page.resize(1440, 900)

@@ -38,6 +38,7 @@ class Address {
     const render = Address.numberIn(given.get("render")) ?? model.finalRender;
     const selected = parseRanges(given.get("selected") ?? "", model.renders.length);
     const choice = { ...FrameModel.FIRST_CHOICE, ...model.selection(render, selected) };
+    choice.draw = Address.numberIn(given.get("draw")) ?? 0;
     for (const name of Address.TEXTS) choice[name] = given.get(name) ?? choice[name];
     for (const name of Address.SWITCHES) if (given.has(name)) choice[name] = given.get(name) === "1";
     const [x, y = null] = (given.get("pixel") ?? "").split(",").map(Address.numberIn);
@@ -52,6 +53,7 @@ class Address {
     const parts = [
       `frame=${frame.frame}`,
       render && `render=${render.index}`,
+      choice.draw > 0 && `draw=${choice.draw}`,
       choice.selected.length > 1 && `selected=${rangesText(choice.selected)}`,
       choice.pixel && `pixel=${choice.pixel.x},${choice.pixel.y}`,
       ...Address.TEXTS.filter(changed).map((name) => `${name}=${encodeURIComponent(choice[name])}`),

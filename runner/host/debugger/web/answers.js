@@ -12,6 +12,8 @@
  * @property {number} first_call
  * @property {number} last_call
  * @property {number | null} target_render
+ * @property {number} revision
+ * @property {{call: number, kind: string, message: string} | null} crash
  * @property {boolean} fast_forwarded
  * @property {"running" | "equal" | "differs" | "failed" | null} full_replay_check
  * @property {string} full_replay_note
@@ -27,7 +29,8 @@
  * @property {number} index
  * @property {number} call
  * @property {string} function
- * @property {"draw" | "clear" | "blit" | "dispatch"} kind
+ * @property {"draw" | "clear" | "blit" | "dispatch" | "call"} kind
+ * @property {boolean} crashes
  * @property {string} summary
  * @property {string[]} groups
  * @property {number} framebuffer
@@ -39,9 +42,19 @@
 
 /** @typedef {Size & {name: string, format: string, samples: number}} Attachment */
 /** @typedef {{call: number, function: string, arguments: {name: string, value: string}[], result?: string}} Call */
+/** @typedef {Call & {depth: number, draw: number | null}} ListedCall */
+/** @typedef {{call: number, summary: string}} ListedDraw */
 /** @typedef {{ssim: number | null, passed: boolean, message: string, regions: Rect[]}} Verdict */
 /** @typedef {{index: number, call: number, function: string, before: number[], after: number[]}} PixelChange */
-/** @typedef {{stage: string, program: number, source: string, edited: boolean}} Shader */
+/**
+ * @typedef {object} Shader
+ * @property {string} stage
+ * @property {number} program
+ * @property {string} source
+ * @property {string} original
+ * @property {boolean} edited
+ * @property {boolean} editable
+ */
 /** @typedef {boolean | string | number | (boolean | number)[]} StateValue */
 
 /**
@@ -77,6 +90,8 @@
  * @property {BoundTexture[]} textures
  * @property {VertexInput[]} inputs
  * @property {Record<string, {value: StateValue, choices?: string[]}>} pipeline
+ * @property {Record<string, Record<string, StateValue>>} fixed_function
+ * @property {ListedDraw[]} list_draws
  */
 
 /**
@@ -87,6 +102,9 @@
  * @property {string} method
  * @property {boolean} fallback
  * @property {(number | null)[]} values
+ * @property {(number | null)[][]} [runs]
+ * @property {(number | null)[]} [values_without_experiments]
+ * @property {(number | null)[][]} [runs_without_experiments]
  */
 
 /**
@@ -99,4 +117,4 @@
  * @property {string} [source]
  */
 
-/** @typedef {NewExperiment & {id: number}} Experiment */
+/** @typedef {NewExperiment & {id: number, program?: number}} Experiment */

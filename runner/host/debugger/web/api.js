@@ -12,15 +12,22 @@ class ApiError extends Error {
   /**
    * @param {string} kind One of the server's, or "unreachable".
    * @param {string} message
+   * @param {number} [call] In which the driver crashed or hung.
    */
-  constructor(kind, message) {
+  constructor(kind, message, call) {
     super(message);
     this.kind = kind;
+    this.call = call;
   }
 
   /** Whether the driver or the server is gone, rather than one question refused. */
   get isLoss() {
     return this.kind in ApiError.LOSSES;
+  }
+
+  /** Whether another question has taken its place, or is about to. */
+  get isDropped() {
+    return ["cancelled", "outdated", "stale"].includes(this.kind);
   }
 
   /** @param {unknown} thrown Anything but an ApiError is a fault of the page, and is thrown on. */
@@ -48,6 +55,11 @@ class Api {
     /** @type {Promise<unknown>} */
     this.lastChange = Promise.resolve();
     this.open = 0;
+    /**
+     * Of the frame and the experiments that the page shows. The server answers for no other.
+     * @type {number | null}
+     */
+    this.revision = null;
     /** Whether a picture has come from a fresh replay. */
     this.sawFresh = false;
   }
@@ -62,7 +74,7 @@ class Api {
     this.cancel(topic);
     const controller = new AbortController();
     this.unanswered.set(topic, controller);
-    const parameters = Object.entries({ ...query, topic: topic + this.pageName })
+    const parameters = Object.entries({ revision: this.revision, ...query, topic: topic + this.pageName })
       .flatMap(([name, value]) => (typeof value === "string" || typeof value === "number" ? [[name, `${value}`]] : []));
     for (;;) {
       try {
@@ -88,7 +100,12 @@ class Api {
    * @returns {Promise<any>}
    */
   change(method, route, body) {
-    const answer = this.lastChange.then(() => this.send("change", route, { method, body: JSON.stringify(body) }));
+    const answer = this.lastChange.then(async () => {
+      const query = this.revision === null ? "" : `?revision=${this.revision}`;
+      const changed = await this.send("change", route + query, { method, body: JSON.stringify(body) });
+      this.revision = changed.revision;
+      return changed;
+    });
     this.lastChange = answer.catch(() => null);
     return answer;
   }
@@ -99,10 +116,15 @@ class Api {
    * @param {RequestInit} request
    */
   async send(topic, route, request) {
+    const { revision } = this;
     this.listener.busy(++this.open > 0);
     const outcome = await this.exchange(route, request).catch(() => new ApiError("unreachable",
       "Start retrace serve again, and open the address that it prints."));
+    const isStale = outcome instanceof ApiError && outcome.kind === "stale";
+    // The page's own change may have outdated the question, and then it is asked again anyway.
+    if (isStale && topic !== "change") await this.lastChange;
     this.listener.busy(--this.open > 0);
+    if (isStale && revision !== this.revision) throw new ApiError("outdated", "");
     if (request.signal?.aborted) throw new ApiError("cancelled", "a newer question took its place");
     const failed = outcome instanceof ApiError;
     this.listener.settled(topic, failed ? outcome : null);
@@ -120,8 +142,8 @@ class Api {
     this.sawFresh ||= response.headers.get("X-Retrace-Source") === "fresh";
     if (response.ok) return response.headers.get("Content-Type") === "image/png" ? response.blob() : response.json();
     if (response.status === 401) throw new Error("another server has this port now");
-    const { kind, error } = await response.json();
-    return new ApiError(kind, error);
+    const { kind, error, call } = await response.json();
+    return new ApiError(kind, error, call);
   }
 }
 

@@ -33,6 +33,18 @@ function stepChoice(list) {
 }
 
 /**
+ * A button for something that a second click would undo or repeat, so that a double click counts once.
+ * @param {string} label
+ * @param {string} title
+ * @param {() => void} action
+ */
+function singleButton(label, title, action) {
+  const made = element("button", { type: "button", title }, label);
+  made.addEventListener("click", ({ detail }) => detail < 2 && action());
+  return made;
+}
+
+/**
  * A heading and its content; nothing if there is no content.
  * @param {string} title
  * @param {Child} content

@@ -61,7 +61,7 @@ class FrameHeader {
     const { model } = this;
     if (!served) return null;
     if (served.targets.length === 1) {
-      return served.has_golden && !model.isGoldenFrame &&
+      return served.has_golden && !model.isGoldenFrame && !model.frame?.crash &&
         button("To the golden", "Go to the case's frame", () => model.moveToGolden(served.call));
     }
     const choice = element("select", { "aria-label": "Target" },
@@ -96,7 +96,8 @@ class FrameHeader {
       frame.reruns === "fresh" && chip("Fresh replays", frame.rerun_note, "frame"),
       frame.messages.length > 0 && chip(countOf(frame.messages.length, "message"), "From the driver", "frame"),
       experiments.length > 0 && chip(countOf(experiments.length, "experiment"), "In force", "experiments"),
-      experiments.length > 0 && button("Undo all", "Undo all experiments (Shift+U)", () => model.undo(experiments)));
+      experiments.length > 0 &&
+        button("Undo all", "Undo all experiments (Shift+U)", () => model.experimenter.undoAll()));
   }
 
   showTrouble() {
@@ -104,10 +105,11 @@ class FrameHeader {
     const { trouble } = model;
     if (!trouble) return fill(this.banner);
     if (!model.frame) fill(this.driver);
-    const restarts = trouble.title.startsWith("The driver");
+    const sequel = trouble.topic === "crash" ? " The list ends with that call."
+      : trouble.title.startsWith("The driver") && " The next question starts it again.";
     fill(this.banner,
       element("div", {},
-        element("strong", {}, `${trouble.title}.`), restarts && " The next question starts it again.",
+        element("strong", {}, `${trouble.title}.`), sequel,
         element("pre", {}, trouble.text)),
       trouble.canRetry && button("Try again", "Ask all questions again", this.retry),
       button("Dismiss", "Hide this (Esc)", () => model.report(null)));

@@ -1,5 +1,5 @@
 // One metric of all renders as a bar graph. A click selects a render, and a drag a range.
-/// <reference path="controls.js" />
+/// <reference path="cost_table.js" />
 /// <reference path="model.js" />
 "use strict";
 
@@ -67,7 +67,8 @@ class MetricsGraph {
     const { metric, metrics, metricsNote } = this.model;
     offerChoices(this.names, metric?.name, metrics.map((each) => ({ value: each.name, label: metricTitle(each) })));
     const method = metric?.fallback ? `Fallback: ${metric.method}` : metric?.method;
-    this.method.title = this.method.textContent = metricsNote || (method ?? "");
+    const runs = metric?.runs ? `, the middle of ${metric.runs.length} runs` : "";
+    this.method.title = this.method.textContent = metricsNote || (method ?? "") + runs;
     this.method.className = `method ${metric?.fallback && !metricsNote ? "warn" : "faint"}`;
   }
 
@@ -75,8 +76,10 @@ class MetricsGraph {
   printSums(indices) {
     const { metric, render } = this.model;
     if (!metric || !render) return fill(this.readout);
-    const sum = (/** @type {number[] | undefined} */ of) => [this.baseline() ?? [], metric].flat()
-      .map((each) => metricText(metricSum(each, of), each.unit)).join(" → ");
+    const without = this.baseline();
+    const sum = (/** @type {number[] | undefined} */ of) => [without ?? [], metric].flat()
+      .map((each) => metricText(costOf(each, of)[0], each.unit)).join(" → ") +
+      (without && isNoise(without, metric, of) ? " (noise)" : "");
     fill(this.readout, element("span", { class: "faint" }, `${rendersText(indices)} `), sum(indices),
       element("span", { class: "faint" }, "  frame "), sum(undefined));
   }

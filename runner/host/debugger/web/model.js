@@ -1,11 +1,13 @@
 // What the page knows of the frame, and what the user has chosen. Each part of the page watches its share of it.
 /// <reference path="api.js" />
+/// <reference path="experimenter.js" />
 /// <reference path="words.js" />
 "use strict";
 
 /**
  * @typedef {object} Choice
  * @property {number} render The one that the panels are about.
+ * @property {number} draw Within that render's display list.
  * @property {number[]} selected In rising order. It holds `render`, if the frame has any.
  * @property {string} view
  * @property {string} attachment Empty for each render's visible one.
@@ -23,8 +25,8 @@
 class FrameModel {
   /** @type {Readonly<Choice>} */
   static FIRST_CHOICE = {
-    render: 0, selected: [], view: "drawn", attachment: "", stretch: true, end: false, against: "golden", diff: false,
-    pixel: null, tab: "calls", metric: "time",
+    render: 0, draw: 0, selected: [], view: "drawn", attachment: "", stretch: true, end: false, against: "golden",
+    diff: false, pixel: null, tab: "calls", metric: "time",
   };
 
   static CHECK_INTERVAL = 300;
@@ -56,6 +58,8 @@ class FrameModel {
     this.measuredRevision = -1;
     this.measurements = 0;
     this.loads = 0;
+    this.isFollowing = false;
+    this.experimenter = new Experimenter(this);
     /** @type {Readonly<Choice>} */
     this.choice = FrameModel.FIRST_CHOICE;
     /** Where a selection with Shift starts. */
@@ -96,7 +100,7 @@ class FrameModel {
   /** Whether the case's golden was taken in this frame. */
   get isGoldenFrame() {
     const { frame } = this;
-    if (!frame?.case?.has_golden) return false;
+    if (!frame?.case?.has_golden || frame.crash) return false;
     const { call } = frame.case;
     return call === null ? frame.frame === frame.frames - 1 : call >= frame.first_call && call <= frame.last_call;
   }
@@ -135,7 +139,8 @@ class FrameModel {
    */
   selection(index, others = []) {
     const render = clamp(index, 0, this.renders.length - 1);
-    return { render, selected: render < 0 ? [] : [...new Set([render, ...others])].sort((a, b) => a - b) };
+    const draw = render === this.choice.render ? this.choice.draw : 0;
+    return { render, draw, selected: render < 0 ? [] : [...new Set([render, ...others])].sort((a, b) => a - b) };
   }
 
   /**
@@ -165,11 +170,15 @@ class FrameModel {
    * @param {() => Partial<Choice>} wishes Asked once the renders are known.
    */
   open(number, wishes) {
-    return this.attempt("The frame cannot be shown", async () => {
+    return this.show(wishes, async () => {
       /** @type {Frame} */
-      const now = await this.api.ask("frame", "frame");
-      const frame = Math.min(number ?? now.frame, now.frames - 1);
-      await this.load(frame === now.frame ? now : await this.api.change("POST", "frame", { frame }), wishes);
+      const now = await this.api.ask("frame", "frame", { revision: null }).catch((thrown) => {
+        if (number === null || ApiError.from(thrown).call === undefined) throw thrown;
+        return null;  // The driver is lost in the first frame, and another is wanted.
+      });
+      this.api.revision = now?.revision ?? null;
+      const frame = Math.min(number ?? now.frame, (now?.frames ?? Infinity) - 1);
+      return frame === now?.frame ? now : this.api.change("POST", "frame", { frame });
     });
   }
 
@@ -177,19 +186,36 @@ class FrameModel {
   moveTo(frame) {
     const { render } = this.choice;
     const stays = render >= 0 && render < this.renders.length - 1;
-    return this.attempt("The frame cannot be shown", async () => {
-      this.interruptMeasuring();
-      await this.load(await this.api.change("POST", "frame", { frame }),
-        () => this.selection(stays ? render : this.finalRender));
-    });
+    this.interruptMeasuring();
+    return this.show(() => ({ ...this.selection(stays ? render : this.finalRender), draw: 0 }),
+      () => this.api.change("POST", "frame", { frame }));
   }
 
   /** @param {number | null} call One of the case's targets; null stands for the last frame. */
   moveToGolden(call) {
     const place = call === null ? { frame: (this.frame?.frames ?? 1) - 1 } : { call };
+    return this.show(() => ({ ...this.selection(this.goldenRender?.index ?? this.finalRender), draw: 0 }),
+      () => this.api.change("POST", "frame", place));
+  }
+
+  /**
+   * Shows a frame, or where the driver is lost on the way, the frame of that call up to it.
+   * @param {() => Partial<Choice>} wishes
+   * @param {() => Promise<Frame>} reach
+   */
+  show(wishes, reach) {
     return this.attempt("The frame cannot be shown", async () => {
-      await this.load(await this.api.change("POST", "frame", place),
-        () => this.selection(this.goldenRender?.index ?? this.finalRender));
+      for (let ask = reach, lostIn = Infinity; ;) {
+        try {
+          const frame = await ask();
+          return await this.load(frame, lostIn === Infinity ? wishes : () => this.selection(this.finalRender));
+        } catch (thrown) {
+          const { call } = ApiError.from(thrown);
+          if (call === undefined || call >= lostIn) throw thrown;
+          lostIn = call;
+          ask = () => this.api.change("POST", "frame", { crash: call });
+        }
+      }
     });
   }
 
@@ -200,11 +226,30 @@ class FrameModel {
   async load(frame, wishes) {
     const { renders } = await this.api.ask("frame", "renders");
     const { experiments } = await this.api.ask("frame", "experiments");
-    Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [], trouble: null });
+    const trouble = frame.crash && {
+      title: ApiError.LOSSES[frame.crash.kind], text: frame.crash.message, topic: "crash", canRetry: true,
+      again: () => this.moveTo(frame.frame),
+    };
+    Object.assign(this, { frame, renders, experiments, metrics: [], baseline: [], trouble });
     this.choice = { ...this.choice, ...wishes() };
     this.anchor = this.choice.render;
     this.revise();
     this.followCheck(++this.loads);
+  }
+
+  /** The server has one frame and one set of experiments. Where another tab has changed them, this one follows. */
+  async follow() {
+    if (this.isFollowing) return;
+    this.isFollowing = true;
+    const before = this.frame?.frame;
+    const hasArrived = await this.open(null, () => (this.frame?.frame === before
+      ? this.selection(this.choice.render, this.choice.selected.filter((index) => index < this.renders.length))
+      : { ...this.selection(this.finalRender), draw: 0 }));
+    this.isFollowing = false;
+    if (!hasArrived || !this.frame) return;
+    const shown = `frame ${this.frame.frame} with ${countOf(this.experiments.length, "experiment")}`;
+    this.report({ title: "Another tab or a script has changed what is served", topic: "follow", canRetry: false,
+      text: `This page now shows ${shown} too.` });
   }
 
   /**
@@ -216,6 +261,10 @@ class FrameModel {
       await new Promise((resolve) => setTimeout(resolve, FrameModel.CHECK_INTERVAL));
       frame = await this.api.exchange("frame", {}).catch(() => null);
       if (load !== this.loads || !frame?.full_replay_check) return;
+      if (frame.revision !== this.api.revision) {
+        frame = this.frame;  // It may be about another tab's frame.
+        continue;
+      }
       if (frame.full_replay_check === "differs") {
         this.attempt("The frame cannot be shown", () => this.load(/** @type {Frame} */ (frame), () => ({})));
       } else if (frame.full_replay_check !== "running") {
@@ -242,14 +291,21 @@ class FrameModel {
     this.measurements++;
     try {
       const plain = this.experiments.length === 0;
-      const baseline = plain || this.baseline.length === 0
+      /** @type {Metric[]} */
+      const earlier = plain || this.baseline.length === 0
         ? (await api.ask("metrics", "metrics", { experiments: 0 })).metrics : this.baseline;
-      const metrics = plain ? baseline : (await api.ask("metrics", "metrics")).metrics;
+      /** @type {Metric[]} */
+      const metrics = plain ? earlier : (await api.ask("metrics", "metrics")).metrics;
+      // Only times that were taken in turns can be compared.
+      const baseline = earlier.map((each, place) => {
+        const { values_without_experiments: values, runs_without_experiments: runs } = metrics[place];
+        return values ? { ...each, values, runs } : each;
+      });
       const frame = await api.ask("metrics", "frame");
       if (revision === this.revision) Object.assign(this, { frame, baseline, metrics, metricsNote: "" });
     } catch (thrown) {
-      const { kind, message } = ApiError.from(thrown);
-      if (kind !== "cancelled") Object.assign(this, { metrics: [], metricsNote: `Not measured: ${message}` });
+      const { isDropped, message } = ApiError.from(thrown);
+      if (!isDropped) Object.assign(this, { metrics: [], metricsNote: `Not measured: ${message}` });
     }
     this.measurements--;
     this.notify();
@@ -259,7 +315,7 @@ class FrameModel {
   interruptMeasuring() {
     if (this.measurements === 0) return;
     this.measuredRevision = -1;
-    // The server drops a question only for a newer one of its topic, so this asks the cheapest.
+    // The server drops a question only for a newer one of its topic, so this asks a cheap one.
     this.api.ask("metrics", "renders/0/calls").catch(ApiError.from);
   }
 
@@ -267,56 +323,6 @@ class FrameModel {
     Object.assign(this, { baseline: [], measuredRevision: -1, metricsNote: "Measuring…" });
     this.notify();
     this.catchUp();
-  }
-
-  /**
-   * Throws an ApiError if the server refuses.
-   * @param {"POST" | "DELETE"} method
-   * @param {string} route
-   * @param {NewExperiment} [experiment]
-   */
-  async changeExperiments(method, route, experiment) {
-    this.interruptMeasuring();
-    try {
-      this.experiments = (await this.api.change(method, route, experiment)).experiments;
-    } catch (thrown) {
-      if (!ApiError.from(thrown).isLoss) this.catchUp();
-      throw thrown;
-    }
-    this.revise();
-  }
-
-  /** @param {Omit<NewExperiment, "renders">} experiment It is tried on the selected renders. */
-  tryOut(experiment) {
-    return this.attempt("The experiment was refused",
-      () => this.changeExperiments("POST", "experiments", { ...experiment, renders: this.choice.selected }));
-  }
-
-  /** @param {Experiment[]} experiments */
-  undo(experiments) {
-    return this.attempt("The experiment cannot be undone", async () => {
-      if (experiments.length > 1 && experiments.length === this.experiments.length) {
-        await this.changeExperiments("DELETE", "experiments");
-      } else {
-        for (const { id } of experiments) await this.changeExperiments("DELETE", `experiments/${id}`);
-      }
-    });
-  }
-
-  /**
-   * The experiments on the current render that are of this kind, and change the thing with this name.
-   * @param {NewExperiment["kind"]} kind
-   * @param {string} [name]
-   */
-  experimentsOn(kind, name) {
-    return this.experiments.filter((each) =>
-      each.kind === kind && (!name || each.name === name) && each.renders.includes(this.choice.render));
-  }
-
-  /** @param {"disable" | "flat"} kind */
-  toggle(kind) {
-    const inForce = this.experimentsOn(kind);
-    if (this.render) inForce.length > 0 ? this.undo(inForce) : this.tryOut({ kind });
   }
 
   /**
@@ -329,9 +335,9 @@ class FrameModel {
       await action();
       return true;
     } catch (thrown) {
-      const { kind, message, isLoss } = ApiError.from(thrown);
+      const { isDropped, message, isLoss } = ApiError.from(thrown);
       if (isLoss && this.trouble) this.trouble.again = () => this.attempt(title, action);
-      if (kind === "cancelled" || isLoss) return false;
+      if (isDropped || isLoss) return false;
       this.report({ title, text: message, topic: "change", canRetry: !this.frame });
       return false;
     }
@@ -343,6 +349,7 @@ class FrameModel {
    * @param {ApiError | null} error
    */
   noteOutcome(topic, error) {
+    if (error?.kind === "stale") this.follow();
     if (error?.isLoss) this.report({ title: ApiError.LOSSES[error.kind], text: error.message, topic, canRetry: true });
     else if (!error && this.trouble?.topic === topic) this.report(null);
   }

@@ -156,11 +156,13 @@ class RenderList {
     const messages = model.frame?.messages.filter((each) => each.call && each.call > after && each.call <= call);
     const tag = (/** @type {string} */ label, /** @type {string[]} */ titles, style = "") =>
       titles.length > 0 && element("span", { class: `tag ${style}`, title: titles.join("\n") }, label);
+    const [name, values] = shortSummary(summary);
     const isOff = experiments.some(({ kind }) => kind === "disable");
     const line = element("div", { class: `line ${render.kind}${isOff ? " off" : ""}`, title: `${call} ${summary}` },
       element("span", { class: "index" }, String(index)),
-      element("span", { class: "name" }, render.function, " ",
-        element("span", { class: "faint" }, summary.replace(/^\w+\(|\)$|\w+ = |GL_/g, ""))),
+      element("span", { class: "name" }, name, " ", element("span", { class: "faint" }, values)),
+      render.crashes &&
+        tag(model.frame?.crash?.kind === "timeout" ? "hangs" : "crashes", ["The driver does not finish it"], "bad"),
       tag("!", messages?.map(({ text }) => text) ?? [], "bad"),
       tag(isOff ? "off" : "edited", experiments.map(experimentText), "warn"),
       framebuffer !== 0 && tag(`fb ${framebuffer}`, [`Draws into framebuffer ${framebuffer}`]));

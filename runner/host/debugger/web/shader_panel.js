@@ -1,17 +1,21 @@
 // The source of each stage in an editor, with the compiler's log and what the edit costs.
+/// <reference path="shader_drafts.js" />
 /// <reference path="small_panels.js" />
 "use strict";
 
 /** A text area with line numbers. */
 class SourceEditor {
-  /** @param {string} text */
-  constructor(text) {
+  constructor() {
     this.area = element("textarea", { "aria-label": "Shader source", spellcheck: "false", wrap: "off" });
-    this.area.value = text;
     this.gutter = element("pre", { "aria-hidden": "true" });
     this.root = element("div", { class: "editor" }, this.gutter, this.area);
     this.area.addEventListener("input", () => this.number());
     this.area.addEventListener("scroll", () => (this.gutter.scrollTop = this.area.scrollTop));
+  }
+
+  /** @param {string} text The same text keeps the cursor where it is. */
+  show(text) {
+    if (this.area.value !== text) this.area.value = text;
     this.number();
   }
 
@@ -48,28 +52,31 @@ class ShaderPanel {
   constructor(model) {
     this.model = model;
     this.stage = "fragment";
-    /**
-     * By program and stage: what was typed and not applied outlives a look at another render or frame.
-     * @type {Map<string, {editor: SourceEditor, basis: string}>}
-     */
+    this.drafts = new ShaderDrafts();
+    /** @type {Map<string, SourceEditor>} */
     this.editors = new Map();
+    model.experimenter.onUndo = (undone) => this.drafts.setAside(({ program, stage }) =>
+      undone?.some((each) => each.program === program && each.stage === stage) ?? true);
     this.cost = element("div", { class: "cost-table" });
     model.watch(() => [model.metrics, model.metricsNote, model.render?.program], () => this.showCost());
   }
 
   inputs() {
-    return [this.model.render, this.model.revision, this.stage];
+    return [this.model.render, this.model.choice.draw, this.model.revision, this.stage];
   }
 
   async build() {
-    /** @type {{shaders: Shader[]}} */
-    const { shaders } = await askOfRender(this.model, "shaders");
+    /** @type {{shaders: Shader[], list_draws: ListedDraw[]}} */
+    const { shaders, list_draws: draws } = await askOfRender(this.model, "shaders");
     const shader = shaders.find(({ stage }) => stage === this.stage) ?? shaders.at(-1);
-    if (!shader) return [remark("This render uses no shaders of the application's.")];
-    const editor = this.editorOf(shader);
+    if (!shader) return [drawChoice(this.model, draws), remark("This render uses no shaders of the application's.")];
+    const status = element("div", { class: "row editor-status", role: "status" });
+    const editor = this.editorOf(shader, status);
     const log = element("div", { class: "log", role: "alert" });
-    const apply = button("Apply", "Compile, and draw the frame again (Ctrl+Enter)", () => this.apply(shader, log));
+    const apply = button("Apply", "Compile, and draw the frame again (Ctrl+Enter)",
+      () => this.apply(shader, editor, log));
     const revert = button("Revert", "Go back to the trace's source", () => this.revert(shader));
+    apply.disabled = revert.disabled = editor.area.readOnly = !shader.editable;
     editor.area.onkeydown = (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) apply.click();
     };
@@ -81,33 +88,51 @@ class ShaderPanel {
       setPressed(made, stage === shader.stage);
       return made;
     });
-    return [element("div", { class: "column" },
+    return [element("div", { class: "column" }, drawChoice(this.model, draws),
       element("div", { class: "row" }, element("div", { class: "row joined" }, ...stages),
         element("div", { class: "row end" }, revert, apply)),
-      editor.root, log, this.cost)];
+      status, editor.root, log, this.cost)];
   }
 
-  /** @param {Shader} shader */
-  editorOf({ program, stage, source }) {
-    const key = `${program} ${stage}`;
-    const basis = source.replace(/\r\n?/g, "\n");
-    const kept = this.editors.get(key);
-    const isWanted = kept && (kept.editor.area.value !== kept.basis || kept.basis === basis);
-    const editor = isWanted ? kept.editor : new SourceEditor(source);
-    this.editors.set(key, { editor, basis });
+  /**
+   * @param {Shader} shader
+   * @param {HTMLElement} status It is kept saying whose text the editor holds.
+   */
+  editorOf(shader, status) {
+    const key = ShaderDrafts.keyOf(shader);
+    const editor = this.editors.get(key) ?? new SourceEditor();
+    this.editors.set(key, editor);
+    const inForce = shader.source.replace(/\r\n?/g, "\n");
+    const showStatus = () => {
+      const draft = this.drafts.of(shader);
+      const state = editor.area.value !== inForce ? "Your edit, which is not applied"
+        : shader.edited && "Your edit, which is in force";
+      fill(status, element("span", { class: state ? "warn" : "faint" }, state || "The trace's source"),
+        shader.editable && draft?.isSetAside && draft.text !== inForce &&
+          button("Bring back my edit", "Put it into the editor again", () => edit(draft.text)));
+    };
+    const edit = (/** @type {string} */ text) => {
+      this.drafts.keep(shader, text);
+      editor.show(text);
+      showStatus();
+    };
+    editor.area.oninput = () => edit(editor.area.value);
+    const draft = shader.editable && this.drafts.of(shader);
+    editor.show(draft && !draft.isSetAside ? draft.text : inForce);
+    showStatus();
     return editor;
   }
 
   /**
    * @param {Shader} shader
+   * @param {SourceEditor} editor
    * @param {HTMLElement} log
    */
-  async apply(shader, log) {
-    const editor = this.editorOf(shader);
+  async apply({ stage }, editor, log) {
     const { model } = this;
     try {
-      await model.changeExperiments("POST", "experiments",
-        { kind: "shader", renders: [model.choice.render], stage: shader.stage, source: editor.area.value });
+      const source = editor.area.value;
+      await model.experimenter.add({ kind: "shader", renders: [model.choice.render], stage, source });
     } catch (thrown) {
       fill(log, ...editor.linesOfLog(ApiError.from(thrown).message));
     }
@@ -115,12 +140,11 @@ class ShaderPanel {
 
   /** @param {Shader} shader */
   async revert({ program, stage }) {
-    const { model } = this;
-    this.editors.delete(`${program} ${stage}`);
-    const edits = model.experiments.filter((each) => each.kind === "shader" && each.stage === stage &&
-      each.renders.some((index) => model.renders[index].program === model.render?.program));
-    if (edits.length > 0) await model.undo(edits);
-    else model.revise();
+    const isMeant = (/** @type {{program?: number, stage?: string}} */ each) =>
+      each.program === program && each.stage === stage;
+    this.drafts.setAside(isMeant);
+    await this.model.experimenter.undo((inForce) => inForce.filter(isMeant));
+    this.model.revise();
   }
 
   showCost() {

@@ -1,4 +1,5 @@
 // The current render's name, the quick experiments, and the panels. Only the panel in sight asks the server.
+/// <reference path="calls_panel.js" />
 /// <reference path="shader_panel.js" />
 /// <reference path="state_panel.js" />
 /// <reference path="texture_panel.js" />
@@ -13,10 +14,11 @@ class Sidebar {
       new TexturePanel(model), pixelPanel(model), experimentsPanel(model), framePanel(model)];
     this.tabs = this.panels.map((panel) => button(panel.title, "", () => this.open(panel)));
     for (const tab of this.tabs) tab.setAttribute("role", "tab");
+    const { experimenter } = model;
     this.heading = element("h2", {});
     this.toggles = {
-      disable: button("Switch off", "Leave the selected renders out (s)", () => model.toggle("disable")),
-      flat: button("Flat", "Draw the selected renders in one colour (f)", () => model.toggle("flat")),
+      disable: singleButton("Switch off", "Leave the selected renders out (s)", () => experimenter.toggle("disable")),
+      flat: singleButton("Flat", "Draw the selected renders in one colour (f)", () => experimenter.toggle("flat")),
     };
     this.body = element("div", { class: "panel", role: "tabpanel", tabindex: "0" });
     this.root = element("aside", {},
@@ -48,12 +50,12 @@ class Sidebar {
     const { render, choice: { selected } } = model;
     const facts = render && [
       `call ${render.call}`, render.program && `program ${render.program}`,
-      selected.length > 1 && `${countText(selected.length)} selected`];
+      render.crashes && "does not finish", selected.length > 1 && `${countText(selected.length)} selected`];
     fill(this.heading, render && `Render ${render.index} `,
       facts && element("span", { class: "faint" }, facts.filter(Boolean).join(" · ")));
     for (const kind of /** @type {const} */ (["disable", "flat"])) {
-      this.toggles[kind].disabled = !render;
-      setPressed(this.toggles[kind], model.experimentsOn(kind).length > 0);
+      this.toggles[kind].disabled = !render || render.crashes;
+      setPressed(this.toggles[kind], model.experimenter.inForce(kind).length > 0);
     }
   }
 

@@ -1,5 +1,6 @@
-// The sidebar's simpler panels: calls, the driver's IR, pixel history, experiments, and the frame's facts.
+// The sidebar's simpler panels: the driver's IR, pixel history, experiments, and the frame's facts.
 /// <reference path="controls.js" />
+/// <reference path="cost_table.js" />
 /// <reference path="model.js" />
 /// <reference path="header.js" />
 "use strict";
@@ -18,41 +19,22 @@
  * @param {Query} query
  */
 function askOfRender(model, route, query = {}) {
-  return model.api.ask("panel", `renders/${model.choice.render}/${route}`, query);
+  return model.api.ask("panel", `renders/${model.choice.render}/${route}`, { draw: model.choice.draw, ...query });
 }
 
-/** @param {Call} call */
-function callLine(call) {
-  const parts = call.arguments.flatMap(({ name, value }, place) =>
-    [place > 0 && ", ", element("span", { class: "faint" }, `${name} = `), value]);
-  return element("div", { class: "call" }, element("span", { class: "faint" }, String(call.call)),
-    element("span", {}, element("b", {}, call.function), "(", ...parts, ")", call.result && ` = ${call.result}`));
+/**
+ * Chooses the draw of the render's display list that the panels are about. Nothing for a render without one.
+ * @param {FrameModel} model
+ * @param {ListedDraw[]} draws
+ */
+function drawChoice(model, draws) {
+  const choices = draws.map(({ summary }, place) =>
+    ({ value: String(place), label: `Draw ${place} of the list: ${shortSummary(summary).join(" ")}` }));
+  const list = dropDown("Draw of the list", (draw) => model.choose({ draw: Number(draw) }));
+  return draws.length > 0 && element("div", { class: "row draw-choice" },
+    offerChoices(list, String(model.choice.draw), choices),
+    element("span", { class: "faint" }, countOf(draws.length, "draw")));
 }
-
-/** @type {(model: FrameModel) => Panel} */
-const callsPanel = (model) => ({
-  title: "Calls",
-  inputs: () => [model.render],
-  async build() {
-    const pageSize = 500;
-    /** @type {{calls: Call[]}} */
-    const { calls } = await askOfRender(model, "calls");
-    const messages = model.frame?.messages ?? [];
-    const complaintsOf = (/** @type {Call} */ { call }) =>
-      messages.filter((each) => each.call === call).map(({ text }) => element("pre", { class: "bad" }, text));
-    const lines = (/** @type {Call[]} */ some) =>
-      element("div", {}, ...some.flatMap((call) => [callLine(call), ...complaintsOf(call)]));
-    const own = calls.splice(-1);
-    const earlier = button("Earlier calls", "Show more", () => {
-      earlier.after(lines(calls.splice(-pageSize)));
-      earlier.hidden = calls.length === 0;
-    });
-    const title = `${countOf(calls.length, "call")} since the render before`;
-    const list = calls.length > 0 && element("div", {}, earlier, lines(calls.splice(-pageSize)));
-    earlier.hidden = calls.length === 0;
-    return [lines(own), panelSection(title, list)];
-  },
-});
 
 /** @type {(model: FrameModel) => Panel} */
 const irPanel = (model) => ({
@@ -111,26 +93,6 @@ function pixelPanel(model) {
   };
 }
 
-/**
- * Every metric of these renders and of the frame, without and with the experiments.
- * @param {FrameModel} model
- * @param {string} title
- * @param {number[]} indices
- */
-function costTable({ metrics, baseline, metricsNote, experiments }, title, indices) {
-  if (metricsNote) return remark(metricsNote);
-  /** @type {(metric: Metric, of?: number[]) => Child} */
-  const cell = (metric, of) => {
-    const now = metricSum(metric, of);
-    const before = metricSum(baseline.find(({ name }) => name === metric.name) ?? metric, of);
-    if (experiments.length === 0 || before === now) return metricText(now, metric.unit);
-    const percent = before && now !== null ? Math.round((now / before - 1) * 100) : 0;
-    return element("span", {}, `${metricText(before, metric.unit)} → ${metricText(now, metric.unit)} `,
-      percent !== 0 && element("b", { class: percent < 0 ? "good" : "bad" }, `${percent > 0 ? "+" : ""}${percent}%`));
-  };
-  return factTable(["", title, "Frame"], metrics.map((each) => [metricTitle(each), cell(each, indices), cell(each)]));
-}
-
 /** @type {(model: FrameModel) => Panel} */
 const experimentsPanel = (model) => ({
   title: "Experiments",
@@ -140,7 +102,8 @@ const experimentsPanel = (model) => ({
     const lines = model.experiments.map((experiment) => [
       experimentText(experiment),
       button(rendersText(experiment.renders), "Select them", () => model.selectAll(experiment.renders)),
-      button("Undo", "Undo this experiment", () => model.undo([experiment])),
+      singleButton("Undo", "Undo this experiment", () =>
+        model.experimenter.undo((inForce) => inForce.filter(({ id }) => id === experiment.id))),
     ]);
     const { selected } = model.choice;
     return [

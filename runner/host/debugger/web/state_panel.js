@@ -62,17 +62,32 @@ function valueControls({ value, choices, type = "" }, onChange) {
   return [numbersField(/** @type {number[]} */ (parts), Number(rows), hand)];
 }
 
+/** @param {RenderState["fixed_function"]} state */
+function fixedFunctionGroups(state) {
+  const textOf = (/** @type {StateValue} */ value) => (Array.isArray(value) && value.length === 16
+    ? [0, 4, 8, 12].map((start) => valueText(value.slice(start, start + 4))).join("\n") : valueText(value));
+  return Object.entries(state).map(([group, { enabled, ...values }]) => {
+    const isOff = enabled === false || (/^light_|material$/.test(group) && state.lighting.enabled === false);
+    return element("details", isOff ? {} : { open: "" },
+      element("summary", {}, inWords(group), isOff && element("span", { class: "faint" }, " off")),
+      factTable([], Object.entries(values).map(([name, value]) => [inWords(name), element("pre", {}, textOf(value))])));
+  });
+}
+
 /** @type {(model: FrameModel) => Panel} */
 function statePanel(model) {
+  const { experimenter } = model;
   /** @type {(kind: "uniform" | "state", name: string, state: Parameters<typeof valueControls>[0]) => Child} */
   const editable = (kind, name, state) => {
-    const inForce = model.experimentsOn(kind, name);
+    const inForce = experimenter.inForce(kind, name);
     const controls = valueControls({ ...state, value: inForce.at(-1)?.value ?? state.value }, async (value) => {
-      if (!await model.tryOut({ kind, name, value })) model.revise();
+      if (!await experimenter.tryOut({ kind, name, value })) model.revise();
     });
     controls.forEach((control, place) => control.setAttribute("aria-label", place > 0 ? `${name} ${place}` : name));
     return element("div", { class: inForce.length > 0 ? "row edited" : "row" }, ...controls,
-      inForce.length > 0 && button("↶", `Undo the change to ${name}`, () => model.undo(inForce)));
+      inForce.length > 0 && button("↶", `Undo the change to ${name}`,
+        () => experimenter.undo((all) => all.filter((each) => each.kind === kind && each.name === name),
+          model.choice.selected)));
   };
 
   /** @param {RenderState["pipeline"]} pipeline */
@@ -80,7 +95,7 @@ function statePanel(model) {
     const groups = groupBy(Object.entries(pipeline), ([name]) => name.split(".")[0]);
     return [...groups].map(([group, entries]) => {
       const isOn = pipeline[`${group}.enabled`]?.value;
-      const isEdited = entries.some(([name]) => model.experimentsOn("state", name).length > 0);
+      const isEdited = entries.some(([name]) => experimenter.inForce("state", name).length > 0);
       return element("details", isOn !== false || isEdited ? { open: "" } : {},
         element("summary", {}, group, isOn === false && element("span", { class: "faint" }, " off")),
         factTable([], entries.map(([name, state]) =>
@@ -90,12 +105,14 @@ function statePanel(model) {
 
   return {
     title: "State",
-    inputs: () => [model.render, model.revision],
+    inputs: () => [model.render, model.choice.draw, model.revision],
     async build() {
       /** @type {RenderState} */
-      const { uniforms, blocks, inputs, pipeline } = await askOfRender(model, "state");
+      const { uniforms, blocks, inputs, pipeline, fixed_function: fixed, list_draws: draws } =
+        await askOfRender(model, "state");
       const short = (/** @type {string} */ name) => name.replace("GL_", "").toLowerCase();
       return [
+        drawChoice(model, draws),
         panelSection("Uniforms", factTable([], uniforms.map((uniform) => [
           element("span", {}, uniform.name, " ", element("small", { class: "faint" }, short(uniform.type))),
           editable("uniform", uniform.name, uniform)]))),
@@ -109,6 +126,8 @@ function statePanel(model) {
               ...[input.buffer || "client", input.offset, input.stride, input.divisor].map((each) => `${each ?? ""}`),
             ] : ["constant"],
           ]))),
+        panelSection("Fixed function",
+          Object.keys(fixed).length > 0 && element("div", { class: "fixed" }, ...fixedFunctionGroups(fixed))),
         panelSection("Pipeline", element("div", { class: "pipeline" }, ...pipelineGroups(pipeline))),
       ];
     },

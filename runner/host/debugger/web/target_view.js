@@ -77,6 +77,9 @@ class TargetView {
     model.watch(() => [model.revision, JSON.stringify(this.question()), this.rival(), model.choice.diff],
       () => model.frame && this.showPictures());
     model.watch(() => [model.choice.pixel], () => this.markPixel());
+    // The next picture comes before its verdict, and must not stand under the last one's.
+    model.watch(() => [model.revision], () => fill(this.verdict,
+      model.goldenRender && element("b", { class: "faint" }, "Judging…")));
   }
 
   /** @param {"end" | "stretch" | "diff"} name */
@@ -191,7 +194,8 @@ class TargetView {
     const png = model.api.ask("picture", `renders/${index}/image`, query);
     const pictures = [
       ...this.askForRival(index, query),
-      { label: `After render ${index}`, legend: TargetView.VIEWS[query.view].legend, png },
+      { label: `${model.renders[index].crashes ? "Before" : "After"} render ${index}`,
+        legend: TargetView.VIEWS[query.view].legend, png },
     ];
     if (model.choice.diff && pictures.length === 2) {
       pictures.push({ label: "Diff", legend: "blue is small, red to yellow is large",
@@ -219,10 +223,11 @@ class TargetView {
   }
 
   async showVerdict() {
-    const { api, goldenRender, revision } = this.model;
+    const { api, frame, goldenRender, revision } = this.model;
     this.judgedRevision = revision;
     this.patches = [];
     api.cancel("verdict");
+    if (frame?.crash) return fill(this.verdict, element("b", { class: "bad" }, `Stops in call ${frame.crash.call}`));
     if (!goldenRender) return fill(this.verdict);
     try {
       /** @type {Verdict} */
@@ -234,8 +239,8 @@ class TargetView {
         regions.length > 0 && button("Find the draw", "Select the last render to change the next patch (g)",
           () => this.findDraw()));
     } catch (thrown) {
-      const { kind, message } = ApiError.from(thrown);
-      if (kind === "cancelled") return;
+      const { isDropped, message } = ApiError.from(thrown);
+      if (isDropped) return;
       fill(this.verdict, element("b", { class: "warn", title: message }, "No verdict"));
     }
     this.viewer.setOverlays(this.overlays());

@@ -17,15 +17,18 @@ class TexturePanel {
   }
 
   inputs() {
-    return [this.model.render, this.model.revision];
+    return [this.model.render, this.model.choice.draw, this.model.revision];
   }
 
   async build() {
     /** @type {RenderState} */
-    const { textures } = await askOfRender(this.model, "state");
-    if (textures.length === 0) return [remark("This render samples no textures.")];
+    const { textures, list_draws: draws } = await askOfRender(this.model, "state");
+    if (textures.length === 0) {
+      const what = draws.length > 0 ? "draw" : "render";
+      return [drawChoice(this.model, draws), remark(`This ${what} samples no textures.`)];
+    }
     this.show(textures);
-    return [element("div", { class: "column" }, this.controls, this.viewer.root)];
+    return [element("div", { class: "column" }, drawChoice(this.model, draws), this.controls, this.viewer.root)];
   }
 
   /** @param {BoundTexture[]} textures */
@@ -64,7 +67,8 @@ class TexturePanel {
     showAnswers(this.viewer, size ? [{
       label: `Texture ${texture.texture}`,
       png: this.model.api.ask("texture", route,
-        { target: texture.target, level: size.level, layer, stretch: wish.stretch && 1, alpha: wish.alpha && 1 }),
+        { draw: this.model.choice.draw, target: texture.target, level: size.level, layer, stretch: wish.stretch && 1,
+          alpha: wish.alpha && 1 }),
     }] : []);
   }
 

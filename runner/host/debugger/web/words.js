@@ -79,6 +79,26 @@ function metricSum({ values }, indices = [...values.keys()]) {
   return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
 }
 
+/**
+ * The least, the middle and the greatest sum of these renders among the runs. Null for a metric that does not scatter.
+ * @param {Metric} metric
+ * @param {number[]} [indices] All renders, if there are none.
+ */
+function metricSpread(metric, indices) {
+  const sums = (metric.runs ?? []).flatMap((values) => metricSum({ ...metric, values }, indices) ?? []);
+  sums.sort((one, other) => one - other);
+  return sums.length > 0 ? { least: sums[0], middle: sums[sums.length >> 1], most: sums[sums.length - 1] } : null;
+}
+
+/**
+ * @param {string} summary Of a render or a draw.
+ * @returns {[string, string]} The function that it starts with, and the rest in few words.
+ */
+function shortSummary(summary) {
+  const [, name = summary, values = "", last] = summary.match(/^(\w+)\((.*?)\)(?: \.\.\. (\w+)\(\))?$/s) ?? [];
+  return [name, values.replace(/\w+ = |GL_/g, "") + (last ? ` … ${last}` : "")];
+}
+
 /** @param {Metric} metric */
 function metricTitle({ title, fallback }) {
   return fallback ? `${title} (fallback)` : title;
