@@ -2,6 +2,7 @@
 option(RETRACE_FUZZ "Build the fuzz targets (needs clang)" OFF)
 
 set(trace_fuzzer_links retrace_trace Library::snappy)
+set(plan_fuzzer_links retrace_plan)
 set(reply_fuzzer_links retrace_protocol)
 set(manifest_fuzzer_links retrace_compat)
 
