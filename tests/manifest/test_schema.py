@@ -16,7 +16,7 @@ DEFINITIONS = SCHEMA["definitions"]
 MESSAGES = [{"match": "VUID", "reason": "a driver bug"}]
 PER_BACKEND = {"golden": "b.png", "alternate_golden": "c.png", "ssim_threshold": 0.5, "env": {"A": 1, "B": None},
                "local_check": {"enabled": True, "mode": "auto", "tolerance": 3, "min_patch": 4},
-               "known_messages": MESSAGES,
+               "known_messages": MESSAGES, "fast_forward": True,
                "ignore": [[0, 0, 1, 1], {"x": 0, "y": 0, "width": 1, "height": 1}], "expected_failure": "a bug"}
 DRIVER = {"extends": "DirectGLES", "library": ["a.so", "b.so"], "env": {}, "vulkan": True, "device": 1, "verify": True,
           "helper": {"command": ["server"], "env": {}, "socket": "s", "install_hint": "install it"},
@@ -31,7 +31,7 @@ CASE = {**PER_BACKEND, "name": "a", "trace_archive": "a.tgz", "trace_file": "a.t
         "avoid_angle_llvmpipe_explicit_lod_bias": True, "labels": ["slow"], "lanes": [], "snapshot_from": "window",
         "window_samples": 4, "eglretrace_windows": True,
         "requires": {"gl": 4.4, "gles": "3.0", "extensions": ["GL_ARB_sync"]},
-        "fast_forward": True, "replayer": "retrace", "download_url": "file:///a.tgz", "sha256": "a" * 64}
+        "replayer": "retrace", "download_url": "file:///a.tgz", "sha256": "a" * 64}
 TARGETS = [{"call": 7, "golden": "b.png", "alternate_golden": "c.png"}]
 WITH_TARGETS = {"name": "b", "trace_file": "b.trace", "targets": TARGETS}
 EVERYTHING = json.loads(json.dumps({

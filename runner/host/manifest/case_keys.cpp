@@ -213,7 +213,7 @@ constexpr CaseKey kCaseKeys[] = {
     {"snapshot_from",     kV1, false, RETRACE_READ(to.one.spec.snapshot_window = is_second_of(v, "framebuffer", "window"))},
     {"window_samples",    kV1, false, RETRACE_READ(to.one.spec.window_samples = static_cast<int>(v.as_integer(0, 64)))},
     {"eglretrace_windows", kV1, false, RETRACE_READ(to.one.spec.eglretrace_windows = v.as_bool())},
-    {"fast_forward",      kV1, false, RETRACE_READ(to.one.fast_forward = v.as_bool())},
+    {"fast_forward",      kV1, true,  RETRACE_READ(to.settings.fast_forward = v.as_bool())},
     {"replayer",          kV1, false, RETRACE_READ(to.one.spec.replayer = v.as_name())},
     {"download_url",      kV1, false, read_download_url},
     {"sha256",            kV1, false, read_sha256},

@@ -29,6 +29,7 @@ struct Goldens {
 struct BackendSettings {
   Goldens goldens;  ///< Of a case without `targets`.
   std::map<CallNumber, Goldens> targets;
+  bool fast_forward = false;
   Gate gate;
   DriverPart driver;
   /// Reasons, by lane. The one for "" holds in every lane.
@@ -52,7 +53,6 @@ struct Case {
   Requirements needs;
   double timeout_seconds = 900;
   bool avoid_angle_lod_bias = false;
-  bool fast_forward = false;
   bool ci = true;
   bool verify = false;
   bool split = false;

@@ -50,7 +50,7 @@ Row row_of(const Manifest& manifest, const Case& one, const std::string& backend
           .case_name = one.name,
           .trace = trace_of(manifest, one),
           .spec = one.spec,
-          .fast_forward = one.fast_forward,
+          .fast_forward = one.on(backend).fast_forward,
           .timeout_seconds = one.timeout_seconds,
           .needs = one.needs,
           .expected = expectation_of(manifest, one, backend, one.spec.target_call)};
