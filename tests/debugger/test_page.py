@@ -352,6 +352,7 @@ def test_a_page_never_shows_another_tabs_picture_under_its_own_verdict(page, tmp
         page.settle()
         first = page.driver.current_window_handle
         page.driver.switch_to.new_window("tab")
+        page.resize(1440, 900)
         page.visit(server)
         page.keys(*(["<"] if change == "frame" else ["k", "s"]))
         page.expect_colours([RED, BLUE, BLUE] if change == "frame" else [RED, RED, BLACK])

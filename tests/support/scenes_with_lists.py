@@ -17,7 +17,7 @@ def scene_with_lists():
     2 calls that other list by glCallLists, 3 compiles and runs a blue one, and 4 is in immediate mode.
     Also returns the texture of each colour."""
     gl = GlScript(api="compat")
-    textures = {color: gl.texture(1, 1, bytes([*color, 255])) for color in (RED, GREEN, BLUE)}
+    textures = {color: gl.texture(8, 8, bytes([*color, 255]) * 64) for color in (RED, GREEN, BLUE)}
     gl.glEnable(GL.TEXTURE_2D)
     gl.glGenLists(3, result=10)
     gl.glNewList(11, GL.COMPILE)

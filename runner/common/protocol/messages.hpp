@@ -16,7 +16,7 @@ namespace retrace {
 // side by side each have a stream of their own.
 
 /// Raise it with every change to a message.
-constexpr int kProtocolVersion = 1;
+constexpr int kProtocolVersion = 2;
 
 /// The stream for the messages of machine.hpp.
 constexpr std::uint32_t kMachineStream = 0;

@@ -46,11 +46,9 @@ Player::Player(HostLink& host, const Start& start, const std::function<Preparati
 }
 
 bool Player::play(std::span<Observer* const> observers, const std::function<bool()>& is_done) {
-  constexpr std::uint64_t kCallsPerProgress = 256;
-  for (std::uint64_t count = 0; !is_done(); ++count) {
+  while (!is_done()) {
     const Call* call = reader_.next();
     if (call == nullptr) return false;
-    if (count % kCallsPerProgress == 0) progress_page().share_done = reader_.progress();
     try {
       play(*call, observers);
     } catch (const Error& error) {
@@ -69,7 +67,7 @@ void Player::play(const Call& call, std::span<Observer* const> observers) {
             .render = renders_.follow(call),
             .is_swap = frame_ends_.get(call, frame_end_of) == FrameEnd::swap,
             .ends_frame = frames_ended_ < ends.size() && ends[frames_ended_] == call.number,
-            .is_planned = !follows_plan() || preparation_.plan->verdict(call.number) != Plan::Verdict::leave_out};
+            .is_planned = plans_to_run(call.number)};
   frames_ended_ += step.ends_frame ? 1 : 0;
   progress_page().enter(call);
   replayer_->windows().reach(call);
