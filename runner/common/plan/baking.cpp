@@ -112,7 +112,7 @@ class Survey {
   Tracker& tracker_;
   Context& context_;
   CallNumber call_;
-  BakeSurroundings around_;
+  BoundState around_;
   std::vector<Bakeable> found_;
 };
 

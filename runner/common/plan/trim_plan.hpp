@@ -12,7 +12,7 @@
 namespace retrace {
 
 /// What the calls that put contents back must leave as they found it. Names are the trace's.
-struct BakeSurroundings {
+struct BoundState {
   std::uint32_t thread = 0;
   std::map<std::uint32_t, std::uint64_t> bindings;   ///< By target; for textures, of the active unit.
   std::map<std::int64_t, std::int64_t> pixel_store;  ///< The parameters that were set.
@@ -24,7 +24,7 @@ struct Bake {
   std::string object;  ///< Such as "texture 3".
   std::string shape;
   std::vector<Contents> pieces;  ///< All are of the same call.
-  BakeSurroundings surroundings;
+  BoundState bound;
 };
 
 /// Bytes of an upload that are overwritten before anything reads them.

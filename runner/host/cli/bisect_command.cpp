@@ -4,8 +4,8 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
+#include "cli/debug_options.hpp"
 #include "cli/side_options.hpp"
-#include "cli/subject_options.hpp"
 #include "debugger/bisect_report.hpp"
 #include "report/terminal.hpp"
 #include "suite/row_commands.hpp"
@@ -14,7 +14,7 @@ namespace retrace {
 namespace {
 
 struct BisectOptions {
-  SubjectOptions subject;
+  DebugOptions debug;
   SideOptions good;
   SideOptions bad;
   std::string backend;
@@ -29,7 +29,7 @@ struct BisectOptions {
   bool json = false;
 };
 
-std::string serve_line_for(const SubjectOptions& options, const Subject& bad, CallNumber call) {
+std::string serve_line_for(const DebugOptions& options, const DebugJob& bad, CallNumber call) {
   Strings words = {retrace_program_word(), "serve", fs::absolute(options.file)};
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {name, value});
@@ -46,7 +46,7 @@ std::string serve_line_for(const SubjectOptions& options, const Subject& bad, Ca
   return shell_line(words);
 }
 
-Strictness strictness_for(const BisectOptions& options, const Subject& bad) {
+Strictness strictness_for(const BisectOptions& options, const DebugJob& bad) {
   Strictness strictness{bad.row ? bad.row->expected.gate : Gate(), options.exact};
   LocalCheck& check = strictness.gate.local_check;
   if (options.tolerance) check.tolerance = *options.tolerance;
@@ -73,13 +73,13 @@ int run_bisect(const BisectOptions& options) {
     return side.backend.empty() ? options.backend : side.backend;
   };
   const auto options_of = [&](const SideOptions& side) {
-    SubjectOptions own = options.subject;
+    DebugOptions own = options.debug;
     own.driver = side.over(own.driver);
     return own;
   };
-  const SubjectOptions bad_options = options_of(options.bad);
-  const Subject bad = bad_options.subject(backend_of(options.bad));
-  const Subject good = options_of(options.good).subject(backend_of(options.good));
+  const DebugOptions bad_options = options_of(options.bad);
+  const DebugJob bad = bad_options.job(backend_of(options.bad));
+  const DebugJob good = options_of(options.good).job(backend_of(options.good));
   BisectJob job{bad.task,   good.driver, bad.driver, options.from, strictness_for(options, bad), options.all_renders,
                 bad.timeout};
   job.task.fast_forward =
@@ -110,7 +110,7 @@ Command bisect_command() {
   add_side_options(command, "bad", options->bad);
   command.option("--backend", "BACKEND", options->backend,
                  "The backend of a side that names none (default: the case's first, or DirectGLES)");
-  add_subject_options(command, options->subject);
+  add_debug_options(command, options->debug);
   command.option("--from-call", "N", options->from, "Look at the renders from this call on");
   command.flag("--all-renders", options->all_renders, "Look also at the renders that cannot reach the picture");
   command.flag("--fast-forward", options->fast_forward, "Run only the calls that can reach the target's picture");

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
-#include "cli/subject_options.hpp"
+#include "cli/debug_options.hpp"
 #include "debugger/frame_server.hpp"
 #include "report/text.hpp"
 
@@ -11,7 +11,7 @@ namespace retrace {
 namespace {
 
 struct ServeOptions {
-  SubjectOptions subject;
+  DebugOptions debug;
   std::string backend;
   std::uint16_t port = 0;
   bool full_replay = false;
@@ -20,22 +20,22 @@ struct ServeOptions {
 
 int serve(const ServeOptions& options) {
   // The server finds its frame by itself, also one that the trace does not end.
-  SubjectOptions whole_trace = options.subject;
+  DebugOptions whole_trace = options.debug;
   const std::optional<std::uint64_t> frame = std::exchange(whole_trace.frame, std::nullopt);
   if (frame && whole_trace.call) fail("give --call or --frame, not both");
-  const Subject chosen = whole_trace.subject(options.backend);
-  FrameSubject subject{.trace_name = chosen.row ? chosen.row->trace.file.filename() : options.subject.file.filename(),
-                       .task = chosen.task,
-                       .driver = chosen.driver,
-                       .timeout = chosen.timeout,
-                       .ir_environment = parse_variables("--ir-env", options.ir_variables)};
-  subject.task.fast_forward = !options.full_replay;
-  subject.task.calls.clear();
-  subject.choice.frame = frame;
-  if (!frame) subject.choice.call = chosen.task.spec.target_call;
-  if (chosen.row) subject.targets = split_by_target(*chosen.row);
+  const DebugJob chosen = whole_trace.job(options.backend);
+  FrameSettings settings{.trace_name = chosen.row ? chosen.row->trace.file.filename() : options.debug.file.filename(),
+                         .task = chosen.task,
+                         .driver = chosen.driver,
+                         .timeout = chosen.timeout,
+                         .ir_environment = parse_variables("--ir-env", options.ir_variables)};
+  settings.task.fast_forward = !options.full_replay;
+  settings.task.calls.clear();
+  settings.choice.frame = frame;
+  if (!frame) settings.choice.call = chosen.task.spec.target_call;
+  if (chosen.row) settings.targets = split_by_target(*chosen.row);
 
-  FrameSession session(subject);
+  FrameSession session(settings);
   try {
     session.describe();
   } catch (const Refusal& refusal) {
@@ -61,7 +61,7 @@ Command serve_command() {
                   .examples = {"retrace serve game.trace --call 8335",
                                "retrace serve cases.yaml --case menu --backend DirectVulkan"},
                   .run = [options] { return serve(*options); }};
-  add_subject_options(command, options->subject);
+  add_debug_options(command, options->debug);
   command.option("--backend", "BACKEND", options->backend, "The backend (default: the case's first, or DirectGLES)");
   command.option("--port", "P", options->port, "The port on 127.0.0.1 (default: a free one)");
   command.flag("--full-replay", options->full_replay,

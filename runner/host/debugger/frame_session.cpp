@@ -86,13 +86,13 @@ class FrameSession::Turn {
   std::uint64_t ticket_ = 0;
 };
 
-FrameSession::FrameSession(FrameSubject subject)
-    : subject_(std::move(subject)), run_(subject_.driver), state_(std::make_unique<State>()) {}
+FrameSession::FrameSession(FrameSettings settings)
+    : settings_(std::move(settings)), run_(settings_.driver), state_(std::make_unique<State>()) {}
 
 FrameSession::~FrameSession() = default;
 
 void FrameSession::open(const FrameChoice& choice) {
-  auto frame = std::make_unique<FrameWorker>(run_.start_worker(), subject_.task, FrameTask{choice}, subject_.timeout);
+  auto frame = std::make_unique<FrameWorker>(run_.start_worker(), settings_.task, FrameTask{choice}, settings_.timeout);
   try {
     frame->open();
   } catch (const Refusal& refusal) {
@@ -105,13 +105,13 @@ void FrameSession::open(const FrameChoice& choice) {
   state_->check_state = opened.facts.fast_forwarded ? "running" : "";
   state_->check_note.clear();
   if (opened.facts.fast_forwarded) {
-    ReplayTask in_full = subject_.task;
+    ReplayTask in_full = settings_.task;
     in_full.fast_forward = false;
     auto worker = run_.start_unproven_worker();
     state_->check.emplace(
-        std::make_unique<FrameWorker>(std::move(worker), in_full, FrameTask{choice}, subject_.timeout), opened);
+        std::make_unique<FrameWorker>(std::move(worker), in_full, FrameTask{choice}, settings_.timeout), opened);
   }
-  if (!choice.is_crash && choice.call == subject_.choice.call && choice.frame == subject_.choice.frame)
+  if (!choice.is_crash && choice.call == settings_.choice.call && choice.frame == settings_.choice.frame)
     state_->first_frame = opened.facts.frame;
   state_->frame = std::move(frame);
 }
@@ -126,22 +126,23 @@ void FrameSession::take_check_result() {
 }
 
 Answer FrameSession::ask_in_turn(Turn& turn, const Question& question) {
-  if (!state_->frame) open(subject_.choice);
+  if (!state_->frame) open(settings_.choice);
   take_check_result();
   if (question.what != "ir") return turn.ask(question);
   // Printing slows every compile, so it gets a worker of its own.
-  ReplayTask task = subject_.task;
+  ReplayTask task = settings_.task;
   task.fast_forward = state_->frame->opened().facts.fast_forwarded;
-  auto worker = run_.start_unproven_worker(printing_ir(subject_.ir_environment));
-  return FrameWorker(std::move(worker), task, FrameTask{state_->frame->choice(), true}, subject_.timeout).ask(question);
+  auto worker = run_.start_unproven_worker(printing_ir(settings_.ir_environment));
+  return FrameWorker(std::move(worker), task, FrameTask{state_->frame->choice(), true}, settings_.timeout)
+      .ask(question);
 }
 
 const Row* FrameSession::target_in_turn() const {
-  if (subject_.targets.empty()) return nullptr;
-  const Row* found = &subject_.targets.back();
+  if (settings_.targets.empty()) return nullptr;
+  const Row* found = &settings_.targets.back();
   if (!state_->frame) return found;
   const FrameFacts& facts = state_->frame->opened().facts;
-  for (const Row& target : subject_.targets) {
+  for (const Row& target : settings_.targets) {
     const std::optional<CallNumber> call = target.spec.target_call;
     if (call && call == state_->frame->choice().call) return &target;
     if (call >= facts.first_call && call <= facts.last_call) found = &target;
@@ -157,7 +158,7 @@ const Row* FrameSession::target(Revision known) {
 std::string FrameSession::description() {
   take_check_result();
   const FrameOpened& opened = state_->frame->opened();
-  Json json = {{"trace", subject_.trace_name}, {"backend", subject_.driver.backend}, {"lane", subject_.driver.lane}};
+  Json json = {{"trace", settings_.trace_name}, {"backend", settings_.driver.backend}, {"lane", settings_.driver.lane}};
   json.update(Json(opened.facts));
   json.update({{"reruns", opened.fallback.empty() ? "in place" : "fresh"},
                {"rerun_note", opened.fallback},
@@ -179,21 +180,21 @@ std::string FrameSession::description() {
                     {"targets", Json::array()},
                     {"has_golden", fs::exists(expected.golden)},
                     {"gate", {{"crop", expected.gate.crop}, {"ignore", expected.gate.ignore}}}};
-    for (const Row& each : subject_.targets) json["case"]["targets"].push_back(each.spec.target_call);
+    for (const Row& each : settings_.targets) json["case"]["targets"].push_back(each.spec.target_call);
   }
   return json_text(json, -1);
 }
 
 std::string FrameSession::describe(Revision known) {
   const Turn turn(*state_, known);
-  if (!state_->frame) open(subject_.choice);
+  if (!state_->frame) open(settings_.choice);
   return description();
 }
 
 std::string FrameSession::move_to(const FrameChoice& choice, Revision known) {
   const Turn turn(*state_, known);
   // Coming back to the frame that was first asked for also brings back its call.
-  open(choice.frame && choice.frame == state_->first_frame ? subject_.choice : choice);
+  open(choice.frame && choice.frame == state_->first_frame ? settings_.choice : choice);
   state_->experiments = Json::array();
   ++state_->revision;
   return description();

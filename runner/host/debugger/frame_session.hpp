@@ -14,7 +14,7 @@
 namespace retrace {
 
 /// What is served.
-struct FrameSubject {
+struct FrameSettings {
   std::string trace_name;
   ReplayTask task;
   FrameChoice choice;
@@ -29,7 +29,7 @@ struct FrameSubject {
 /// by fast-forward is checked against a full replay in the background, which takes its place if they differ.
 class FrameSession {
  public:
-  explicit FrameSession(FrameSubject subject);
+  explicit FrameSession(FrameSettings settings);
   ~FrameSession();
 
   /// It rises with each move and each change to the experiments. A caller that gives the one it knows is refused where
@@ -62,7 +62,7 @@ class FrameSession {
   std::string description();
   std::string experiments_in_turn() const;
 
-  const FrameSubject subject_;
+  const FrameSettings settings_;
   DriverRun run_;
   std::unique_ptr<State> state_;
 };

@@ -32,7 +32,7 @@ Value blob_of(const std::vector<std::uint8_t>& bytes) {
 }  // namespace
 
 void BakedUploads::write(const Bake& bake, const BakedBytes& bytes) {
-  around_ = &bake.surroundings;
+  around_ = &bake.bound;
   const Contents::Kind kind = bake.pieces.front().kind;
   if (kind == Contents::Kind::buffer) return upload_buffer(bake.pieces.front(), blob_of(bytes.front()));
   unpack_plainly(true);

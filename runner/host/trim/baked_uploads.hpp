@@ -29,7 +29,7 @@ class BakedUploads {
 
   TraceWriter& writer_;
   std::map<std::string, Signature> signatures_;
-  const BakeSurroundings* around_ = nullptr;
+  const BoundState* around_ = nullptr;
 };
 
 }  // namespace retrace

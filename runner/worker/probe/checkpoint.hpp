@@ -33,7 +33,7 @@ class Checkpoint : public Observer {
   static std::string obstacle_in(std::span<const Call> frame, const Windows& windows);
 
  private:
-  enum class Thing {
+  enum class StateKind {
     context,
     capability,
     vertex_array,
@@ -58,8 +58,8 @@ class Checkpoint : public Observer {
     std::uint64_t real;
   };
 
-  void save(Thing thing, std::uint64_t name, const std::function<PutBack()>& saver);
-  void save_object(Thing thing, GLuint real);
+  void save(StateKind kind, std::uint64_t name, const std::function<PutBack()>& saver);
+  void save_object(StateKind kind, GLuint real);
   void prepare_render(const Call& call, const Function& function);
   void prepare_other(const Call& call, const Function& function);
   bool is_new(ObjectClass object_class, std::uint64_t real) const;
@@ -68,7 +68,7 @@ class Checkpoint : public Observer {
   GlReplayer& replayer_;
   const Windows::Threads threads_;
   bool complete_ = false;
-  std::set<std::tuple<const void*, Thing, std::uint64_t>> known_;
+  std::set<std::tuple<const void*, StateKind, std::uint64_t>> known_;
   std::vector<Saved> saved_;
   std::vector<Object> created_;  ///< In this run.
   std::vector<Object> spared_;   ///< Deleted by this run, as far as the trace knows.

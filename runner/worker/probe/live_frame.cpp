@@ -47,15 +47,15 @@ LiveFrame::LiveFrame(HostLink& host, const Start& start)
     calls_.push_back(call);
     if (ends_in_crash_ && call.number == start.frame.choice.call) break;
   }
-  if (const auto noted = start.frame.notes.find("survey"); noted != start.frame.notes.end()) {
-    Json::from_cbor(noted->second).get_to(survey_);
+  if (const auto noted = start.frame.notes.find("findings"); noted != start.frame.notes.end()) {
+    Json::from_cbor(noted->second).get_to(findings_);
   }
 }
 
 FrameNotes LiveFrame::notes() const {
   std::string bytes;
-  Json::to_cbor(survey_, bytes);
-  return {{"survey", bytes}};
+  Json::to_cbor(findings_, bytes);
+  return {{"findings", bytes}};
 }
 
 std::string LiveFrame::remember(const std::string& key, const std::function<std::string()>& find) {
@@ -64,24 +64,24 @@ std::string LiveFrame::remember(const std::string& key, const std::function<std:
 }
 
 void LiveFrame::open() {
-  if (!survey_.is_made)
-    survey_ = {.renders = find_renders(calls(), ends_in_crash_),
-               .fallback_reason = Checkpoint::obstacle_in(calls(), windows())};
+  if (!findings_.is_made)
+    findings_ = {.renders = find_renders(calls(), ends_in_crash_),
+                 .fallback_reason = Checkpoint::obstacle_in(calls(), windows())};
   try {
     Checkpoint::work();
   } catch (const Error& crash) {
-    survey_.fallback_reason = crash.what();
+    findings_.fallback_reason = crash.what();
   }
   // The first run is what all others are held against, so nothing of ours may change it.
-  if (fallback_reason().empty() && (survey_.is_made || Checkpoint::leaves_unchanged(calls())))
+  if (fallback_reason().empty() && (findings_.is_made || Checkpoint::leaves_unchanged(calls())))
     checkpoint_.emplace(player_.replayer());
-  if (!survey_.is_made) {
-    survey();
-  } else if (fallback_reason().empty() && !survey_.is_verified) {
+  if (!findings_.is_made) {
+    describe_renders();
+  } else if (fallback_reason().empty() && !findings_.is_verified) {
     verify();  // This one only fills the checkpoint.
   }
-  if (fallback_reason().empty() && !survey_.is_verified) verify();
-  survey_.is_verified = true;
+  if (fallback_reason().empty() && !findings_.is_verified) verify();
+  findings_.is_verified = true;
 }
 
 void LiveFrame::return_to_start() {
@@ -119,7 +119,7 @@ void LiveFrame::play_listed(Call call) {
 }
 
 void LiveFrame::play(std::size_t render_count, const Experiments& experiments, const Visitor& visit) {
-  for (const FrameRender& render : std::span(survey_.renders).first(render_count)) {
+  for (const FrameRender& render : std::span(findings_.renders).first(render_count)) {
     run_calls(render.first);
     const Call& first = calls()[render.first];
     windows().enter_thread(first.thread);
@@ -157,12 +157,12 @@ std::optional<Pixels> LiveFrame::visible_pixels(std::string* trouble) {
   }
 }
 
-void LiveFrame::survey() {
+void LiveFrame::describe_renders() {
   using Identity = std::tuple<const void*, AttachedImage>;
   std::vector<Identity> targets;
-  play(survey_.renders.size(), {}, [&](const FrameRender& seen, const std::function<void()>& draw) {
+  play(findings_.renders.size(), {}, [&](const FrameRender& seen, const std::function<void()>& draw) {
     draw();
-    FrameRender& render = survey_.renders[seen.index];
+    FrameRender& render = findings_.renders[seen.index];
     const std::optional<Pixels> pixels = visible_pixels(&render.trouble);
     render.picture_hash = hash_of(pixels);
     if (context().is_busy()) return;
@@ -183,15 +183,15 @@ void LiveFrame::survey() {
     if (render.target == static_cast<int>(targets.size())) targets.push_back(identity);
   });
   run_to_end();
-  survey_.is_made = true;
-  survey_.messages = player_.replayer().messages().all();
+  findings_.is_made = true;
+  findings_.messages = player_.replayer().messages().all();
   if (checkpoint_) checkpoint_->mark_complete();
 }
 
 void LiveFrame::verify() {
   try {
     return_to_start();
-    play(survey_.renders.size(), {}, [&](const FrameRender& render, const std::function<void()>& draw) {
+    play(findings_.renders.size(), {}, [&](const FrameRender& render, const std::function<void()>& draw) {
       draw();
       if (hash_of(visible_pixels()) == render.picture_hash) return;
       fail("render {} (call {}) gave another picture", render.index, calls()[render.last].number);
@@ -199,7 +199,7 @@ void LiveFrame::verify() {
     run_to_end();
     checkpoint_->mark_complete();
   } catch (const Error& error) {
-    survey_.fallback_reason = fmt::format("when the frame ran again, {}", error.what());
+    findings_.fallback_reason = fmt::format("when the frame ran again, {}", error.what());
     is_spent_ = true;
   }
 }
@@ -217,7 +217,7 @@ Pixels LiveFrame::pixels_after(const FrameRender& render, const std::string& att
   if (render.visible.empty())
     throw NotFound(fmt::format("render {} has no picture: {}", render.index,
                                render.trouble.empty() ? "nothing can be read there" : render.trouble));
-  const bool is_checked = experiments.empty() && survey_.fallback_reason.empty();
+  const bool is_checked = experiments.empty() && findings_.fallback_reason.empty();
   std::optional<Pixels> visible;
   Pixels wanted;
   run(render.index, experiments, [&](const FrameRender& seen, const std::function<void()>& draw) {
@@ -229,7 +229,7 @@ Pixels LiveFrame::pixels_after(const FrameRender& render, const std::string& att
                  : read_target(windows(), target_named(attachment));
   });
   if (!is_checked || hash_of(visible) == render.picture_hash) return wanted;
-  survey_.fallback_reason = fmt::format("a later run gave another picture of render {}", render.index);
+  findings_.fallback_reason = fmt::format("a later run gave another picture of render {}", render.index);
   return pixels_after(render, attachment, experiments);
 }
 

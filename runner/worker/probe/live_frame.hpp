@@ -53,12 +53,12 @@ class LiveFrame {
 
   const std::vector<Call>& calls() const { return calls_; }
   const TraceReader& reader() { return player_.reader(); }
-  const std::vector<FrameRender>& renders() const { return survey_.renders; }
+  const std::vector<FrameRender>& renders() const { return findings_.renders; }
   const FrameBounds& bounds() const { return bounds_; }
-  const std::vector<DriverMessage>& messages() const { return survey_.messages; }
+  const std::vector<DriverMessage>& messages() const { return findings_.messages; }
   bool fast_forwarded() const { return fast_forwarded_; }
   /// Why runs take a fresh replay; empty while they do not.
-  const std::string& fallback_reason() const { return survey_.fallback_reason; }
+  const std::string& fallback_reason() const { return findings_.fallback_reason; }
 
   /// What remember() has kept for the question in hand.
   FrameNotes question_notes;
@@ -67,7 +67,7 @@ class LiveFrame {
 
  private:
   /// What the first runs found.
-  struct Survey {
+  struct Findings {
     bool is_made = false;
     bool is_verified = false;
     std::vector<FrameRender> renders;
@@ -80,7 +80,7 @@ class LiveFrame {
   void run_calls(std::size_t end);
   void run_to_end();
   void play(std::size_t render_count, const Experiments& experiments, const Visitor& visit);
-  void survey();
+  void describe_renders();
   void verify();
   std::optional<Pixels> visible_pixels(std::string* trouble = nullptr);
 
@@ -96,7 +96,7 @@ class LiveFrame {
   ProgramVariants variants_;
   std::size_t position_ = 0;  ///< How many of the frame's calls have run.
   bool is_spent_ = false;     ///< No checkpoint can bring the driver back to the frame's start.
-  Survey survey_;
+  Findings findings_;
 };
 
 }  // namespace retrace

@@ -1,6 +1,6 @@
 // A decoded picture, and the camera through which the viewer's panes look at it.
 /// <reference path="dom.js" />
-"use strict";
+'use strict';
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{width: number, height: number}} Size */
@@ -20,7 +20,7 @@ class Picture {
     image.src = await source.url;
     await image.decode();
     // Values are shown as the file has them, whatever colour profile it names.
-    return new Picture(source, await createImageBitmap(image, { colorSpaceConversion: "none" }));
+    return new Picture(source, await createImageBitmap(image, {colorSpaceConversion: 'none'}));
   }
 
   /**
@@ -29,7 +29,7 @@ class Picture {
    */
   constructor(source, bitmap) {
     this.label = source.label;
-    this.legend = source.legend ?? "";
+    this.legend = source.legend ?? '';
     this.bitmap = bitmap;
     this.width = bitmap.width;
     this.height = bitmap.height;
@@ -42,10 +42,10 @@ class Picture {
    * @param {Point} pixel
    * @returns {number[] | null}
    */
-  valuesAt({ x, y }) {
+  valuesAt({x, y}) {
     if (this.legend || x < 0 || y < 0 || x >= this.width || y >= this.height) return null;
     if (!this.bytes) {
-      const canvas = element("canvas", { width: String(this.width), height: String(this.height) });
+      const canvas = element('canvas', {width: String(this.width), height: String(this.height)});
       const context = contextOf(canvas);
       context.drawImage(this.bitmap, 0, 0);
       this.bytes = context.getImageData(0, 0, this.width, this.height).data;
@@ -57,8 +57,8 @@ class Picture {
 
 /** @param {HTMLCanvasElement} canvas */
 function contextOf(canvas) {
-  const context = canvas.getContext("2d");
-  if (!context) throw new Error("this browser cannot draw on a canvas");
+  const context = canvas.getContext('2d');
+  if (!context) throw new Error('this browser cannot draw on a canvas');
   return context;
 }
 
@@ -67,9 +67,9 @@ class Camera {
   static MOST_SCALE = 128;
 
   constructor() {
-    this.frame = { width: 1, height: 1 };
-    this.pane = { width: 1, height: 1 };
-    this.centre = { x: 0, y: 0 };
+    this.frame = {width: 1, height: 1};
+    this.pane = {width: 1, height: 1};
+    this.centre = {x: 0, y: 0};
     this.scale = 1;
     this.fitted = true;
   }
@@ -85,19 +85,19 @@ class Camera {
   }
 
   fit() {
-    this.centre = { x: this.frame.width / 2, y: this.frame.height / 2 };
+    this.centre = {x: this.frame.width / 2, y: this.frame.height / 2};
     this.scale = this.scaleToHold(this.frame);
     this.fitted = true;
   }
 
   /**
-   * Shows a rectangle with some of its surroundings.
+   * Shows a rectangle with some of its bound.
    * @param {Rect} rect
    */
   closeIn(rect) {
-    const scale = this.scaleToHold({ width: rect.width * 1.4 + 12, height: rect.height * 1.4 + 12 });
+    const scale = this.scaleToHold({width: rect.width * 1.4 + 12, height: rect.height * 1.4 + 12});
     this.scale = Math.max(scale >= 1 ? Math.floor(scale) : scale, this.scaleToHold(this.frame));
-    this.moveTo({ x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 });
+    this.moveTo({x: rect.x + rect.width / 2, y: rect.y + rect.height / 2});
   }
 
   /**
@@ -108,12 +108,12 @@ class Camera {
     const next = clamp(scale, Math.min(this.scaleToHold(this.frame), 1) / 2, Camera.MOST_SCALE);
     const ratio = this.scale / next;
     this.scale = next;
-    this.moveTo({ x: anchor.x + (this.centre.x - anchor.x) * ratio, y: anchor.y + (this.centre.y - anchor.y) * ratio });
+    this.moveTo({x: anchor.x + (this.centre.x - anchor.x) * ratio, y: anchor.y + (this.centre.y - anchor.y) * ratio});
   }
 
   /** @param {Point} centre */
-  moveTo({ x, y }) {
-    this.centre = { x: clamp(x, 0, this.frame.width), y: clamp(y, 0, this.frame.height) };
+  moveTo({x, y}) {
+    this.centre = {x: clamp(x, 0, this.frame.width), y: clamp(y, 0, this.frame.height)};
     this.fitted = false;
   }
 
@@ -122,8 +122,8 @@ class Camera {
    * @param {Point} pixel
    */
   reveal(pixel) {
-    const middle = { x: pixel.x + 0.5, y: pixel.y + 0.5 };
-    const { x, y } = this.toPane(middle);
+    const middle = {x: pixel.x + 0.5, y: pixel.y + 0.5};
+    const {x, y} = this.toPane(middle);
     if (x < 0 || y < 0 || x > this.pane.width || y > this.pane.height) this.moveTo(middle);
   }
 
@@ -133,7 +133,7 @@ class Camera {
   }
 
   /** @param {Point} point */
-  toPane({ x, y }) {
+  toPane({x, y}) {
     return {
       x: (x - this.centre.x) * this.scale + this.pane.width / 2,
       y: (y - this.centre.y) * this.scale + this.pane.height / 2,
@@ -141,7 +141,7 @@ class Camera {
   }
 
   /** @param {Point} point */
-  toPicture({ x, y }) {
+  toPicture({x, y}) {
     return {
       x: (x - this.pane.width / 2) / this.scale + this.centre.x,
       y: (y - this.pane.height / 2) / this.scale + this.centre.y,

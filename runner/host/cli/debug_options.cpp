@@ -1,4 +1,4 @@
-#include "cli/subject_options.hpp"
+#include "cli/debug_options.hpp"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace retrace {
 namespace {
 
 /// The case's row for this backend and lane, or else its first, which then lends only its trace and its target.
-Row row_to_look_into(const SubjectOptions& options, const std::string& backend) {
+Row row_to_look_into(const DebugOptions& options, const std::string& backend) {
   LoadOptions load = options.load;
   load.driver = options.driver.choice;
   load.judges = false;
@@ -32,8 +32,8 @@ Row row_to_look_into(const SubjectOptions& options, const std::string& backend) 
 
 }  // namespace
 
-Subject SubjectOptions::subject(const std::string& backend) const {
-  Subject chosen;
+DebugJob DebugOptions::job(const std::string& backend) const {
+  DebugJob chosen;
   if (case_name.empty()) {
     if (contains(Strings{".yaml", ".yml", ".json", ".toml"}, to_lower(file.extension().string()))) {
       fail_at({.file = file}, "is a manifest: name one of its cases with --case");
@@ -61,7 +61,7 @@ Subject SubjectOptions::subject(const std::string& backend) const {
   return chosen;
 }
 
-void add_subject_options(Command& command, SubjectOptions& options) {
+void add_debug_options(Command& command, DebugOptions& options) {
   command.positional("FILE", options.file, "A trace, an archive that holds one, or with --case, a manifest").required();
   command.option("--case", "NAME", options.case_name, "The case of the manifest");
   command.option("--call", "N", options.call, "The call (default: the case's target, or the last frame)");

@@ -9,7 +9,7 @@
 namespace retrace {
 
 /// What `serve` and `bisect` look into: a trace, or one case of a manifest.
-struct Subject {
+struct DebugJob {
   StoredTrace trace;
   ReplayTask task;  ///< For a full replay.
   Driver driver;
@@ -17,7 +17,7 @@ struct Subject {
   std::optional<Row> row;
 };
 
-struct SubjectOptions {
+struct DebugOptions {
   fs::path file;
   std::string case_name;
   std::optional<CallNumber> call;
@@ -27,10 +27,10 @@ struct SubjectOptions {
   LoadOptions load;
 
   /// An empty backend is the case's first, or DirectGLES. Throws an Error for anything that cannot be used.
-  Subject subject(const std::string& backend) const;
+  DebugJob job(const std::string& backend) const;
 };
 
 /// The file, --case, --call, --frame, --timeout, and the options for drivers and manifests.
-void add_subject_options(Command& command, SubjectOptions& options);
+void add_debug_options(Command& command, DebugOptions& options);
 
 }  // namespace retrace
