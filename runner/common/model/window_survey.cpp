@@ -20,7 +20,7 @@ void WindowSurvey::follow(const Call& call) {
   starts_frame_ = false;
   const Meaning meaning = meanings_.get(call, meaning_of);
   if (meaning == Meaning::other) return;
-  Current& current = threads_[spec_.single_thread ? 0 : call.thread];
+  Current& current = threads_[spec_.thread_of(call.thread)];
   if (meaning == Meaning::window_system) return follow_window_system(call, current);
   if (meaning == Meaning::frame_end) return swap({}, current);
   if (current.context == nullptr) return;

@@ -25,7 +25,7 @@ Analysis::Analysis(const PlanRequest& request, Caution caution, const AtFrameSta
       return;
     }
     Call call = *next;
-    if (request_.spec.single_thread) call.thread = 0;
+    call.thread = request_.spec.thread_of(call.thread);
     const bool ends_frame = frame_end != frame_ends.end() && *frame_end == call.number;
     if (ends_frame) ++frame_end;
     follow(call, ends_frame);

@@ -30,6 +30,9 @@ struct ReplaySpec {
     return eglretrace_windows || single_thread ? WindowRules::eglretrace : WindowRules::application;
   }
 
+  /// The traced thread whose current context a call of `thread` uses.
+  std::uint32_t thread_of(std::uint32_t thread) const { return single_thread ? 0 : thread; }
+
   /// The window at a call, at the size that the trace gives it.
   static ReplaySpec of_window(std::optional<CallNumber> call) { return {.target_call = call, .snapshot_window = true}; }
 

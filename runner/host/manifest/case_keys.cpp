@@ -334,6 +334,13 @@ void read_backend_keys(const Manifest& manifest, Case& one) {
   }
 }
 
+std::map<std::string, std::string> picture_keys(const ReplaySpec& spec) {
+  std::map<std::string, std::string> keys;
+  if (spec.snapshot_window) keys["snapshot_from"] = "window";
+  if (spec.window_samples) keys["window_samples"] = std::to_string(*spec.window_samples);
+  return keys;
+}
+
 void fail_as_newer(const Node& entry) {
   fail_at(entry.place(),
           "'{}' is not a key of a MobileGL manifest; add `version: 1` to use it, which also changes "

@@ -70,7 +70,7 @@ class Windows {
   /// Keeps the flushes at the frames where a full replay has them, since softpipe rounds its pixels at each.
   void leave_out_swap();
   void enter_thread(std::uint32_t thread) {
-    if (thread != thread_ && !task_.spec.single_thread) switch_to(thread);
+    if (task_.spec.thread_of(thread) != thread_) switch_to(thread);
   }
   /// Before each call of the trace, also one that is left out: gives the windows the sizes and buffers that it has.
   void reach(const Call& call);

@@ -5,6 +5,7 @@
 
 #include "compat/mesa/piglit_rows.hpp"
 #include "image/png.hpp"
+#include "manifest/case_keys.hpp"
 #include "manifest/names.hpp"
 #include "manifest/node_text.hpp"
 
@@ -43,8 +44,7 @@ std::string case_lines(const Row& row, const Result& result, const fs::path& fix
   add("trace_file", yaml_scalar(row.trace.file.lexically_proximate(fixture_root)));
   if (!row.trace.download_url.empty()) add("download_url", yaml_scalar(row.trace.download_url));
   if (result.status == Status::pass && result.call) add("target_call", std::to_string(*result.call));
-  if (row.spec.snapshot_window) add("snapshot_from", "window");
-  if (row.spec.window_samples) add("window_samples", std::to_string(*row.spec.window_samples));
+  for (const auto& [key, value] : picture_keys(row.spec)) add(key, value);
   add("golden", yaml_scalar(converted_golden(row)));
   add("ci_backends", fmt::format("[{}]", converted_backend(row, result)));
   Strings labels;

@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include "driver/formats/apitrace_tools.hpp"
+
 namespace retrace {
 namespace {
 
@@ -10,14 +12,7 @@ void apply_eglretrace_options(const Strings& words, const fs::path& trace, const
   const bool is_gl = trace.extension() == ".trace";
   for (std::size_t at = 0; at < words.size(); ++at) {
     const std::string word = words[at] == "--samples" && at + 1 < words.size() ? "--samples=" + words[++at] : words[at];
-    const auto samples = word.starts_with("--samples=") ? parse_integer(word.substr(word.find('=') + 1)) : std::nullopt;
-    if (is_gl && word == "--singlethread") {
-      spec.single_thread = true;
-    } else if (is_gl && word == "--snapshot-force-backbuffer") {
-      spec.snapshot_window = true;
-    } else if (is_gl && samples && *samples >= 0 && *samples <= 64) {
-      spec.window_samples = static_cast<int>(*samples);
-    } else if (!contains(harmless, word)) {
+    if (!contains(harmless, word) && !(is_gl && read_eglretrace_option(word, spec))) {
       throw Unsupported({}, fmt::format("{}: '{}' is unsupported; for a .trace file, retrace honours --singlethread, "
                                         "--samples=N, --snapshot-force-backbuffer, --benchmark and --headless",
                                         source, word));

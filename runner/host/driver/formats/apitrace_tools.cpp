@@ -14,6 +14,21 @@ CallNumber last_listed_frame(ToolRunner& tools, const Strings& apitrace) {
   return *last;
 }
 
+bool read_eglretrace_option(const std::string& option, ReplaySpec& spec) {
+  const auto samples =
+      option.starts_with("--samples=") ? parse_integer(option.substr(option.find('=') + 1)) : std::nullopt;
+  if (option == "--singlethread") {
+    spec.single_thread = true;
+  } else if (option == "--snapshot-force-backbuffer") {
+    spec.snapshot_window = true;
+  } else if (samples && *samples >= 0 && *samples <= 64) {
+    spec.window_samples = static_cast<int>(*samples);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void take_snapshots(ToolRunner& tools, const Strings& retracer, const std::vector<CallNumber>& calls,
                     const Environment& environment) {
   Session& session = tools.session();

@@ -15,6 +15,9 @@ constexpr OutsideTool kEglretrace{"eglretrace", "eglretrace", "replays the cases
 /// The last call that `apitrace dump --calls=frame` lists.
 CallNumber last_listed_frame(ToolRunner& tools, const Strings& apitrace);
 
+/// Sets what an option of eglretrace asks for. False for one that changes no picture, or that retrace lacks.
+bool read_eglretrace_option(const std::string& option, ReplaySpec& spec);
+
 /// Runs a retracer once, and puts the snapshot of each call into the session's result.
 void take_snapshots(ToolRunner& tools, const Strings& retracer, const std::vector<CallNumber>& calls,
                     const Environment& environment);
