@@ -33,7 +33,8 @@ class Mutator {
 
   /// An argument of any call, so that names and enumerations meet functions which do not expect them, or an edge.
   Value other_value() {
-    constexpr std::int64_t kEdges[] = {0, 1, 2, -1, 31, 32, 255, INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN};
+    constexpr std::int64_t kEdges[] = {0,   1,         2,         -1,         31,        32,
+                                       255, INT32_MAX, INT32_MIN, UINT32_MAX, INT64_MAX, INT64_MIN};
     const Call& call = calls_[below(calls_.size())];
     if (below(3) != 0) return call[below(call.arguments.size() + 1)];
     Value edge{.kind = Value::Kind::signed_integer};

@@ -97,9 +97,10 @@ int list_frames(const FramesOptions& options) {
     fail_at({options.trace}, "only apitrace's GL traces (.trace) have their frames listed");
   }
   const fs::path sheet = sheet_file(options, trace.path);
-  const ReplayJob job{.task = {.trace = trace.path, .fast_forward = !options.full_replay, .plan_cache = plan_folder()},
-                      .driver = options.driver.driver(options.backend),
-                      .timeout = Seconds(options.timeout)};
+  ReplayJob job{.driver = options.driver.driver(options.backend), .timeout = Seconds(options.timeout)};
+  job.task.trace = trace.path;
+  job.task.fast_forward = !options.full_replay;
+  job.task.plan_cache = plan_folder();
   const std::vector<FrameSummary> frames = summarize_frames(trace.path);
   if (options.from >= frames.size()) fail_without_frame(options.trace, frames.size(), options.from);
   const std::size_t last = std::min(options.to.value_or(frames.size()), frames.size() - 1);

@@ -44,9 +44,12 @@ std::optional<std::string> picture_difference(CallNumber call, const Image& expe
 }  // namespace
 
 TrimProof::TrimProof(const TrimJob& job, const std::vector<CallNumber>& targets) : job_(job) {
+  ReplayTask task;
+  task.trace = job.trace;
+  task.calls = targets;
+  task.list_refused = true;
   for (std::size_t driver = 0; driver < job.drivers.size(); ++driver) {
-    const Replay& recording = recordings_.emplace_back(
-        run(driver, "the recording", {.trace = job.trace, .calls = targets, .list_refused = true}));
+    const Replay& recording = recordings_.emplace_back(run(driver, "the recording", task));
     if (!has_pictures(recording))
       fail("the recording does not replay on {}: {}", job.drivers[driver].backend, recording.message);
   }

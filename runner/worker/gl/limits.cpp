@@ -7,15 +7,33 @@
 #include "base/text.hpp"
 
 namespace retrace {
-namespace {
 
-struct Limit {
+struct DriverLimit {
   const char* name = nullptr;
   GLint value = 0;  ///< 0 where it does not apply, or the driver does not tell.
 };
 
+/// What becomes of a call whose argument is past the limit.
+enum class LimitRemedy {
+  none,
+  fewer_samples,
+  leave_out,  ///< It matters only together with another call, which has no remedy.
+  fewer_buffers,
+};
+
+struct LimitRule {
+  std::string_view functions;   ///< Shell patterns, separated by spaces.
+  std::string_view parameters;  ///< Separated by spaces.
+  GLint least;                  ///< What every driver has.
+  DriverLimit (*limit)(Invocation&, std::string_view parameter);
+  LimitRemedy remedy = LimitRemedy::none;
+  std::optional<GLint> first_index;  ///< For an argument that is an index, and no count.
+};
+
+namespace {
+
 #define RETRACE_LIMIT(call, name) \
-  Limit { #name, (call).context.limit(name) }
+  DriverLimit { #name, (call).context.limit(name) }
 
 GLenum texture_target(Invocation& call) {
   if (call.function.index_of("target") >= 0) return call["target"].integer();
@@ -24,7 +42,7 @@ GLenum texture_target(Invocation& call) {
   return target;
 }
 
-Limit texture_side(Invocation& call, std::string_view side) {
+DriverLimit texture_side(Invocation& call, std::string_view side) {
   const GLenum target = texture_target(call);
   const bool is_face = target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z;
   const auto layers = [&] { return RETRACE_LIMIT(call, GL_MAX_ARRAY_TEXTURE_LAYERS); };
@@ -50,74 +68,55 @@ Limit texture_side(Invocation& call, std::string_view side) {
 }
 
 /// Integer, float and depth formats often have fewer samples than the rest.
-Limit samples(Invocation& call, std::string_view) {
-  const Limit most = RETRACE_LIMIT(call, GL_MAX_SAMPLES);
+DriverLimit samples(Invocation& call, std::string_view) {
+  const DriverLimit most = RETRACE_LIMIT(call, GL_MAX_SAMPLES);
   const Value& format = call[call.function.index_of("internalformat") >= 0 ? "internalformat" : "internalFormat"];
   const Features& features = call.context.features;
   if (format.is_null() || !(features.since(42, 30) || features.has("GL_ARB_internalformat_query"))) return most;
   const GLenum target = contains(call.function.name, "Renderbuffer") ? GL_RENDERBUFFER : GL_TEXTURE_2D_MULTISAMPLE;
   GLint of_format = 0;
   glGetInternalformativ(target, format.integer(), GL_SAMPLES, 1, &of_format);
-  return of_format > 0 && of_format != most.value ? Limit{"GL_SAMPLES for this format", of_format} : most;
+  return of_format > 0 && of_format != most.value ? DriverLimit{"GL_SAMPLES for this format", of_format} : most;
 }
 
-Limit default_samples(Invocation& call, std::string_view) {
+DriverLimit default_samples(Invocation& call, std::string_view) {
   if (call["pname"].integer() != GL_FRAMEBUFFER_DEFAULT_SAMPLES) return {};
   return RETRACE_LIMIT(call, GL_MAX_FRAMEBUFFER_SAMPLES);
 }
 
-Limit color_attachments(Invocation& call, std::string_view) {
+DriverLimit color_attachments(Invocation& call, std::string_view) {
   if (call["attachment"].integer() > GL_COLOR_ATTACHMENT31) return {};  // Depth or stencil.
   return RETRACE_LIMIT(call, GL_MAX_COLOR_ATTACHMENTS);
 }
 
-Limit work_groups(Invocation&, std::string_view parameter) {
+DriverLimit work_groups(Invocation&, std::string_view parameter) {
   GLint count = 0;
   glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, parameter.back() - 'x', &count);
   return {"GL_MAX_COMPUTE_WORK_GROUP_COUNT", count};
 }
 
-/// What becomes of a call whose argument is past the limit.
-enum class Remedy {
-  none,
-  fewer_samples,
-  leave_out,  ///< It matters only together with another call, which has no remedy.
-  fewer_buffers,
-};
-
-}  // namespace
-
-struct LimitRule {
-  std::string_view functions;   ///< Shell patterns, separated by spaces.
-  std::string_view parameters;  ///< Separated by spaces.
-  GLint least;                  ///< What every driver has.
-  Limit (*limit)(Invocation&, std::string_view parameter);
-  Remedy remedy = Remedy::none;
-  std::optional<GLint> first_index;  ///< For an argument that is an index, and no count.
-};
-
-namespace {
-
-#define RETRACE_FIXED(name) [](Invocation& call, std::string_view) { return Limit{#name, call.context.limit(name)}; }
+#define RETRACE_FIXED(name) \
+  [](Invocation& call, std::string_view) { return DriverLimit{#name, call.context.limit(name)}; }
 
 // The first rule for a parameter decides.
 const LimitRule kRules[] = {
-    {"*Multisample*", "samples storageSamples colorSamples coverageSamples", 1, samples, Remedy::fewer_samples},
-    {"*FramebufferParameteri*", "param", 4, default_samples, Remedy::fewer_samples},
+    {"*Multisample*", "samples storageSamples colorSamples coverageSamples", 1, samples, LimitRemedy::fewer_samples},
+    {"*FramebufferParameteri*", "param", 4, default_samples, LimitRemedy::fewer_samples},
     {"*RenderbufferStorage*", "width height", 2048, RETRACE_FIXED(GL_MAX_RENDERBUFFER_SIZE)},
     {"*Tex*[!b]Image3D* *TexImage3D* *Tex*Storage3D*", "width height depth", 256, texture_side},
     {"*Tex*[!b]Image[12]D* *TexImage[12]D* *Tex*Storage[12]D*", "width height", 2048, texture_side},
     {"glViewport glViewportIndexedf", "width height w h", 2048, RETRACE_FIXED(GL_MAX_VIEWPORT_DIMS)},
-    {"glEnableVertex*Attrib*", "index", 8, RETRACE_FIXED(GL_MAX_VERTEX_ATTRIBS), Remedy::none, 0},
-    {"glDisableVertex*Attrib* glVertexAttrib*", "index", 8, RETRACE_FIXED(GL_MAX_VERTEX_ATTRIBS), Remedy::leave_out, 0},
+    {"glEnableVertex*Attrib*", "index", 8, RETRACE_FIXED(GL_MAX_VERTEX_ATTRIBS), LimitRemedy::none, 0},
+    {"glDisableVertex*Attrib* glVertexAttrib*", "index", 8, RETRACE_FIXED(GL_MAX_VERTEX_ATTRIBS),
+     LimitRemedy::leave_out, 0},
     {"glVertexAttrib*Pointer glBindVertexBuffer glVertexArrayVertexBuffer", "stride", 2048,
      RETRACE_FIXED(GL_MAX_VERTEX_ATTRIB_STRIDE)},
     {"glBindVertexBuffer glVertexArrayVertexBuffer glVertex*AttribBinding", "bindingindex", 16,
-     RETRACE_FIXED(GL_MAX_VERTEX_ATTRIB_BINDINGS), Remedy::none, 0},
-    {"*DrawBuffers", "n", 1, RETRACE_FIXED(GL_MAX_DRAW_BUFFERS), Remedy::fewer_buffers},
-    {"*FramebufferTexture* *FramebufferRenderbuffer*", "attachment", 1, color_attachments, Remedy::none,
+     RETRACE_FIXED(GL_MAX_VERTEX_ATTRIB_BINDINGS), LimitRemedy::none, 0},
+    {"*DrawBuffers", "n", 1, RETRACE_FIXED(GL_MAX_DRAW_BUFFERS), LimitRemedy::fewer_buffers},
+    {"*FramebufferTexture* *FramebufferRenderbuffer*", "attachment", 1, color_attachments, LimitRemedy::none,
      GL_COLOR_ATTACHMENT0},
-    {"glBindImageTexture", "unit", 4, RETRACE_FIXED(GL_MAX_IMAGE_UNITS), Remedy::none, 0},
+    {"glBindImageTexture", "unit", 4, RETRACE_FIXED(GL_MAX_IMAGE_UNITS), LimitRemedy::none, 0},
     {"glDispatchCompute", "num_groups_x num_groups_y num_groups_z", 65535, work_groups},
 };
 
@@ -162,19 +161,19 @@ std::optional<std::vector<Value>> ArgumentLimits::fit(Invocation& call) const {
     const std::int64_t value = call.call[index].integer();
     if (value <= always_safe) continue;
     const std::string_view parameter = call.function.parameters[index].name;
-    const Limit limit = rule->limit(call, parameter);
+    const DriverLimit limit = rule->limit(call, parameter);
     const std::int64_t needed = value - rule->first_index.value_or(1) + 1;
     if (limit.value <= 0 || needed <= limit.value) continue;
 
     const std::string excess =
         fmt::format("`{}` needs {}, and this driver's {} is {}", parameter, needed, limit.name, limit.value);
-    if (rule->remedy == Remedy::leave_out || (rule->first_index && unbinds(call))) return std::nullopt;
-    if (rule->remedy == Remedy::fewer_samples) {
+    if (rule->remedy == LimitRemedy::leave_out || (rule->first_index && unbinds(call))) return std::nullopt;
+    if (rule->remedy == LimitRemedy::fewer_samples) {
       values[index].bits = limit.value;
       // Attachments that had one number of samples may now have two.
       call.failures.add_incomplete_framebuffer(
           call.context, call.messages.add("warning", fmt::format("{}, so it gets {} samples", excess, limit.value)));
-    } else if (rule->remedy == Remedy::fewer_buffers && has_only_none_from(call["bufs"].items(), limit.value)) {
+    } else if (rule->remedy == LimitRemedy::fewer_buffers && has_only_none_from(call["bufs"].items(), limit.value)) {
       values[index].bits = limit.value;
     } else {
       call.failures.add_unless_it_failed_then(call.messages.add("warning", excess), call.call, call.context);

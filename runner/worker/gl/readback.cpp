@@ -1,5 +1,6 @@
 #include "gl/readback.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "gl/messages.hpp"

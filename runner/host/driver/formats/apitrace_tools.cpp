@@ -15,14 +15,13 @@ CallNumber last_listed_frame(ToolRunner& tools, const Strings& apitrace) {
 }
 
 bool read_eglretrace_option(const std::string& option, ReplaySpec& spec) {
-  const auto samples =
-      option.starts_with("--samples=") ? parse_integer(option.substr(option.find('=') + 1)) : std::nullopt;
+  const std::int64_t samples = parse_integer(option.substr(option.find('=') + 1)).value_or(-1);
   if (option == "--singlethread") {
     spec.single_thread = true;
   } else if (option == "--snapshot-force-backbuffer") {
     spec.snapshot_window = true;
-  } else if (samples && *samples >= 0 && *samples <= 64) {
-    spec.window_samples = static_cast<int>(*samples);
+  } else if (option.starts_with("--samples=") && samples >= 0 && samples <= 64) {
+    spec.window_samples = static_cast<int>(samples);
   } else {
     return false;
   }
