@@ -97,7 +97,9 @@ int list_frames(const FramesOptions& options) {
     fail_at({options.trace}, "only apitrace's GL traces (.trace) have their frames listed");
   }
   const fs::path sheet = sheet_file(options, trace.path);
-  ReplayJob job{.driver = options.driver.driver(options.backend), .timeout = Seconds(options.timeout)};
+  ReplayJob job;
+  job.driver = options.driver.driver(options.backend);
+  job.timeout = Seconds(options.timeout);
   job.task.trace = trace.path;
   job.task.fast_forward = !options.full_replay;
   job.task.plan_cache = plan_folder();
