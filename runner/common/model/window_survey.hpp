@@ -47,6 +47,7 @@ class WindowSurvey {
     end_list,
     draw_buffer,
     read_buffer,
+    read,
     integer_query,
     attachment_query,
   };

@@ -31,6 +31,13 @@ WindowSizes::Reach reach_of_blit(const Call& call, std::size_t x0) {
 
 bool is_front(std::int64_t buffer) { return buffer == GL_FRONT || buffer == GL_FRONT_LEFT; }
 
+bool reads_pixels(std::string_view function) {
+  return function.starts_with("glReadPixels") || function.starts_with("glReadnPixels") ||
+         function.starts_with("glAccum") || function.starts_with("glBlit") ||
+         (function.starts_with("glCopy") && !function.starts_with("glCopyImage") &&
+          function.find("Buffer") == std::string_view::npos);
+}
+
 bool is_destination_alpha(const Value& factor) {
   return factor.integer() == GL_DST_ALPHA || factor.integer() == GL_ONE_MINUS_DST_ALPHA ||
          factor.integer() == GL_SRC_ALPHA_SATURATE;
@@ -93,6 +100,7 @@ WindowSurvey::Meaning WindowSurvey::meaning_of(const std::string& name) {
   const Function* function = find_function(name);
   if (function == nullptr) return other;
   if (const auto found = meanings.find(function->canonical().name); found != meanings.end()) return found->second;
+  if (function->render == Render::none && reads_pixels(name)) return read;
   if (function->render == Render::clear && !name.starts_with("glClearNamed")) return clear;
   return function->render == Render::draw ? draw : other;
 }
@@ -100,6 +108,7 @@ WindowSurvey::Meaning WindowSurvey::meaning_of(const std::string& name) {
 void WindowSurvey::follow_render(const Call& call, Meaning meaning, const Current& current) {
   Context& context = *current.context;
   WindowSizes::Target target = current.target();
+  if (context.reads_front && current.read && reads_pixels(call.name())) current.read->uses_front = true;
   if (meaning == Meaning::viewport || meaning == Meaning::indexed_viewport) {
     if (meaning == Meaning::indexed_viewport && call[0].integer() != 0) return;
     const Value& last = call[call.arguments.size() - 1];
@@ -130,6 +139,9 @@ void WindowSurvey::follow_state(const Call& call, Meaning meaning, const Current
   const std::int64_t first = call[0].integer();
   if (meaning == Meaning::blend) {
     history_.blends_by_destination_alpha |= std::ranges::any_of(call.arguments, is_destination_alpha);
+  } else if (meaning == Meaning::read) {
+    // Many programs choose the front buffer for a screenshot that they never take.
+    if (context.reads_front && current.read) current.read->uses_front = true;
   } else if (meaning == Meaning::enable) {
     if (!first_test_ && (first == GL_DEPTH_TEST || first == GL_STENCIL_TEST)) first_test_ = call.number;
   } else if (meaning == Meaning::bind) {
@@ -186,7 +198,6 @@ void WindowSurvey::choose_buffers(const Call& call, const Current& current, Buff
                                           context.draw_buffer == Buffer::both};
   context.draw_buffer = draw_buffer;
   context.reads_front = reads_front;
-  if (reads_front && current.read) current.read->uses_front = true;
 }
 
 void WindowSurvey::follow_answer(const Call& call, Meaning meaning, const Current& current) {
