@@ -200,9 +200,7 @@ std::string FrameSession::move_to(const FrameChoice& choice, Revision known) {
   return description();
 }
 
-std::string FrameSession::experiments_in_turn() const {
-  return json_text({{"experiments", state_->experiments}, {"revision", state_->revision}}, -1);
-}
+std::string FrameSession::experiments_in_turn() const { return json_text({{"experiments", state_->experiments}}, -1); }
 
 std::string FrameSession::experiments(Revision known) {
   const Turn turn(*state_, known);

@@ -103,7 +103,7 @@ class Api {
     const answer = this.lastChange.then(async () => {
       const query = this.revision === null ? "" : `?revision=${this.revision}`;
       const changed = await this.send("change", route + query, { method, body: JSON.stringify(body) });
-      this.revision = changed.revision;
+      this.revision = changed.revision ?? (this.revision ?? 0) + 1;
       return changed;
     });
     this.lastChange = answer.catch(() => null);

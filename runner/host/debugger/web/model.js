@@ -208,7 +208,8 @@ class FrameModel {
       for (let ask = reach, lostIn = Infinity; ;) {
         try {
           const frame = await ask();
-          return await this.load(frame, lostIn === Infinity ? wishes : () => this.selection(this.finalRender));
+          const atCrash = () => ({ ...wishes(), ...this.selection(this.finalRender), draw: 0 });
+          return await this.load(frame, lostIn === Infinity ? wishes : atCrash);
         } catch (thrown) {
           const { call } = ApiError.from(thrown);
           if (call === undefined || call >= lostIn) throw thrown;
