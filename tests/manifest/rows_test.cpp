@@ -253,7 +253,7 @@ lanes:
 
 TEST_F(Rows, OtherPresetsTakeThePlaceOfMesas) {
   const Presets presets{
-      .backends = {{kDirectGles, {}}, {kDirectVulkan, {{"/opt/libLayer.so"}}}},
+      .backends = {{kDirectGles, {}}, {kDirectVulkan, {.libraries = {"/opt/libLayer.so"}}}},
       .lanes = {{kMonolith, {}}, {kVerify, {}}, {kInproc, {}}, {kSpawn, {.proof = {.log_has = {"up"}}}}},
       .for_coherent_maps = {{"COHERENT", "1"}},
       .for_angle_lod_bias = {{"BIAS", "1"}}};

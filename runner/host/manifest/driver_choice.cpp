@@ -24,8 +24,10 @@ void add_remote_option(Command& command, std::string name, std::string help, Str
 }
 
 void add_library_options(Command& command, DriverChoice& choice) {
-  command.option("--library", "FILE", choice.libraries,
-                 "The GL implementation to test: one file that exports EGL and GL, or given twice, EGL then GLES");
+  add_driver_option(command, "--library", "FILE",
+                    "The GL implementation to test: one file that exports EGL and GL, or given twice, EGL then GLES",
+                    [&choice](const std::string& text) { choice.libraries.push_back(text); });
+  command.options.back().repeats = true;
   add_driver_option(command, "--mesa", "DIR", "Test the Mesa of this build or install tree",
                     [&choice](const std::string& text) { choice.mesa = fs::absolute(text).lexically_normal(); });
   add_driver_option(command, "--expect-renderer", "TEXT", "Fail unless the renderer or version string holds this",

@@ -52,7 +52,6 @@ void apply_part(Driver& driver, const DriverPart& part) {
 
 DriverPart chosen_part(const DriverChoice& choice) {
   if (choice.libraries.size() > 2) fail("--library takes one file, or two: an EGL and a GLES library");
-  if (contains(choice.libraries, "")) fail("--library: the value is empty; is a variable not set?");
   if (!choice.libraries.empty() && choice.presets) {
     fail("--library and {} both name the implementation to test; give one", choice.presets->arguments.at(0));
   }
