@@ -16,8 +16,8 @@ std::vector<PlannedRow> planned_rows(const std::vector<Row>& rows, const RunOpti
   std::vector<PlannedRow> planned;
   planned.reserve(rows.size());
   for (const Row& row : rows) {
-    planned.push_back(
-        {row.case_name, row.driver.backend, row.driver.lane, row.test_name, row.folder, repeat_line(row, options)});
+    const std::string command = row.manifest.empty() ? "" : repeat_line(row, options);  // It names a manifest.
+    planned.push_back({row.case_name, row.driver.backend, row.driver.lane, row.test_name, row.folder, command});
   }
   return planned;
 }
