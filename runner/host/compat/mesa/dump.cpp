@@ -22,9 +22,10 @@ std::vector<CallNumber> parse_call_list(const std::string& text) {
 }  // namespace
 
 PiglitResult piglit_dump(const PiglitOptions& options, const fs::path& trace, const std::string& calls) {
-  ReplayJob job = piglit_job(options, trace);
-  job.task.calls = parse_call_list(calls);
+  const std::vector<CallNumber> wanted = parse_call_list(calls);
   return crash_on_error([&] {
+    ReplayJob job = piglit_job(options, trace);
+    job.task.calls = wanted;
     for (const auto& [call, picture] : replay_aloud(job).pictures) {
       const fs::path file = options.output / (piglit_picture_name(trace, call) + ".png");
       write_png(file, picture);
