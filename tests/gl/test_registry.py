@@ -64,7 +64,7 @@ TRACED = {kind: 0x7000 + index for index, kind in enumerate([
 TRACED_LOCATION = 0x7100
 # Their handlers answer for the driver or wait for it, and have tests of their own.
 HANDLED_APART = re.compile(r"gl(Get|Readn?Pixels|Gen[A-Z]|Create|(New|End)List$|Begin$|FrameTerminator|ListBase|"
-                           r"ClearIndex|Test(Fence|Object))")
+                           r"ClearIndex|Test(Fence|Object)|EGLImage)")
 
 
 def make_one_of_each(gl):

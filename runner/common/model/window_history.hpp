@@ -13,6 +13,7 @@ namespace retrace {
 struct WindowId {
   Handle handle = 0;
   std::uint32_t generation = 0;  ///< How often the handle was created or destroyed before.
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of the generated comparison for a pointer.
   auto operator<=>(const WindowId&) const = default;
 };
 

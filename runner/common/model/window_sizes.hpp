@@ -8,7 +8,7 @@
 namespace retrace {
 
 /// A trace does not record how large its windows are. This works it out, and writes it into a WindowHistory.
-/// docs/replay.md gives the rules.
+/// docs/windows.md gives the rules.
 class WindowSizes {
  public:
   struct Window {

@@ -26,8 +26,7 @@ Strings likely_apis(const fs::path& program) {
   return {"gl", "egl"};
 }
 
-/// One try at recording.
-struct Take {
+struct RecordingAttempt {
   std::optional<ExitStatus> status;  ///< Nothing if we stopped the program.
   double seconds = 0;
   Recorded recorded;
@@ -54,8 +53,8 @@ bool wait_for_frames(TracedProgram& program, const fs::path& trace, std::uint64_
   return false;
 }
 
-Take take(const Recording& recording, const Launch& launch, const std::string& api, const fs::path& trace,
-          bool is_attended) {
+RecordingAttempt try_recording(const Recording& recording, const Launch& launch, const std::string& api,
+                               const fs::path& trace, bool is_attended) {
   TracedProgram program(launch, api, trace);
   const bool has_no_end = !is_attended && !recording.frames;
   const Deadline limit(Seconds(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count())));
@@ -66,7 +65,7 @@ Take take(const Recording& recording, const Launch& launch, const std::string& a
     while (!limit.passed() && !program.wait(std::min(limit.left(), Seconds(0.1)))) program.catch_up(kForever);
   }
 
-  Take made{.seconds = limit.elapsed().count()};
+  RecordingAttempt made{.seconds = limit.elapsed().count()};
   // What a program draws once it is asked to end, such as "Shutting down", is not what the user came for.
   made.recorded.was_stopped = !program.is_all_gone(Seconds(0.1));
   made.status = program.wait(Seconds(made.recorded.was_stopped ? 0 : 10));
@@ -110,7 +109,7 @@ std::string last_words(const fs::path& log, std::size_t start) {
   return lines.empty() ? "" : ", and said last:" + join(lines, "");
 }
 
-std::string advice_on(const Take& failed, const Recording& recording, bool is_attended) {
+std::string advice_on(const RecordingAttempt& failed, const Recording& recording, bool is_attended) {
   const std::string alone = (is_attended ? "" : "xvfb-run ") + shell_line(recording.command);
   if (failed.status && (failed.has_context || !failed.status->succeeded())) {
     return fmt::format("Try whether `{}` draws without retrace; it may need other arguments, or files.", alone);
@@ -136,11 +135,11 @@ Recorded record_trace(const Recording& recording, const fs::path& trace) {
                       .log = fs::path(trace).replace_extension(".log")};
   write_file(launch.log, "");
 
-  std::optional<Take> furthest;
+  std::optional<RecordingAttempt> furthest;
   std::string account;
   for (const std::string& api : recording.api.empty() ? likely_apis(*program) : Strings{recording.api}) {
     const std::size_t log_start = fs::file_size(launch.log);
-    const Take made = take(recording, launch, api, trace, !display);
+    const RecordingAttempt made = try_recording(recording, launch, api, trace, !display);
     if (Recorded recorded = made.recorded; recorded.frames > 0) {
       if (recording.frames && recorded.frames >= *recording.frames)
         cut_after_frames(trace, recorded.frames = *recording.frames);

@@ -19,6 +19,7 @@ class ArraySources {
     std::uint64_t vertex_array = 0;
     GLenum array = 0;
     std::int64_t index = 0;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of the generated comparison for a pointer.
     auto operator<=>(const Id&) const = default;
   };
   /// Stands for the arrays of glVertexAttribPointer.
