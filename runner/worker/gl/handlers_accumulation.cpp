@@ -18,7 +18,7 @@ std::int16_t stored(float value) {
 /// Null where the call is the driver's to refuse or to compile.
 std::shared_ptr<Drawable> window_of(const Invocation& call) {
   const Context& context = call.context;
-  const auto window = back_of(call.windows.current().draw);
+  auto window = back_of(call.windows.current().draw);
   const bool can_accumulate = call.windows.rules() == WindowRules::application && context.features.is_compatibility() &&
                               !context.is_busy() && window && bound_draw_framebuffer(context.features) == 0;
   if (!can_accumulate) return nullptr;
