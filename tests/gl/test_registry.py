@@ -65,6 +65,18 @@ TRACED_LOCATION = 0x7100
 # Their handlers answer for the driver or wait for it, and have tests of their own.
 HANDLED_APART = re.compile(r"gl(Get|Readn?Pixels|Gen[A-Z]|Create|(New|End)List$|Begin$|FrameTerminator|ListBase|"
                            r"ClearIndex|Test(Fence|Object)|EGLImage)")
+# Where the driver lacks these, a plainer function gets their arguments, but for one count of samples.
+STAND_INS = {
+    "glRenderbufferStorageMultisampleCoverageNV": "glRenderbufferStorageMultisample",
+    "glRenderbufferStorageMultisampleAdvancedAMD": "glRenderbufferStorageMultisample",
+    "glNamedRenderbufferStorageMultisampleAdvancedAMD": "glNamedRenderbufferStorageMultisample",
+    "glTexImage2DMultisampleCoverageNV": "glTexImage2DMultisample",
+    "glTexImage3DMultisampleCoverageNV": "glTexImage3DMultisample",
+    "glRenderbufferStorageMultisampleIMG": "glRenderbufferStorage",
+    "glFramebufferTexture2DMultisampleEXT": "glFramebufferTexture2D",
+    "glFramebufferTexture2DMultisampleIMG": "glFramebufferTexture2D",
+    "glFramebufferTextureMultisampleMultiviewOVR": "glFramebufferTextureMultiviewOVR",
+}
 
 
 def make_one_of_each(gl):
@@ -108,7 +120,8 @@ def heard():
 def test_each_function_reaches_the_driver_with_the_drivers_names(heard):
     names_seen = 0
     for function, lines in heard:
-        words = [line[1:] for line in lines if FUNCTIONS[line[0]].canonical == function.canonical]
+        expected = {function.canonical, STAND_INS.get(function.name)}
+        words = [line[1:] for line in lines if FUNCTIONS[line[0]].canonical in expected]
         assert words, f"{function.name} did not reach the driver"
         integers = [each for each in function.parameters if each.pointers or each.type not in ("f32", "f64")]
         for parameter, word in zip(integers, words[-1]):
