@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from support.frame_server import FrameServer
+from support.programs import retrace
 from support.project import Project, square_picture
 from support.shots import BACKENDS, BLACK, BLUE, GREEN, RED, WHITE, last_frame, paint, shoot, stripe
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, Pointer
@@ -53,6 +54,17 @@ def test_a_loader_without_a_surface_may_flush_before_the_first_swap():
     gl.quad()
     gl.swap()
     assert last_frame(gl).colors == {GREEN}
+
+
+def test_the_planner_survives_a_target_in_a_context_without_a_surface():
+    gl = GlScript()
+    gl.swap()
+    gl.egl("eglMakeCurrent", dpy=gl.DISPLAY, draw=None, read=None, ctx=gl.context)
+    gl.glFlush()
+    full, fast = (retrace("replay", gl.save("script.trace"), "--call", gl.last_call, "-o", "out.png", way, status=1)
+                  for way in ("--full-replay", "--fast-forward"))
+    assert "crash" not in fast.stderr
+    assert fast.stderr == full.stderr
 
 
 def copy_sub_buffer(gl, *box):

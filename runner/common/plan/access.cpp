@@ -133,7 +133,7 @@ void read_picture(Tracker& tracker, bool of_window) {
   std::vector<std::size_t> points;
   for (const int drawn : shown.draw_points)
     if (points.empty()) points = points_of(shown, drawn);
-  if (shown.is_window && points.empty()) points = {0};
+  if (shown.is_window && points.empty()) points = points_of(shown, 0);
   for (std::size_t point = 0; point < shown.points.size(); ++point) {
     // Without a draw buffer that is known to exist, the picture may be of any attachment.
     const bool is_shown =
