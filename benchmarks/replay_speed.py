@@ -8,6 +8,9 @@ from long_trace import write_long_trace
 from measure import BenchmarkError, Section, at_least, factor, milliseconds, note, race, table
 from workbench import CALL_BOUND_TRACE, Workbench, frame_seconds
 
+# The peers leave out the samples of a GLFW window. With them, retrace would do other work and give other pixels.
+AS_THE_PEERS = "--eglretrace-windows"
+
 
 @dataclass
 class Result:
@@ -28,9 +31,10 @@ class Result:
 def race_to_the_picture(bench: Workbench, trace: Path, driver_start: float) -> Result:
     note(f"replay: {trace.stem}")
     floor = driver_start + frame_seconds(trace)  # This replays in full, and so fills the driver's shader cache.
-    account = bench.account(trace, "--fast-forward")
+    account = bench.account(trace, AS_THE_PEERS, "--fast-forward")
     call, checksum = account["picture"]["call"], bench.checksum()
-    seconds = race({"fast": partial(bench.replay, trace, "--fast-forward"), "full": partial(bench.replay, trace),
+    seconds = race({"fast": partial(bench.replay, trace, AS_THE_PEERS, "--fast-forward"),
+                    "full": partial(bench.replay, trace, AS_THE_PEERS),
                     "eglretrace": partial(bench.eglretrace, trace, call),
                     "piglit": partial(bench.piglit, trace, checksum)}, bench.rounds)
     if not checksum == bench.checksum() == bench.checksum(f"eglretrace-{call:010}.png"):
