@@ -112,15 +112,18 @@ def test_other_reads_of_such_a_map(use):
     assert len(shoot_both_ways(gl).spoilers) == 1
 
 
-@pytest.mark.parametrize("source", ["flush", "storage", "upload", "another buffer"])
+@pytest.mark.parametrize("source", ["flush", "storage", "upload", "earlier map", "another buffer"])
 def test_a_map_whose_bytes_the_trace_has_or_does_not_need(source):
     gl = scene()
     access = PERSISTENT | (0 if source == "another buffer" else GL.MAP_FLUSH_EXPLICIT_BIT)
     mapped_buffer(gl, GL.ARRAY_BUFFER, access, TRIANGLE if source == "storage" else None)
     gl.glVertexPointer(2, GL.FLOAT, 0, 0)
-    if source == "flush":
+    if source in ("flush", "earlier map"):
         gl.memcpy(ADDRESS, TRIANGLE)
         gl.glFlushMappedBufferRange(GL.ARRAY_BUFFER, 0, 24)
+    if source == "earlier map":
+        gl.glUnmapBuffer(GL.ARRAY_BUFFER, result=1)
+        gl.glMapBufferRange(GL.ARRAY_BUFFER, 0, 24, access, result=ADDRESS)
     if source == "upload":
         gl.glBufferSubData(GL.ARRAY_BUFFER, 0, 24, TRIANGLE)
     if source == "another buffer":

@@ -221,7 +221,7 @@ void GlReplayer::copy_memory(const Call& call) {
     const CodeOwner in(CodeOwner::driver);  // It gave the address.
     std::memcpy(target, source.data(), size);
     if (const auto* mapping = shared_.mappings.holding(call[0].integer()); mapping->group != nullptr)
-      mapping->group->unrecorded_maps.forget(mapping->buffer);
+      mapping->group->unrecorded_maps.note_write(mapping->buffer);
   } else if (shared_.mappings.has_seen_coherent) {
     shared_.messages.add("warning", "no buffer is mapped at the address, so the write was left out");
   } else {

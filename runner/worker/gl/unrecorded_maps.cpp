@@ -71,6 +71,11 @@ void UnrecordedMaps::note_storage(GLuint buffer, bool has_data) {
   has_data ? void(with_data_.insert(buffer)) : void(with_data_.erase(buffer));
 }
 
+void UnrecordedMaps::note_write(GLuint buffer) {
+  with_data_.insert(buffer);
+  forget(buffer);
+}
+
 void UnrecordedMaps::note_map(const Invocation& call, GLuint buffer) {
   constexpr std::int64_t kWrittenInUse = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT;
   const std::int64_t access = call["access"].integer();
@@ -101,8 +106,7 @@ void UnrecordedMaps::check(Invocation& call) {
     if (is_read) {
       call.warn_of_failure(
           fmt::format("it reads buffer {}, and the trace lacks what the application wrote there: call {} mapped it "
-                      "persistently, and "
-                      "it was never flushed",
+                      "persistently, and it was never flushed",
                       context.names(ObjectClass::buffer).traced(buffer), map.call));
     }
     ++entry;

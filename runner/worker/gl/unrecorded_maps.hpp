@@ -20,7 +20,9 @@ class UnrecordedMaps {
   void note_storage(GLuint buffer, bool has_data);
   void note_texture_of(GLuint buffer) { of_textures_.insert(buffer); }
   void note_map(const Invocation& call, GLuint buffer);
-  /// The mapping has ended, or the trace holds a write to it.
+  /// The trace holds a write to a mapping. The buffer keeps those bytes when it is mapped again.
+  void note_write(GLuint buffer);
+  /// The mapping has ended.
   void forget(GLuint buffer) { maps_.erase(buffer); }
 
   /// Before each GL call, unless empty().
