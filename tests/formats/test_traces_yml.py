@@ -6,8 +6,9 @@ import pytest
 import yaml
 from PIL import Image
 
+from support.cmake_project import write_cmake_lists
 from support.piglit import BLUE, DEVICE, GREEN, RED, checksum_of, list_dialect, map_dialect, pixels_of, write_trace
-from support.programs import CORPUS, RETRACE_TESTS, SOURCE, needs_corpus, retrace, run
+from support.programs import CORPUS, RETRACE_TESTS, needs_corpus, retrace, run
 from support.system import needs_gfxreconstruct, needs_renderdoc
 
 STALE = "f" * 32
@@ -79,14 +80,7 @@ def test_an_update_changes_the_stale_checksums_and_no_other_byte():
 def test_through_ctest_with_labels_and_parallel_updates():
     Path("traces.yml").write_text(with_labels(dict.fromkeys(COLOURS, STALE)))
     Path("replayer-db").rename("db")
-    Path("CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.25)
-        project(user NONE)
-        enable_testing()
-        add_executable(Retrace::tests IMPORTED)
-        set_target_properties(Retrace::tests PROPERTIES IMPORTED_LOCATION [[{RETRACE_TESTS}]])
-        include([[{SOURCE}/cmake/RetraceDiscoverCases.cmake]])
-        retrace_discover_cases(MANIFEST traces.yml DEVICE_NAME {DEVICE} DB_PATH db)""")
+    write_cmake_lists(Path(), f"retrace_discover_cases(MANIFEST traces.yml DEVICE_NAME {DEVICE} DB_PATH db)")
     run("cmake", "-S", ".", "-B", "build", "-G", "Ninja")
     ctest = ["ctest", "--test-dir", "build", "--no-tests=error"]
 
