@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "gl/active_uniforms.hpp"
 #include "gl/enum_names.hpp"
 #include "gl/handlers.hpp"
 #include "gl/texture_targets.hpp"
@@ -104,15 +105,10 @@ void bind_to_units(Invocation& call) {
 
 std::set<GLint> sampler_locations(GLuint program) {
   std::set<GLint> locations;
-  GLint count = 0;
-  if (program != 0) glGetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
-  for (GLint index = 0; index < count; ++index) {
-    char name[512] = {};
-    GLint size = 0;
-    GLenum type = 0;
-    glGetActiveUniform(program, index, sizeof name, nullptr, &size, &type, name);
+  if (program == 0) return locations;
+  for (const auto& [name, type, size] : active_uniforms(program)) {
     if (type != GL_SAMPLER_EXTERNAL_OES && !contains(enum_name(type), "SAMPLER")) continue;
-    const GLint first = glGetUniformLocation(program, name);
+    const GLint first = glGetUniformLocation(program, name.c_str());
     for (GLint element = 0; first >= 0 && element < size; ++element) locations.insert(first + element);
   }
   return locations;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "gl/active_uniforms.hpp"
 #include "gl/enum_names.hpp"
 #include "gl/restorer.hpp"
 
@@ -82,13 +83,7 @@ void set_uniform(const Uniform& uniform) {
 
 std::vector<Uniform> uniforms_of(GLuint program) {
   std::vector<Uniform> uniforms;
-  GLint count = 0;
-  glGetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
-  for (GLint index = 0; index < count; ++index) {
-    char text[kLongestName] = {};
-    GLint elements = 0;
-    GLenum type = 0;
-    glGetActiveUniform(program, index, kLongestName, nullptr, &elements, &type, text);
+  for (const auto& [text, type, elements] : active_uniforms(program)) {
     std::string_view stem = text;
     if (stem.ends_with("[0]")) stem.remove_suffix(3);
     const Shape shape = shape_of(type);
