@@ -12,7 +12,7 @@ install(EXPORT RetraceTargets NAMESPACE Retrace:: DESTINATION ${package_folder})
 # Nothing is linked into the user's programs, so their pointer size does not matter.
 write_basic_package_version_file(RetraceConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/RetraceConfig.cmake cmake/RetraceDiscoverCases.cmake cmake/RetraceAddTests.cmake
-              "${PROJECT_BINARY_DIR}/RetraceConfigVersion.cmake" DESTINATION ${package_folder})
+              cmake/RetraceSkipGuard.cmake "${PROJECT_BINARY_DIR}/RetraceConfigVersion.cmake" DESTINATION ${package_folder})
 
 install(FILES docs/manifest.schema.json DESTINATION share/retrace)
 install(FILES README.md DESTINATION share/doc/retrace)

@@ -96,6 +96,7 @@ struct Request {
   RunArguments arguments;
   std::optional<Shard> shard;
   bool list_for_ctest = false;
+  bool marks_for_ctest = false;
   fs::path excerpts_to_write;
   std::string excerpt;
   CTestOptions ctest{.test_prefix = kTestPrefix};
@@ -114,6 +115,13 @@ Shard googletest_shard() {
   const auto count = number("GTEST_TOTAL_SHARDS");
   return count ? Shard{static_cast<int>(number("GTEST_SHARD_INDEX").value_or(0)) + 1, static_cast<int>(*count)}
                : Shard();
+}
+
+/// For cmake/RetraceSkipGuard.cmake.
+void leave_mark(const std::vector<Result>& results) {
+  const std::optional<std::string> marks = environment_variable("RETRACE_CTEST_MARKS");
+  if (!marks) return;
+  for (const Result& result : results) write_file(*marks + (result.status == Status::skip ? ".skipped" : ".ran"), "");
 }
 
 int run_tests(Request& request) {
@@ -144,6 +152,7 @@ int run_tests(Request& request) {
     fail("no test ran: the filter '{}'{} selects none of the {} rows of {}", GTEST_FLAG_GET(filter),
          environment_variable("GTEST_TOTAL_SHARDS") ? ", in this shard," : "", suite.rows().size(), manifest);
   }
+  if (request.marks_for_ctest) leave_mark(test_run->results());
   if (status != 0) return kExitFailed;
   return test_run->results().empty() || is_green(test_run->results()) ? kExitPassed : kExitAllSkipped;
 }
@@ -164,6 +173,7 @@ int run_test_program(int argc, char** argv) {
   program.flag("--ctest-script", request.list_for_ctest, "Print the tests for retrace_discover_cases(), and run none");
   program.option("--ctest-shards", "N", request.ctest.shards, "With --ctest-script: label each test with its shard");
   program.option("--ctest-shard", "I/N", request.shard, "Record that CTest runs these rows as part of this shard");
+  program.flag("--ctest-mark", request.marks_for_ctest, "Tell the end of CTest's run whether these rows were skipped");
   program.option("--ctest-label", "LABEL", request.ctest.labels, "With --ctest-script: one more label for every test");
   program.option("--ctest-excerpts", "FILE", request.excerpts_to_write,
                  "With --ctest-script: keep each test's part of the manifest here");

@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from support.cmake_project import Build
 from support.fault_layer import FAULT_LAYER
-from support.programs import retrace
+from support.programs import retrace, run
 from support.project import GLES, Project, draw_square
 from support.trace_writer import GL, Enum, GlScript, Pointer
 
@@ -62,6 +63,23 @@ def test_a_run_of_nothing_but_skips_fails_and_writes_no_golden(project):
     assert project.statuses() == {f"square/{GLES}": "skip"} and not project.golden("square").exists()
     project.run_gtest(status=77)
     retrace("report", project.output, status=1)
+
+
+def test_ctest_fails_a_run_of_nothing_but_skips_and_keeps_the_projects_own_customisation():
+    project = Project("it's a folder/project")
+    project.add("lacking", requires=ABSENT)
+    project.add("plain")
+    (project.folder / "sub").mkdir()
+    (project.folder / "sub/CMakeLists.txt").write_text("retrace_discover_cases(MANIFEST ../cases.yaml)")
+    build = Build(project, """add_subdirectory(sub)
+        file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake" [[set(CTEST_CUSTOM_POST_TEST "touch own-command")]])""")
+    run("cmake", build.folder)
+    assert "(Skipped)" in build.ctest("-j", 2).stdout and (build.folder / "own-command").exists()
+    for folder in (build.folder, build.folder / "sub"):
+        ended = run("ctest", "--test-dir", folder, "-R", "lacking", status=None)
+        assert ended.returncode != 0 and ended.output.count("Every retrace test of this run was skipped") == 1
+    build.ctest("-R", "plain")
+    assert not list(build.folder.rglob("retrace-*.skipped"))
 
 
 def test_a_skip_is_stale_once_the_case_requires_less(project):

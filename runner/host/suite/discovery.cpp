@@ -78,8 +78,8 @@ std::string ctest_script(const Suite& suite, const CTestOptions& options) {
   const Strings names = parameter_names(rows);
   const std::vector<int> shards = options.shards ? assign_shards(rows, *options.shards) : std::vector<int>();
 
-  std::string command =
-      "\"${program}\" --manifest " + cmake_quoted(rows.at(0).manifest.string()) + " --output \"${output}\"";
+  std::string command = "\"${program}\" --manifest " + cmake_quoted(rows.at(0).manifest.string()) +
+                        " --output \"${output}\" --ctest-mark";
   for (const std::string& word : load_arguments(suite.options().load)) command += " " + cmake_quoted(word);
   if (suite.options().retries > 0) command += fmt::format(" --retries {}", suite.options().retries);
 
