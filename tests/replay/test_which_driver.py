@@ -285,6 +285,13 @@ def test_mesa_loads_a_tree_and_proves_it(layout):
     shutil.rmtree(tree)
 
 
+def test_a_tree_keeps_its_shader_cache_apart_from_that_of_other_versions(tree):
+    renderer("--mesa", tree, env={"MESA_SHADER_CACHE_DIR": Path("new/shaders").resolve(),
+                                  "MESA_SHADER_CACHE_DISABLE": "false"})
+    own, = Path("new/shaders").iterdir()
+    assert own.name.startswith("retrace-mesa-") and list(own.iterdir())
+
+
 def test_a_tree_of_vulkan_drivers_alone_runs_under_the_systems_zink(tree):
     next(tree.rglob("libEGL_mesa.so.0")).unlink()
     assert "zink" in renderer("--mesa", tree, *ON_VULKAN)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "driver/driver_environment.hpp"
 
 namespace retrace {
@@ -99,6 +100,17 @@ void prove_in_driver_folders(Machine& machine, const Driver& driver, const fs::p
        driver.backend, library, kDriverFolders, join(folders, ":"));
 }
 
+/// Versions of Mesa give the cache's index different sizes. One shortens it under another, which then dies of SIGBUS.
+void give_own_shader_cache(const Machine& machine, const fs::path& tree, Environment& environment) {
+  constexpr const char* kFolder = "MESA_SHADER_CACHE_DIR";
+  fs::path parent = value_in(environment, kFolder).value_or(value_in(environment, "XDG_CACHE_HOME").value_or(""));
+  if (const auto home = value_in(environment, "HOME"); parent.empty() && home) parent = fs::path(*home) / ".cache";
+  if (parent.empty()) return;
+  std::error_code runs_without_cache;
+  if (!machine.is_remote()) fs::create_directories(parent, runs_without_cache);  // Mesa makes only the last folder.
+  environment[kFolder] = parent / ("retrace-mesa-" + sha256(tree.native()).substr(0, 12));
+}
+
 }  // namespace
 
 bool asks_for_software(const Environment& environment) {
@@ -132,6 +144,7 @@ void use_mesa_tree(Machine& machine, const Driver& driver, Environment& environm
   if (const Strings folders = folders_of(libraries_in(machine, driver.mesa, {"*_dri.so"})); !folders.empty()) {
     environment[kDriverFolders] = join(folders, ":");
   }
+  give_own_shader_cache(machine, driver.mesa, environment);
   if (has_gl) {
     environment[kVendorFiles] = machine.make_temporary(
         "mesa.json", R"({"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}})");
