@@ -76,6 +76,16 @@ def test_one_wrong_picture_is_a_verdict_and_one_row_that_passes_is_none(tmp_path
     project.run("--git-bisect", status=1)
 
 
+def test_a_commit_on_which_a_row_is_skipped_is_not_good(tmp_path):
+    project = Project(tmp_path)
+    project.add("sound")
+    project.add("lacking", requires={"extensions": ["GL_NONE_such_thing"]})
+    project.run()
+    project.run("--git-bisect", status=125)
+    project.add("wrong", picture=BLUE)
+    project.run("--git-bisect", status=1)
+
+
 @pytest.mark.parametrize("words", [["gone.yaml"], ["cases.yaml", "--no-such-option"], ["cases.yaml", "--mesa", ""],
                                    ["cases.yaml", "--case", "other"], ["cases.yaml", "--update-goldens"]])
 def test_what_cannot_be_used_blames_no_commit(words):
