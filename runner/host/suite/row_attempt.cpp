@@ -52,6 +52,14 @@ auto rank_of(const Verdict& verdict) {
                     passed && verdict.comparison ? verdict.comparison->ssim : 0);
 }
 
+/// Encoding can take as long as a trimmed trace's frame, and an equal golden of our own making is that file already.
+void keep_actual(const fs::path& file, const Image& picture, const Verdict& verdict) {
+  if (verdict.golden_picture == picture && read_png_notes(verdict.golden).contains(kRendererNote))
+    write_file(file, read_file(verdict.golden));
+  else
+    write_png(file, picture);
+}
+
 }  // namespace
 
 RowAttempt::RowAttempt(const Row& row, const StoredTrace& trace, const RowFolder& folder, RunObserver& observer)
@@ -234,7 +242,7 @@ TargetResult RowAttempt::keep_pictures(const JudgedReplay& judged, std::size_t p
 
   target.call = target.call.value_or(judged.replay.pictures.rbegin()->first);
   const fs::path folder = folder_of(part);
-  write_png(folder / kActualFile, without_alpha(*picture));
+  keep_actual(folder / kActualFile, without_alpha(*picture), verdict);
   if (!verdict.golden_picture.empty()) write_file(folder / kGoldenFile, read_file(verdict.golden));
   if (verdict.comparison && verdict.comparison->differing_pixels > 0) {
     write_png(folder / kDiffFile,
