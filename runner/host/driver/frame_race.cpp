@@ -188,6 +188,14 @@ void measure_cold_starts(const ReplayJob& base, const ReplayJob& changed, Second
   }
 }
 
+/// A driver that was made very slow spends the budget before there is an interval, and must not pass for that.
+bool looks_slower(const Speed& speed, const SpeedRules& rules) {
+  constexpr std::size_t kMostRounds = 8;
+  return rules.budget > Seconds::zero() && speed.rounds.size() < kMostRounds &&
+         judge_speed(speed.ratio, rules.limit) == SpeedVerdict::undecided &&
+         std::ranges::min(speed.rounds) > rules.limit;
+}
+
 }  // namespace
 
 std::string obstacle_to_timing(const ReplayJob& job) {
@@ -205,7 +213,8 @@ Speed compare_speed(const ReplayJob& base, const ReplayJob& changed, const Speed
   {
     FrameRace race(base, changed, rules.clock, speed);
     const Deadline deadline(rules.budget);
-    while (speed.rounds.empty() || (!is_settled(speed.ratio, rules.limit) && !deadline.passed())) {
+    while (speed.rounds.empty() ||
+           (!is_settled(speed.ratio, rules.limit) && (!deadline.passed() || looks_slower(speed, rules)))) {
       race.run_round();
       speed.ratio = running_ratio(speed.rounds, rules.risk);
     }

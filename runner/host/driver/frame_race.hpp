@@ -12,7 +12,7 @@ enum class FrameClock { automatic, processor, gpu };
 struct SpeedRules {
   double limit = 1.05;  ///< The greatest ratio of new to base that is allowed.
   double risk = 0.05;   ///< The chance that the interval misses the true ratio.
-  Seconds budget{60};   ///< No round starts after it.
+  Seconds budget{60};   ///< After it, a few more rounds start only while all look too slow.
   FrameClock clock = FrameClock::automatic;
 };
 

@@ -189,4 +189,16 @@ Image take_picture(Windows& windows, const ReplaySpec& spec, bool of_window) {
   return read_target(windows, visible_target(windows.current(), of_window || spec.snapshot_window)).to_image();
 }
 
+void wait_for_drawing(Windows& windows) {
+  try {
+    const OwnCalls own(*windows.current().context);
+    RenderTarget target = visible_target(windows.current(), false);
+    if (target.framebuffer == 0) target.samples = 0;  // Any sample will do, and resolving all would take time.
+    if (target.aspect == Aspect::color) read_target(windows, target, Rect{0, 0, 1, 1});
+  } catch (const Error&) {
+    // Nothing is bound that has a pixel.
+  }
+  glFinish();
+}
+
 }  // namespace retrace

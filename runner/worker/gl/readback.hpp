@@ -20,4 +20,8 @@ Pixels read_target(Windows& windows, const RenderTarget& target, const std::opti
 /// The picture of the current context: of its bound draw framebuffer, or if either says so, of its window.
 Image take_picture(Windows& windows, const ReplaySpec& spec, bool of_window = false);
 
+/// For timing, in a context that is not busy. A layer's glFinish may return at once, but a pixel has to be drawn before
+/// it can be read.
+void wait_for_drawing(Windows& windows);
+
 }  // namespace retrace

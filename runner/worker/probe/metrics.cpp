@@ -23,10 +23,10 @@ struct RenderMetric {
   Measured (*fallback)(LiveFrame&, const FrameRender&, const Drawing&);
 };
 
-Measured time_on_the_clock(LiveFrame&, const FrameRender&, const Drawing& draw) {
+Measured time_on_the_clock(LiveFrame& frame, const FrameRender&, const Drawing& draw) {
   const auto start = std::chrono::steady_clock::now();
   draw();
-  glFinish();
+  wait_for_drawing(frame.windows());
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -112,7 +112,7 @@ Json measure(LiveFrame& frame, const RenderMetric& metric, const Experiments& ex
     const bool has_query = features.offers_any(metric.providers);
     fell_back |= !has_query;
     if (!has_query && metric.fallback == nullptr) return;
-    glFinish();
+    wait_for_drawing(frame.windows());
     values[render.index] = has_query ? ask_query(features, metric.target, draw) : metric.fallback(frame, render, draw);
   });
   if (fell_back && metric.fallback == nullptr) return {};

@@ -72,7 +72,7 @@ std::optional<Image> TimedFrame::run_for_picture() {
 }
 
 void TimedFrame::finish() {
-  if (player_.can_read()) glFinish();
+  if (player_.can_read()) wait_for_drawing(player_.replayer().windows());
 }
 
 FrameTime TimedFrame::time(const TimeFrame& order) {
