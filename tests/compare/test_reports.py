@@ -6,7 +6,7 @@ import pytest
 
 from support.browser import Browser
 from support.comparison import OUTPUT, compare, gpu
-from support.fault_layer import write_stripes
+from support.fault_layer import FAULT_LAYER, write_stripes
 from support.outputs import TRICKY, write_row
 from support.programs import retrace, run
 from support.project import BLUE, RED, Project, square_picture
@@ -98,7 +98,7 @@ def test_several_baselines_give_each_rows_history_in_the_order_of_their_starts(b
     write_run("monday", 5, shaky="flake", steady="fail")
     write_run("wednesday", 7, shaky="skip", steady="pass", late="pass")
     write_run("new", 8, shaky="pass", steady="pass", late="pass")
-    text = retrace("report", "new", *(f"--baseline={day}" for day in ("tuesday", "wednesday", "monday"))).stdout
+    text = retrace("report", "new", "--baseline", "tuesday", "wednesday", "--baseline", "monday").stdout
     assert tables(text)["History"][:3] == [["retrace.shaky.DirectGLES", "67% (2 of 3)", "flake, flake, skip, pass"],
                                            ["retrace.late.DirectGLES", "0% (0 of 3)", "absent, pass, pass, pass"],
                                            ["retrace.steady.DirectGLES", "0% (0 of 4)", "fail, pass, pass, pass"]]
@@ -117,3 +117,16 @@ def test_real_runs_and_baselines_that_cannot_be_used(tmp_path):
     Path("empty").mkdir()
     for baseline, complaint in ("gone", "cannot read"), ("empty", "holds no result"), ("./results", "run itself"):
         assert complaint in retrace("report", "results", "--baseline", baseline, status=2).stderr
+    assert "given twice" in retrace("report", "results", "--baseline", "old", "./old", status=2).stderr
+
+    project.run("--library", FAULT_LAYER, env={"RETRACE_FAULT": "renderer:A GPU"})
+    text = retrace("report", "results", "--baseline", "old").stdout
+    assert re.search("DirectGLES was llvmpipe.*, and is now A GPU", text)
+
+
+def test_a_comparison_names_the_renderers_of_both_sides():
+    write_stripes()
+    text = compare("stripes.trace", "renderer:Old GPU", "renderer:New GPU", "--no-speed").stdout
+    for shown in text, (OUTPUT / "summary.md").read_text():
+        assert re.search("base Old GPU.*; new New GPU", shown)
+    assert "missing" not in next(OUTPUT.rglob("base-log.txt")).read_text()

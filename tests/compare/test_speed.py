@@ -1,4 +1,5 @@
 """`retrace compare`: the time of a frame. benchmarks/compare_power.py shows what it finds with real clocks."""
+import re
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,36 @@ def test_only_what_is_shown_to_be_slower_fails(new, options, verdict):
     assert (speed()["verdict"], speed()["clock"], speed()["frame"]) == (verdict, "gpu", 1)
     assert speed()["frame_seconds"] == pytest.approx([1e-3, new * 1e-6])
     assert f"Speed: 1 {verdict}\n" in done.stdout and "bisect" not in only_result()["commands"]
+
+
+def test_a_side_that_is_slower_in_every_round_is_not_saved_by_the_time_budget():
+    write_stripes(frames=2)
+    compare("stripes.trace", gpu(1000), gpu(3000), "--time-budget", 0.001, status=1)
+    assert speed()["verdict"] == "slower"
+    done = compare("stripes.trace", gpu(1000), gpu(1000), "--time-budget", 0.001)
+    assert len(speed()["rounds"]) == 1 and "a larger --time-budget" in done.stdout
+
+
+def test_the_clock_waits_for_a_pixel_since_a_layers_finish_may_not_wait():
+    write_stripes(frames=2)
+    compare("stripes.trace", "", "calls:calls.txt", *ONE_ROUND)
+    calls = re.findall("glDrawArrays|glReadPixels|glFinish", Path("calls.txt").read_text())
+    steps = list(zip(calls, calls[1:]))
+    assert steps.count(("glReadPixels", "glFinish")) > 4 and ("glDrawArrays", "glFinish") not in steps
+
+
+def test_each_set_of_the_fixed_functions_switches_counts_as_a_program():
+    def waits(switches):
+        gl = GlScript(api="compat")
+        for switch in switches:
+            gl.glEnable(switch)
+            gl.glRectf(-1, -1, 0, 0)
+        gl.swap()
+        compare(gl.save("a.trace"), "", "calls:calls.txt", *ONE_ROUND)
+        # The cold start is the last process.
+        return "".join(Path("calls.txt").read_text().split("glRectf")[-len(switches):]).count("glFinish")
+
+    assert (waits([GL.FOG, GL.LIGHTING, GL.TEXTURE_2D]), waits([GL.FOG] * 3)) == (6, 2)
 
 
 def test_more_cases_take_more_evidence(tmp_path):

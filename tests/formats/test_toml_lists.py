@@ -106,3 +106,12 @@ def test_convert_takes_the_present_pictures_and_says_so():
     assert [Image.open(Path("goldens", case["golden"])).tobytes() for case in cases] == [*map(pixels_of,
                                                                                               colours.values())]
     retrace("run", "cases.yaml")
+
+
+def test_compare_skips_an_angle_trace_and_hides_no_folder():
+    Path("traces.toml").write_text("".join(f'[[traces]]\npath = "{path}"\ndevices = {{ soft = {{}} }}\n'
+                                           for path in ("./b.trace", "angle/angle_trace_tests/chess")))
+    write_trace(Path("b.trace"), RED)
+    text = retrace("compare", "traces.toml", "--device-name", "soft", "--new-env", "A=1", "--no-speed").stdout
+    assert "(1 pass, 1 skip)" in text and "ANGLE's traces are unsupported" in text
+    assert Path("retrace-comparison/b.trace").is_dir()

@@ -27,6 +27,7 @@ struct Option {
   std::string help;
   std::function<void(const std::string&)> take;  ///< Throws an Error for a value that it cannot use.
   bool repeats = false;
+  bool takes_several = false;  ///< All words up to the next option are its values, so that a shell pattern serves.
   bool is_required = false;
   Strings choices;
   std::optional<std::string> implied_value;

@@ -48,7 +48,7 @@ void declare_option(CLI::App& app, const Option& option) {
   } else {
     CLI::Option* declared = app.add_option(option.names, CLI::callback_t(take_all), help);
     declared->type_name(option.is_positional() ? "" : option.value_name)->required(option.is_required);
-    if (option.repeats && option.is_positional()) {
+    if (option.repeats && (option.is_positional() || option.takes_several)) {
       declared->expected(1, -1)->allow_extra_args();
     } else {
       declared->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll

@@ -72,8 +72,10 @@ Command report_command() {
                                "retrace report shard-* --manifest cases.yaml -o report.html --junit junit.xml"},
                   .run = [arguments] { return write_reports(*arguments); }};
   command.positional("OUTPUT", arguments->outputs, "The output folders of a run or of its shards").required();
-  command.option("--baseline", "DIR", arguments->baselines,
-                 "Tell what has changed since this run; with several, also each row's history");
+  command
+      .option("--baseline", "DIR", arguments->baselines,
+              "Tell what has changed since this run; with several, also each row's history")
+      .takes_several = true;
   command.option("-o,--output", "FILE", arguments->html, "The HTML report (default: report.html in the first folder)");
   command.option("--junit", "FILE", arguments->junit, "Also write JUnit XML");
   command.option("--markdown", "FILE", arguments->markdown, "Also write a Markdown summary");

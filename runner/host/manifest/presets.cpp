@@ -18,7 +18,7 @@ DriverPart system_backend(const std::string& name, bool has_library) {
   if (name == kDirectGles) {
     return {.environment = {{"mesa_glthread", "false"}},
             .proof = {.renderer_lacks = {"zink"}},
-            .install_hint = "install libegl-mesa0 and libgl1-mesa-dri"};
+            .install_hint = has_library ? "" : "install libegl-mesa0 and libgl1-mesa-dri"};
   }
   if (name != kDirectVulkan) return {};
   DriverPart part{

@@ -111,6 +111,22 @@ std::vector<ChangeGroup> group_changes(const PastRun& old_run, const std::vector
   return groups;
 }
 
+/// Only rows that both runs replayed count, since each kind of context has its own version string.
+Strings changed_drivers(const PastRun& old_run, const std::vector<Result>& results) {
+  Strings lines;
+  for (const Result& now : results) {
+    const Result* before = old_run.find(name_of_row(now));
+    if (before == nullptr || before->driver.renderer.empty() || now.driver.renderer.empty()) continue;
+    const auto text = [](const DriverFacts& driver) { return fmt::format("{}, {}", driver.renderer, driver.version); };
+    const std::string start = now.backend + " was ";
+    if (text(before->driver) == text(now.driver) ||
+        std::ranges::any_of(lines, [&](const std::string& line) { return line.starts_with(start); }))
+      continue;
+    lines.push_back(fmt::format("{}{}, and is now {}", start, text(before->driver), text(now.driver)));
+  }
+  return lines;
+}
+
 std::vector<RowHistory> histories_in(const std::vector<PastRun>& runs) {
   std::vector<RowHistory> histories;
   for (const auto& [name, latest] : runs.back().rows) {
@@ -134,12 +150,16 @@ std::vector<RowHistory> histories_in(const std::vector<PastRun>& runs) {
 Changes changes_since(const std::vector<fs::path>& baselines, const std::vector<Result>& results) {
   std::vector<PastRun> runs;
   runs.reserve(baselines.size() + 1);
-  for (const fs::path& folder : baselines)
+  for (const fs::path& folder : baselines) {
     runs.push_back(run_of(folder, merge_outputs({folder}, std::nullopt).results));
+    const auto is_same = [&](const PastRun& run) { return fs::equivalent(run.folder, folder); };
+    if (std::ranges::count_if(runs, is_same) > 1) fail_at({folder}, "is given twice as a baseline");
+  }
   std::ranges::stable_sort(runs, {}, &PastRun::started);
 
   Changes changes{.baseline = runs.back().folder};
   changes.groups = group_changes(runs.back(), results, changes);
+  changes.drivers = changed_drivers(runs.back(), results);
   runs.push_back(run_of({}, results));
   if (baselines.size() > 1) changes.histories = histories_in(runs);
   return changes;

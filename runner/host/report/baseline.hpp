@@ -40,6 +40,7 @@ struct Changes {
   fs::path baseline;
   std::vector<ChangeGroup> groups;  ///< The most urgent first; none is empty.
   std::size_t still_failing = 0;
+  Strings drivers;                    ///< A sentence for each backend whose renderer or version has changed.
   std::vector<RowHistory> histories;  ///< Only for several earlier runs. The flakiest rows come first.
   /// For each folder of the new run whose picture has changed, the baseline's.
   std::map<fs::path, fs::path> old_pictures;

@@ -105,6 +105,7 @@ Strings summary_of_findings(const Report& report) {
     if (report.changes->still_failing > 0)
       parts.push_back(fmt::format("still failing: {}", report.changes->still_failing));
     lines.push_back(fmt::format("Since {}, {}", report.changes->baseline, join(parts, "; ")));
+    lines.insert(lines.end(), report.changes->drivers.begin(), report.changes->drivers.end());
   }
   std::map<std::string, int> counts;
   for (const Result& result : report.results) {
@@ -116,6 +117,8 @@ Strings summary_of_findings(const Report& report) {
     if (counts.contains(verdict)) parts.push_back(fmt::format("{} {}", counts[verdict], verdict));
   }
   if (!parts.empty()) lines.push_back("Speed: " + join(parts, ", "));
+  if (counts.contains("undecided"))
+    lines.emplace_back("An undecided case passes; a larger --time-budget may decide it");
   return lines;
 }
 

@@ -7,6 +7,26 @@
 #include "report/text.hpp"
 
 namespace retrace {
+namespace {
+
+/// One renderer has a version string for each kind of context.
+using Renderers = std::map<std::string, std::set<std::string>>;
+
+void note_renderer(const DriverFacts& driver, Renderers& renderers) {
+  if (driver.renderer.empty()) return;
+  std::set<std::string>& versions = renderers[driver.renderer];
+  if (!driver.version.empty()) versions.insert(driver.version);
+}
+
+std::string renderers_text(const Renderers& renderers) {
+  Strings texts;
+  for (const auto& [renderer, versions] : renderers)
+    texts.push_back(versions.empty() ? renderer
+                                     : renderer + ", version " + join({versions.begin(), versions.end()}, " / "));
+  return texts.empty() ? "did not start" : join(texts, "; ");
+}
+
+}  // namespace
 
 std::string status_words(Status status) { return join(split(name_of(status), '_'), " "); }
 
@@ -20,18 +40,19 @@ std::size_t count_failures(const std::vector<Result>& results) {
 
 std::map<std::string, std::string> renderers_by(const std::function<std::string(const Result&)>& group,
                                                 const std::vector<Result>& results) {
-  // One renderer has a version string for each kind of context.
-  std::map<std::pair<std::string, std::string>, std::set<std::string>> versions;
+  std::map<std::string, Renderers> answered;
+  std::map<std::string, Renderers> of_base;
   for (const Result& result : results) {
-    if (result.driver.renderer.empty()) continue;
-    auto& known = versions[{group(result), result.driver.renderer}];
-    if (!result.driver.version.empty()) known.insert(result.driver.version);
+    note_renderer(result.driver, answered[group(result)]);
+    if (result.base) note_renderer(result.base->driver, of_base[group(result)]);
   }
   std::map<std::string, std::string> texts;
-  for (const auto& [key, known] : versions) {
-    std::string& text = texts[key.first];
-    text += (text.empty() ? "" : "; ") + key.second;
-    if (!known.empty()) text += ", version " + join({known.begin(), known.end()}, " / ");
+  for (const auto& [name, renderers] : answered) {
+    const Renderers& base = of_base[name];
+    if (renderers.empty() && base.empty()) continue;
+    texts[name] = base.empty() || base == renderers
+                      ? renderers_text(renderers)
+                      : fmt::format("base {}; new {}", renderers_text(base), renderers_text(renderers));
   }
   return texts;
 }

@@ -18,7 +18,7 @@ std::string column_of(const Result& result);
 std::size_t count_failures(const std::vector<Result>& results);
 
 /// "llvmpipe (LLVM 15.0.6, 256 bits), version 4.5 Mesa 22.3.6", for each renderer that answered in a backend or a
-/// column.
+/// column. A comparison names both sides where they differ.
 std::map<std::string, std::string> renderers_by(const std::function<std::string(const Result&)>& group,
                                                 const std::vector<Result>& results);
 

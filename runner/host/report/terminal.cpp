@@ -38,7 +38,7 @@ std::string findings_text(const Findings& findings) {
   std::vector<Strings> lines = {findings.headings};
   for (const Strings& cells : findings.lines) {
     Strings& line = lines.emplace_back();
-    for (const std::string& cell : cells) line.push_back(one_line(cell, 160));
+    for (const std::string& cell : cells) line.push_back(one_line(cell, 240));
   }
   return fmt::format("{}\n{}{}\n", findings.title, aligned_table(lines),
                      findings.remark.empty() ? "" : "  " + findings.remark + "\n");

@@ -37,6 +37,14 @@ bool has_pictures(const Result& result) {
          contains(result.message, fmt::format("the golden {} is missing", result.golden));
 }
 
+/// Without the lines about goldens, which the base side is not meant to have.
+std::string log_of_base(const Result& base) {
+  Strings lines = split(read_file(base.folder / kLogFile), '\n');
+  std::erase_if(lines,
+                [](const std::string& line) { return contains(line, "the golden ") && line.ends_with(" is missing"); });
+  return join(lines, "\n");
+}
+
 void keep_as_goldens(const Result& result, const Row& row) {
   const std::vector<Row> parts = split_by_target(row);
   const std::vector<Result> outcomes = split_by_target(result);
@@ -80,6 +88,11 @@ class PairComparer {
     observer_.row_started(pair.changed);
     const Deadline clock{Seconds::zero()};
     Result result = compare_pictures(pair);
+    // One of Mesa's lists says so itself, and would otherwise never compare alike.
+    if (!pair.changed.trace.unsupported.empty() && !pair.changed.manifest.empty()) {
+      result.status = Status::skip;
+      result.message = pair.changed.trace.unsupported;
+    }
     add_commands(result, pair);
     if (rules && has_both_pictures_) add_speed(result, pair, *rules);
     if (rules && !has_both_pictures_) result.base->not_timed_because = "a side gave no picture";
@@ -113,7 +126,7 @@ class PairComparer {
       result = run_new_side(pair.changed);
     }
     result.base = {base.driver};
-    if (fs::exists(base.folder / kLogFile)) write_file(result.folder / kBaseLogFile, read_file(base.folder / kLogFile));
+    if (fs::exists(base.folder / kLogFile)) write_file(result.folder / kBaseLogFile, log_of_base(base));
     has_both_pictures_ = has_base && result.ssim;
 
     if (!has_base) {
@@ -160,7 +173,7 @@ class PairComparer {
         compare_speed(base, changed, rules, pair.changed.is_loopable ? "" : "its list calls it nonloopable"));
     if (speed.verdict == "slower") {
       add_finding(result, Status::fail, fmt::format("the frame is slower: {}", speed_text(speed)));
-    } else {
+    } else if (result.status == Status::pass) {
       result.message += fmt::format("; the speed is {}: {}", speed.verdict, speed_text(speed));
     }
   } catch (const DriverLost& lost) {

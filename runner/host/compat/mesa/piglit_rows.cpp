@@ -76,7 +76,9 @@ std::vector<Row> piglit_rows(const PiglitFile& file, const LoadOptions& options)
   if (options.judges) file.require_known_checksums();
   const ToolSettings settings;
   Strings paths;
-  for (const PiglitTrace* trace : traces) paths.push_back(trace->path);
+  // A "./" at the start would hide the row's folder.
+  for (const PiglitTrace* trace : traces)
+    paths.push_back(file.document().is_toml() ? fs::path(trace->path).lexically_normal().string() : trace->path);
   const Strings names = folder_names(paths, portable_name);
 
   std::vector<Row> rows;
