@@ -293,6 +293,7 @@ def test_noise_is_no_difference_until_the_user_says_so():
     call = gl.quad()
     gl.swap()
     assert bisect(gl, "edit:0.5);=0.508);", status=0)["message"].startswith("No difference beyond noise in 1 render")
+    assert "--exact finds the first" in retrace("bisect", "scene.trace", *faulty("edit:0.5);=0.508);")).stdout
     for options in ["--exact"], ["--tolerance", "1"]:
         assert bisect(gl, "edit:0.5);=0.508);", *options)["call"] == call
 
@@ -328,6 +329,20 @@ def test_a_loading_pass_that_cannot_reach_the_picture_is_passed_over():
     assert bisect(gl, "junk", status=0)["message"].endswith("beyond noise in 3 renders that can reach the picture.")
     found = bisect(gl, "junk,drop:3")  # The layer counts the loading draw, so every call has run.
     assert (found["status"], found["call"], found["fast_forwarded"]) == ("differs", draws[1], False)
+
+
+@pytest.mark.parametrize("options", [[], ["--fast-forward"]])
+def test_a_draw_that_runs_only_to_tell_the_windows_size_is_passed_over(options):
+    gl = GlScript(32, 32)
+    gl.glViewport(0, 0, 48, 48)
+    gl.colored_quad(RED_QUAD)
+    gl.swap()
+    gl.clear()
+    gl.colored_quad(RED_QUAD, -1, -1, 0, 0)
+    gl.swap()
+    for _ in "planned", "from the cache":
+        assert bisect(gl, "tint:1", *options, status=0)["renders"] == 2
+    bisect(gl, "tint:2", *options)
 
 
 def test_a_clear_that_the_driver_refuses_brings_earlier_renders_back():

@@ -48,6 +48,31 @@ TEST(Flow, ADeadStepOfAUnitThatRunsKeepsWhatItNeedsAndNotWhatItReads) {
   EXPECT_THAT(verdicts_for(flow, seen), ElementsAre(run, leave_out, rely_on));
 }
 
+TEST(Flow, ARenderThatOnlyMustRunIsUnseen) {
+  Flow flow;
+  const Cell seen = flow.add_cell();
+  for (int render = 0; render < 2; ++render) {
+    flow.must_run();
+    flow.is_render();
+    end_call(flow.replaces(seen));
+  }
+  const Flow::Root roots[] = {flow.reads(seen).take_root()};
+  EXPECT_THAT(flow.solve(roots, 0).unseen, ElementsAre(0));
+}
+
+TEST(ShaderCost, LoopsMultiplyTheirBodiesAndTheFunctionsThatThoseCall) {
+  const auto cost = [](const std::string& body) {
+    return static_cast<double>(examine_shader("const int kTaps = 30; vec4 tap(); void main() {" + body +
+                                              "} vec4 tap() { return texture(s, uv); }")
+                                   .cost);
+  };
+  const double one_loop = cost("for (int i = 0; i < 100; ++i) c += tap();");
+  EXPECT_NEAR(one_loop / cost("for (int i = 0; i < 10; ++i) { c += tap(); }"), 10, 1);
+  EXPECT_NEAR(cost("for (int j = 0; j < kTaps; ++j) for (int i = 0; i < 100; ++i) c += tap();") / one_loop, 30, 3);
+  EXPECT_NEAR(cost("for (int j = 0; j < 30; ++j) {} for (int i = 0; i < 100; ++i) c += tap();") / one_loop, 1, 0.1);
+  EXPECT_GT(one_loop, 3 * cost("for (int i = 0; i < 100; ++i) c += uv;"));
+}
+
 TEST(Flow, AFollowerRunsWithItsLeaderAndKeepsWhatItNeeds) {
   Flow flow;
   const Cell seen = flow.add_cell(), needed = flow.add_cell();

@@ -1,7 +1,7 @@
 """Objects, state and bytes that no picture needs."""
 import random
 
-from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, floats
+from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, Pointer, floats
 from support.trimming import trim_exactly
 
 SIDE = 256
@@ -86,6 +86,24 @@ def test_an_image_that_several_uploads_cover():
     trimmed = shown(gl)
     assert trimmed.counts["glTexSubImage2D"] == 4
     assert [call for call in trimmed.calls if "glTexImage2D" in call][0].endswith("NULL)")
+
+
+def test_an_atlas_that_is_filled_piece_by_piece_makes_its_mipmaps_once():
+    gl = GlScript(32, 32)
+    gl.texture(SIDE, SIDE, bytes(IMAGE_BYTES))
+    gl.glTexParameteri(GL.TEXTURE_2D, GL.TEXTURE_MIN_FILTER, GL.LINEAR_MIPMAP_LINEAR)
+    for x in range(0, SIDE, 32):
+        upload(gl, x, x, 32, 32)
+        gl.glGenerateMipmap(GL.TEXTURE_2D)
+    counts = shown(gl).counts
+    assert (counts["glTexSubImage2D"], counts["glGenerateMipmap"]) == (8, 1)
+
+
+def test_the_search_for_functions_is_left_out():
+    gl = GlScript(32, 32)
+    gl.egl("eglGetProcAddress", Pointer(0x1234), procname="glClear")
+    gl.texture(2, 2, noise(16))
+    assert "eglGetProcAddress" not in shown(gl).counts
 
 
 def test_the_part_of_an_image_that_is_overwritten():

@@ -18,7 +18,7 @@ Analysis::Analysis(const PlanRequest& request, Caution caution, const AtFrameSta
   TraceReader reader(request_.trace);
   const std::vector<CallNumber>& frame_ends = request_.outline.frame_ends;
   auto frame_end = frame_ends.begin();
-  while (!targets_.empty() && !everything_) {
+  while ((!targets_.empty() || is_picture_due_) && !everything_) {
     const Call* const next = reader.next();
     if (next == nullptr) {  // A target that is missing is the replay's to report.
       pictures_.clear();
@@ -37,7 +37,7 @@ Analysis::Analysis(const PlanRequest& request, Caution caution, const AtFrameSta
 }
 
 void Analysis::follow(const Call& call, bool ends_frame) {
-  const bool is_target = targets_.erase(call.number) > 0;
+  is_picture_due_ |= targets_.erase(call.number) > 0;
   if (call.number != runs_.back().number + (position_ - runs_.back().position))
     runs_.push_back({position_, call.number});
   ++position_;
@@ -53,7 +53,9 @@ void Analysis::follow(const Call& call, bool ends_frame) {
     } else {
       tracker_.follow(call, ends_frame);
     }
-    if (!is_target) return;
+    // The picture is taken at glEnd. Only a plan that is not cautious runs its targets, and so waits for that call.
+    if (!is_picture_due_ || (tracker_.primitive && !tracker_.is_cautious() && !tracker_.is_in_list())) return;
+    is_picture_due_ = false;
     if (!tracker_.is_between_units()) {
       tracker_.abandon();
       return keep_everything(fmt::format("Call {} is within a primitive or a display list.", call.number));
@@ -95,6 +97,7 @@ Flow::Solution Analysis::solve(std::span<const Flow::Root> cuts, CallNumber forc
 Plan Analysis::plan_of(const Flow::Solution& solution) const {
   if (pictures_.empty() && !everything_) return {};
   Plan plan{by_number(solution.verdicts)};
+  for (const Position render : solution.unseen) plan.unseen_renders.insert(number_at(render));
   if (!why_everything_.empty()) plan.explanation.push_back(why_everything_);
   explain(solution, plan.explanation);
   return plan;

@@ -48,6 +48,7 @@ class Analysis {
   Tracker tracker_;
   RenderTracker renders_;
   std::set<CallNumber> targets_;  ///< Those still to come.
+  bool is_picture_due_ = false;
   std::set<CallNumber> stops_;
   std::set<CallNumber> refused_;
   Position position_ = 0;

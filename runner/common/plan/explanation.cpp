@@ -22,7 +22,7 @@ void Analysis::explain(const Flow::Solution& solution, Strings& lines) const {
     line += fmt::format(" That costs about {}% of the work.",
                         (reason.cost * 100 + solution.cost / 2) / std::max<std::uint64_t>(solution.cost, 1));
     const auto partial = tracker_.partial_renders.find(reason.cell);
-    if (partial != tracker_.partial_renders.end()) {
+    if (partial != tracker_.partial_renders.end() && partial->second.position > reason.first) {
       line += fmt::format(" Call {} does not count as overwriting it: {}.", number_at(partial->second.position),
                           partial->second.obstacle);
     }

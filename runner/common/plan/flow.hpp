@@ -70,6 +70,7 @@ class Flow {
     std::uint64_t cost = 0;         ///< Of all that runs.
     std::vector<Position> renders;  ///< Those that run, last first.
     std::vector<Position> work;     ///< The same for all units that have a cost.
+    std::vector<Position> unseen;   ///< The same for the renders that run although nothing reads what they write.
     /// For each watch() that runs, the first call that reads what it left; nothing where none does.
     std::map<Position, std::optional<Position>> readers;
     std::set<std::pair<Position, Cell>> hidden_by_roots;  ///< The cells that were live there.

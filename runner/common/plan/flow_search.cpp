@@ -106,6 +106,7 @@ class Flow::Search {
     }
     if ((unit & kRender) == 0) return;
     solution_.renders.push_back(first);
+    if (cause == 0) solution_.unseen.push_back(first);
     if (cause != 0 && position_ < explain_before_) note_reason(cause, cost != nullptr ? *cost : 0);
   }
 

@@ -113,7 +113,8 @@ struct Program {
   std::vector<Ref<Shader>> shaders;
   std::map<std::string, int> attribute_locations;
   ShaderAccess reach;
-  std::uint64_t pixel_cost = 0;
+  std::uint64_t vertex_cost = 0;
+  std::uint64_t pixel_cost = 0;  ///< Or of one invocation of a compute shader.
   int links = 0;
   bool is_known_to_link = false;  ///< The recording shows that its last link worked.
   bool has_both_stages = false;

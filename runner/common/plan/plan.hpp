@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "base/text.hpp"
@@ -40,6 +41,8 @@ struct Plan {
 
   std::vector<Verdict> verdicts;  ///< By call number. Later calls run.
   Strings explanation;            ///< What kept earlier frames alive.
+  /// The first calls of renders that run and cannot reach a picture, such as one that tells the window's size.
+  std::set<CallNumber> unseen_renders;
 
   Verdict verdict(CallNumber call) const { return call < verdicts.size() ? verdicts[call] : Verdict::run; }
 };

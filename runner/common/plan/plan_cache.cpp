@@ -33,10 +33,12 @@ std::string name_of(const PlanRequest& request) {
   return hash_of_text(hash_of_file("/proc/self/exe") + hash_of_file(request.trace) + json_text(asked));
 }
 
-/// Lines: the verdicts as digits, and then the explanation.
+/// Lines: the verdicts as digits, the unseen renders, and then the explanation.
 std::string text_of(const Plan& plan) {
   std::string text;
   for (const Plan::Verdict verdict : plan.verdicts) text += static_cast<char>('0' + static_cast<char>(verdict));
+  text += '\n';
+  for (const CallNumber render : plan.unseen_renders) text += fmt::format("{} ", render);
   for (const std::string& line : plan.explanation) text += '\n' + line;
   return text;
 }
@@ -46,7 +48,9 @@ std::optional<Plan> load_plan(const fs::path& file, const std::string& name) try
   const std::string text = content.substr(std::min(name.size(), content.size()));
   const Strings lines = split(text, '\n');
   if (!content.starts_with(hash_of_text(name + text))) return std::nullopt;
-  Plan plan{.explanation = {lines.begin() + 1, lines.end()}};
+  Plan plan{.explanation = {lines.begin() + 2, lines.end()}};
+  for (const std::string& word : split(lines[1], ' '))
+    if (const auto render = parse_integer(word)) plan.unseen_renders.insert(*render);
   plan.verdicts.reserve(lines[0].size());
   for (const char digit : lines[0]) plan.verdicts.push_back(static_cast<Plan::Verdict>(digit - '0'));
   return plan;

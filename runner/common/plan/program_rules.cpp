@@ -116,7 +116,8 @@ void link_program(Tracker& tracker, const GlCall& call) {
   if (is_binary) program.reach = ShaderAccess::anything();
   for (const auto& shader : program.shaders) {
     program.reach |= shader->compiled.reach;
-    program.pixel_cost = std::max(program.pixel_cost, shader->stage == GL_VERTEX_SHADER ? 0 : shader->compiled.cost);
+    std::uint64_t& cost = shader->stage == GL_VERTEX_SHADER ? program.vertex_cost : program.pixel_cost;
+    cost = std::max(cost, shader->compiled.cost);
     tracker.flow.reads(shader->binary);
   }
   program.has_both_stages = (program.links == 0 || program.has_both_stages) && !is_binary &&

@@ -105,7 +105,9 @@ std::uint64_t cost_of_draw(const Context& context, std::uint64_t vertices) {
   const Area area = context.attributes.viewport.value_or(Area{});
   const bool is_large = vertices <= 6 && (context.attributes.switches & kDepthTest) == 0;
   const std::uint64_t pixels = (area.width & 0xffff) * (area.height & 0xffff) / (is_large ? 2 : 128);
-  return kRenderCost + vertices * kVertexCost + pixels * (context.program ? context.program->pixel_cost : 2);
+  const Program* const program = context.program.get();
+  return kRenderCost + vertices * (kVertexCost + (program != nullptr ? program->vertex_cost : 0)) +
+         pixels * (program != nullptr ? program->pixel_cost : 2);
 }
 
 /// Markers and locks stay around the renders that stay.

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "plan/glsl_source.hpp"
 #include "plan/sampling.hpp"
+#include "plan/shader_cost.hpp"
 
 namespace retrace::plan {
 namespace {
@@ -135,20 +136,6 @@ int coloured_channels(const Source& source) {
   return std::search(main, code.end(), assignment.begin(), assignment.end()) != code.end() ? channels : 0;
 }
 
-/// By its length, and by the rounds of its longest loop.
-std::uint64_t cost_of(WordSpan code) {
-  constexpr double kUsualRounds = 4, kMostRounds = 4096;
-  double rounds = 1;
-  for (std::size_t index = 0; index + 1 < code.size(); ++index) {
-    if (code[index] != "for" && code[index] != "while") continue;
-    rounds = std::max(rounds, kUsualRounds);
-    for (const WordSpan head : arguments_at(code.subspan(index + 1)))
-      for (const std::string_view word : head)
-        rounds = std::max(rounds, parse_number(word.substr(0, word.find_first_of("uUfF"))).value_or(0));
-  }
-  return std::min<std::uint64_t>(2 + code.size() / 20, 100) * static_cast<std::uint64_t>(std::min(rounds, kMostRounds));
-}
-
 }  // namespace
 
 ShaderAccess ShaderAccess::anything() {
@@ -183,7 +170,7 @@ ShaderFacts examine_shader(std::string_view source) {
     if (!words || has(*words, "##") || has(*words, "include")) return {ShaderAccess::anything()};
     const Source sorted(*words);
     facts.reach |= reach_of(*words, sorted);
-    facts.cost = cost_of(sorted.code);
+    facts.cost = cost_of_shader(sorted);
     if (joined.size() != source.size()) continue;
     facts.samplers = samplers_of(sorted);
     if (!sorted.is_plain()) break;

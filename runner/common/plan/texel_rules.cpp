@@ -99,7 +99,8 @@ void write_texels(Tracker& tracker, const GlCall& call) {
   const Area area{call.get_int("xoffset"), call.get_int("yoffset"), size.width, size.height};
   const Content content = content_of(shape_of(surface).format);
   const bool is_flat = size.depth == 1 && (surface.layer || !has_layers(surface.texture->target));
-  flow.needs(surface.texture->shapes);
+  // The other levels may come from glGenerateMipmap, of which an atlas that is filled piece by piece needs only one.
+  flow.needs(pixels.is_exact ? level_cell(flow, surface.texture->shapes, surface.level) : surface.texture->shapes);
   // Where the format is not known, a copy may be of any buffer.
   if (!pixels.is_exact && call.has("x")) read_framebuffer(tracker, false);
   if (!read_source(tracker, call, content) || !pixels.is_exact || content == Content::depth_and_stencil ||

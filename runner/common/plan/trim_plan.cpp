@@ -15,6 +15,7 @@ using plan::Bakeable;
 using plan::Flow;
 
 constexpr std::size_t kFewestBakedRenders = 8;
+constexpr std::uint64_t kCostOfLongPass = 20'000'000;
 constexpr std::uint64_t kMostBakedBytes = 256 << 20;
 constexpr std::size_t kMostBakes = 64;
 
@@ -35,7 +36,7 @@ class BakeChoice {
     std::erase_if(objects, [&](const Bakeable& object) {
       return request_.unbaked.contains(object.bake.object) || bytes_of(object) > kMostBakedBytes;
     });
-    if (objects.empty() || with_history.renders.size() < kFewestBakedRenders) return with_history;
+    if (objects.empty()) return with_history;
 
     keep_live_pieces(objects, solve(objects));
     // The largest are the first to get their history back.
@@ -86,11 +87,13 @@ class BakeChoice {
     return std::transform_reduce(objects.begin(), objects.end(), std::uint64_t{0}, std::plus(), bytes_of);
   }
 
-  /// Whether uploads of so many bytes save one `part`th of what is left, and more than a few renders.
+  /// Whether uploads of so many bytes save one `part`th of what is left, and more than a few short renders.
   static bool is_worth_it(const Flow::Solution& history, const Flow::Solution& baked, std::uint64_t bytes, int part) {
     constexpr std::uint64_t kCostOfByte = 2;  // It is stored and fetched as well as uploaded.
-    return history.renders.size() >= baked.renders.size() + kFewestBakedRenders &&
-           history.cost > baked.cost + baked.cost / part + bytes * kCostOfByte;
+    const bool saves_much =
+        history.renders.size() >= baked.renders.size() + kFewestBakedRenders ||
+        (history.renders.size() > baked.renders.size() && history.cost >= baked.cost + kCostOfLongPass);
+    return saves_much && history.cost > baked.cost + baked.cost / part + bytes * kCostOfByte;
   }
 
   Analysis& analysis_;

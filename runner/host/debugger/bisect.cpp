@@ -190,6 +190,7 @@ class Bisector {
         differences.push_back(std::move(*difference));
       } else {
         tolerated_[good.name] = hashes;
+        result_.saw_noise = true;
       }
     }
     return differences;

@@ -39,6 +39,7 @@ struct Bisection {
   bool fast_forwarded = false;
   bool all_renders = false;
   std::uint64_t renders = 0;                  ///< How many were watched.
+  bool saw_noise = false;                     ///< An output differed by no more than is tolerated.
   std::map<std::string, std::string> unread;  ///< Why outputs were not compared, each with the first such output.
 
   // For `differs` and `unsteady`.

@@ -150,6 +150,10 @@ std::string BisectReport::text() const {
   }
   if (found.hides_from_reads)
     add("note", "reading the output after each render hides it: suspect state that the driver carries between draws");
+  if (found.outcome == Bisection::Outcome::same && found.saw_noise && !job.strictness.exact &&
+      found.good.renderer == found.bad.renderer) {
+    add("note", "outputs differed slightly although both sides name one renderer; --exact finds the first");
+  }
   for (const std::string& line : unread_lines(found)) add("unread", line);
   add("good", side_text(job.good, found.good));
   add("bad", side_text(job.bad, found.bad));

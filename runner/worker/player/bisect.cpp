@@ -82,7 +82,10 @@ class PassWatcher : public Observer {
  private:
   bool is_busy() const { return player_.context() != nullptr && !player_.can_read(); }
 
-  bool can_reach(const Step& step) const { return reach_.verdict(step.call.number) != Plan::Verdict::leave_out; }
+  bool can_reach(const Step& step) const {
+    const CallNumber call = step.call.number;
+    return reach_.verdict(call) != Plan::Verdict::leave_out && !reach_.unseen_renders.contains(call);
+  }
 
   /// What such a render leaves behind is no difference, like the contents of new storage.
   void pass_over(const Step& step) {
@@ -191,11 +194,12 @@ class PassWatcher : public Observer {
   bool has_reached_target_ = false;
 };
 
-/// `reach` tells which renders are watched. It stays empty where all that run are.
+/// `reach` tells which renders are watched. It has no verdicts where the replay leaves the others out.
 Preparation prepare_for_bisect(const ReplayTask& task, const BisectStops& stops, Plan& reach) {
   Preparation found = prepare_for_targets(task);
   if (!stops.all_renders && !found.plan && !task.spec.single_thread)
     reach = cached_plan({task.trace, task.spec, found.outline, found.outline.targets}, task.plan_cache);
+  if (!stops.all_renders && found.plan) reach.unseen_renders = found.plan->unseen_renders;
   if (stops.skip_to_pass) {
     PlanRequest request{task.trace, task.spec, found.outline, {stops.within->last}};
     request.everything_from = {stops.within->first};
