@@ -11,10 +11,12 @@ import pytest
 import yaml
 
 from support.fault_layer import FAULT_LAYER
-from support.programs import RETRACE, SOURCE, needs, retrace
+from support.programs import CORPUS, RETRACE, SOURCE, needs, needs_corpus, retrace, run
 from support.project import BLUE, GLES, GREEN, RED, VULKAN, Project, pixels, square_picture, square_trace
 from support.trace_writer import GlScript
 from support.waiting import eventually
+
+GAMES = ["godot3", "minetest", "mpv", "neverputt", "supertuxkart"]
 
 
 def three_frames(path):
@@ -215,3 +217,22 @@ def test_a_case_with_a_download_url_runs_once_its_archive_has_moved_there(tmp_pa
     moved = Path("game.tar.zst").rename("store/game.tar.zst")
     assert cases_in(tmp_path / "cases.yaml")[0]["sha256"] == hashlib.sha256(moved.read_bytes()).hexdigest()
     retrace("run", "cases.yaml")
+
+
+def test_a_download_url_that_names_the_recording_does_not_go_with_trimming(tmp_path):
+    three_frames(tmp_path / "game.trace")
+    run("tar", "-czf", "whole.tgz", "game.trace")
+    words = ["add", "suite/cases.yaml", "whole.tgz", "--name", "game", "--download-url", "file:///store/whole.tgz"]
+    Path("suite").mkdir()
+    assert "names the recording" in retrace(*words, status=2).stderr and not list(Path("suite").iterdir())
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", GAMES if os.environ.get("RETRACE_WHOLE_CORPUS") else ["mpv"])
+def test_a_real_game_is_trimmed_at_the_first_try_and_keeps_its_picture(name):
+    case, = (case for case in cases_in(CORPUS / "games" / "cases.yaml") if case["name"] == name)
+    archive = CORPUS / "games" / case["trace_archive"]
+    output = retrace("add", "cases.yaml", archive, "--call", case["target_call"], "--backend", GLES).output
+    assert "Trimmed" in output and "Kept" not in output
+    retrace("replay", archive, "--call", case["target_call"], "-o", "whole.png")
+    assert pixels(Path("whole.png")) == pixels(next(Path().glob(f"{name}.*.png")))

@@ -194,6 +194,8 @@ def test_bad_files_are_refused(content, cause):
     (b"\x0c\0\0" + varint(2**40), "the number of members is"),
     (b"\x0b\x03" + b"".join(b"\x0a" + bytes([each]) + varint(2**20) + bytes(2**21 + 1) for each in range(3)),
      "the size of all names is"),
+    (b"\x0b" + varint(2**16) + b"".join(b"\x0c" + varint(each) + b"\0\0" for each in range(2**16)),
+     "the number of structures is 65536"),
 ], ids=lambda each: each if isinstance(each, str) else "")
 def test_bad_values_are_refused_with_their_call(value, cause):
     trace = TraceWriter()

@@ -1,7 +1,10 @@
 """Uploads in the place of history."""
+from pathlib import Path
+
 import pytest
 
 from support.fault_layer import FAULT_LAYER
+from support.programs import retrace
 from support.trace_writer import GL, TEXTURE_FRAGMENT, GlScript, floats
 from support.trimming import assert_same_in_eglretrace, needs_apitrace, trim, trim_exactly
 
@@ -55,6 +58,26 @@ def test_history_is_kept_on_request_and_where_it_is_short():
         trimmed = trim(gl.save("game.trace"), "--explain", *options)
         assert not trimmed.lines("Baked") and trimmed.counts["glDrawArrays"] == frames + 1
         assert "It is 128x128 GL_RGBA8." in trimmed.text and "overwriting it: blending is on." in trimmed.text
+
+
+def test_one_long_pass_is_baked_and_the_case_says_so():
+    gl = GlScript(SIDE, SIDE)
+    texture = gl.texture(SIDE, SIDE)
+    gl.framebuffer(texture)
+    gl.program("in vec2 uv; out vec4 result; const int kRays = 40;"
+               "float ray(float at) { return sin(at * uv.x) * cos(at * uv.y); }"
+               "void main() { result = vec4(0.5); for (int x = 0; x < kRays; ++x) for (int y = 0; y < kRays; ++y) {"
+               "  result.x += ray(float(x + y)) / 500.0; } }")
+    gl.quad()
+    gl.glBindFramebuffer(GL.FRAMEBUFFER, 0)
+    gl.swap()
+    gl.program(TEXTURE_FRAGMENT)
+    gl.quad()
+    gl.swap()
+    trimmed = trim_exactly(gl.save("game.trace"))
+    assert trimmed.counts["glDrawArrays"] == 1 and "The render that made those contents is no longer" in trimmed.text
+    retrace("add", "cases.yaml", "game.trace", "--backend", "DirectGLES")
+    assert f"with texture {texture} baked" in Path("cases.yaml").read_text()
 
 
 def test_each_target_gets_contents_of_its_own():

@@ -1,5 +1,6 @@
 """The command, its proof, and the file that it writes."""
 import hashlib
+import json
 import os
 from pathlib import Path
 
@@ -53,6 +54,26 @@ def test_a_target_within_a_primitive():
     assert "glEnd" in trim_exactly(gl.save("game.trace"), "--call", target).calls[-1]
 
 
+def test_frames_after_a_target_within_a_primitive_are_trimmed_too():
+    gl = GlScript(32, 32, "compat")
+    targets = []
+    for frame in range(9):
+        gl.clear()
+        gl.glBegin(GL.TRIANGLES)
+        targets.append([gl.glVertex2f(*corner) for corner in ((-1, -1), (1, -1), (frame / 9, 1))][1])
+        gl.glEnd()
+        gl.swap()
+    trimmed = trim_exactly(gl.save("game.trace"), "--call", targets[2], "--call", targets[8])
+    assert trimmed.counts["glBegin"] == trimmed.counts["glEnd"] == 2
+
+
+def test_a_trace_that_is_trimmed_to_a_draw_still_lists_its_frame():
+    trace, swaps = fading(3)
+    trimmed = trim(trace, "--call", swaps[1] - 1)
+    listed, = json.loads(retrace("frames", trimmed.path, "--json").stdout)["frames"]
+    assert (listed["draws"], listed["last_call"]) == (1, trimmed.targets[swaps[1] - 1])
+
+
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])
 def test_it_never_replaces_its_input(link):
     trace, _ = fading(2)
@@ -67,7 +88,8 @@ def test_bad_input_leaves_an_earlier_output_alone():
     trace, _ = fading(2)
     Path("out.trace").write_text("earlier")
     Path("capture.rdc").write_bytes(b"RDOC")
-    assert "past the end" in retrace("trim", trace, "--call", 9999, "-o", "out.trace", status=1).stderr
+    assert "past the end" in retrace("trim", trace, "--call", 9999, "-o", "out.trace", status=2).stderr
+    assert "takes a .trace file" in retrace("trim", trace, "-o", "out.tar.zst", status=2).stderr
     assert "only apitrace's GL traces" in retrace("trim", "capture.rdc", "-o", "out.trace", status=2).stderr
     assert "capture.rdc" in retrace("trim", trace, "-o", "capture.rdc/out.trace", status=2).stderr
     failed = retrace("trim", trace, "-o", "out.trace", *faulty("crash:1"), status=1)

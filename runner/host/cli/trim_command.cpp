@@ -25,6 +25,8 @@ int run_trim_command(TrimOptions& options) {
   if (options.timeout <= 0) fail("--timeout must be more than 0");
   std::error_code ignored;
   if (fs::equivalent(options.trace, job.output, ignored)) fail_at({job.output}, "-o would replace the recording");
+  if (is_archive_name(job.output))
+    fail_at({job.output}, "-o takes a .trace file; `retrace add` packs one into an archive");
   const StoredTrace trace = store_named_file(options.trace);
   job.trace = trace.path;
   job.targets = options.targets.calls_in(trace.path, options.trace);

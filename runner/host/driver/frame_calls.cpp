@@ -6,6 +6,15 @@
 #include "model/renders.hpp"
 
 namespace retrace {
+namespace {
+
+/// A trace in which no frame ends, as one that is trimmed to a draw, still has that frame to show.
+std::vector<CallNumber> frame_ends_in(const fs::path& trace) {
+  const Outline outline = outline_whole(trace, {}, {});
+  return outline.frame_ends.empty() && outline.last_call ? std::vector{*outline.last_call} : outline.frame_ends;
+}
+
+}  // namespace
 
 void fail_without_frame(const fs::path& trace, std::size_t frames, std::uint64_t wanted) {
   fail_at({.file = trace}, "has {} frames, counted from 0, so there is no frame {}", frames, wanted);
@@ -22,8 +31,7 @@ std::vector<CallNumber> TargetChoice::calls_in(const fs::path& trace, const fs::
   if (format != ".trace" && format != ".gfxr") {
     fail_at({.file = shown}, "--frame works for .trace and .gfxr files; give this one a --call");
   }
-  const std::vector<CallNumber> ends =
-      format == ".trace" ? outline_whole(trace, {}, {}).frame_ends : std::vector<CallNumber>();
+  const std::vector<CallNumber> ends = format == ".trace" ? frame_ends_in(trace) : std::vector<CallNumber>();
   std::vector<CallNumber> found;
   for (const std::uint64_t frame : frames) {
     if (format == ".trace" && frame >= ends.size()) fail_without_frame(shown, ends.size(), frame);
@@ -39,7 +47,7 @@ std::optional<CallNumber> chosen_call(std::optional<CallNumber> call, std::optio
 }
 
 std::vector<FrameSummary> summarize_frames(const fs::path& trace) {
-  const std::vector<CallNumber> ends = outline_whole(trace, {}, {}).frame_ends;
+  const std::vector<CallNumber> ends = frame_ends_in(trace);
   std::vector<FrameSummary> frames;
   TraceReader reader(trace);
   RenderTracker renders;

@@ -145,6 +145,13 @@ const std::vector<Row>& NewCase::prepare(const TraceSource& source, const Target
   if (is_ours && !options_.keep_whole) trim_if_it_helps();
   if (is_ours && manifest_.dialect != Dialect::unversioned) find_needs();
   choose_archive(source);
+  const fs::path served = fs::path(options_.download_url).filename();
+  if (is_trimmed_ && served == source.file.filename() && served != archive_.file.filename()) {
+    fail(
+        "--download-url names the recording, but the case gets the trimmed {}; name the place for that, or give "
+        "--no-trim",
+        archive_.file.filename());
+  }
 
   rows_ = rows_in_manifest();
   const auto stage = [this](Expectation& expected) {
@@ -195,6 +202,7 @@ void NewCase::trim_if_it_helps() {
     }
     for (const std::string& line : summary_of(trimmed)) observer_.on_remark(line);
     origin_ += fmt::format(", trimmed to its call{} {}", calls_.size() == 1 ? "" : "s", fmt::join(calls_, ", "));
+    if (!trimmed.baked_objects.empty()) origin_ += fmt::format(", with {} baked", join(trimmed.baked_objects, ", "));
     for (CallNumber& call : calls_) call = trimmed.targets.at(call);
     trace_ = store_trace({.file = job.output});
     is_trimmed_ = true;

@@ -156,6 +156,7 @@ class Trimmer {
   void describe_bakes(const std::vector<bool>& is_blank) {
     for (std::size_t index = 0; index < is_blank.size(); ++index) {
       const Bake& bake = plan_.bakes[index];
+      if (!contains(trimmed_.baked_objects, bake.object)) trimmed_.baked_objects.push_back(bake.object);
       trimmed_.baked.push_back(fmt::format(
           is_blank[index] ? fmt::runtime("Baked {} ({}) as zeros after call {}, which gives the same pixels.")
                           : fmt::runtime("Baked {} ({}): an upload gives it what it holds after call {}."),
@@ -188,6 +189,9 @@ Trimmed trim_trace(const TrimJob& job) {
 
   PlanRequest request{job.trace, job.spec, outline_to_targets(job.trace, job.spec, job.targets)};
   request.targets = request.outline.targets;
+  if (const CallNumber last = std::ranges::max(request.targets); last > request.outline.last_call.value_or(0))
+    fail_at({job.trace}, "the target call {} is past the end of the trace, whose last call is {}", last,
+            request.outline.last_call.value_or(0));
   return Trimmer(job, request).run();
 }
 
@@ -196,8 +200,10 @@ Strings summary_of(const Trimmed& trimmed) {
   lines.insert(lines.end(), trimmed.baked.begin(), trimmed.baked.end());
   if (!trimmed.baked.empty()) {
     lines.push_back(
-        fmt::format("The {} renders that made those contents are no longer tested; --keep-history keeps them.",
-                    trimmed.renders_baked));
+        trimmed.renders_baked == 1
+            ? "The render that made those contents is no longer tested; --keep-history keeps it."
+            : fmt::format("The {} renders that made those contents are no longer tested; --keep-history keeps them.",
+                          trimmed.renders_baked));
   }
   lines.push_back(fmt::format("Trimmed {} calls to {}, and {} to {}, with the same pixels on {}.", trimmed.calls_before,
                               trimmed.calls_after, size_text(trimmed.bytes_before), size_text(trimmed.bytes_after),

@@ -22,6 +22,7 @@ struct TrimJob {
 struct Trimmed {
   std::map<CallNumber, CallNumber> targets;  ///< From the recording's numbers to the output's.
   Strings baked;                             ///< A sentence for each object that became an upload.
+  Strings baked_objects;                     ///< Their names, such as "texture 3".
   Strings kept_more;                         ///< A sentence for each time that a proof failed.
   Strings explanation;                       ///< What keeps earlier frames alive.
   Strings backends;                          ///< On which it is proved.
