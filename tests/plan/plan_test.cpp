@@ -70,6 +70,7 @@ TEST(ShaderCost, LoopsMultiplyTheirBodiesAndTheFunctionsThatThoseCall) {
   EXPECT_NEAR(one_loop / cost("for (int i = 0; i < 10; ++i) { c += tap(); }"), 10, 1);
   EXPECT_NEAR(cost("for (int j = 0; j < kTaps; ++j) for (int i = 0; i < 100; ++i) c += tap();") / one_loop, 30, 3);
   EXPECT_NEAR(cost("for (int j = 0; j < 30; ++j) {} for (int i = 0; i < 100; ++i) c += tap();") / one_loop, 1, 0.1);
+  EXPECT_NEAR(cost("float step = 0.05; for (float x = 0.0; x < 2.0 * 2.5; x += step) c += tap();") / one_loop, 1, 0.2);
   EXPECT_GT(one_loop, 3 * cost("for (int i = 0; i < 100; ++i) c += uv;"));
 }
 

@@ -18,14 +18,30 @@ double value_of(std::string_view word, const NumbersByName& constants) {
   return constant != constants.end() ? constant->second : 0;
 }
 
-/// Those that read "const TYPE NAME = NUMBER".
+/// The variables that start as a plain number, as in "float step = 0.025;".
 NumbersByName constants_in(WordSpan code) {
   NumbersByName constants;
   for (std::size_t index = 0; index + 4 < code.size(); ++index) {
-    if (code[index] == "const" && code[index + 3] == "=")
-      constants[code[index + 2]] = value_of(code[index + 4], constants);
+    if (is_any(code[index], {"int", "uint", "float"}) && code[index + 2] == "=" && code[index + 4] == ";")
+      constants[code[index + 1]] = value_of(code[index + 3], constants);
   }
   return constants;
+}
+
+/// The largest product in the head of a loop, over its step. Nothing is known of a loop that ends by a uniform.
+double rounds_of(WordSpan head, const NumbersByName& constants) {
+  double largest = 0, product = 0, step = 1;
+  for (std::size_t index = 2; index < head.size(); ++index) {
+    const double value = value_of(head[index], constants);
+    if (value <= 0) continue;
+    if (head[index - 1] == "=" && is_any(head[index - 2], {"+", "-"})) {
+      step = value;
+    } else {
+      product = head[index - 1] == "*" ? product * value : value;
+      largest = std::max(largest, product);
+    }
+  }
+  return largest / step > 1 ? std::min(largest / step, kMostRounds) : kUsualRounds;
 }
 
 /// Walks a shader once, and adds up what each function costs with all that it calls.
@@ -69,15 +85,13 @@ class CostWalk {
     return name.starts_with("texture") || name.starts_with("texelFetch") || name.starts_with("shadow") ? kFetchCost : 0;
   }
 
-  /// The largest number in its head is taken for its rounds.
   void open_loop(std::size_t keyword) {
     constexpr std::size_t kLongestHead = 64;
     const int depth = source_.depths[keyword];
-    double own = 0;
-    const std::size_t end = std::min(source_.code.size(), keyword + kLongestHead);
-    for (std::size_t index = keyword + 2; index < end && source_.depths[index] > depth; ++index)
-      own = std::max(own, value_of(source_.code[index], constants_));
-    loops_.push_back({depth, std::min(rounds() * (own > 1 ? std::min(own, kMostRounds) : kUsualRounds), kMostCost)});
+    std::size_t end = keyword + 2;
+    while (end < std::min(source_.code.size(), keyword + kLongestHead) && source_.depths[end] > depth) ++end;
+    const double own = rounds_of(WordSpan(source_.code).subspan(keyword, end - keyword), constants_);
+    loops_.push_back({depth, std::min(rounds() * own, kMostCost)});
   }
 
   /// A statement has ended at this depth, and with it the loops whose body it was.
