@@ -45,6 +45,14 @@ def test_serve_shows_the_draw_that_bisect_blames():
         assert server.image(index).tobytes() != server.image(index - 1).tobytes()
 
 
+@needs_mobilegl
+def test_two_equal_builds_of_mobilegl_loop_their_frame_and_pass():
+    retrace("compare", CASES, "--case", "neon-racer", "--backend", "DirectGLES", "--lane", "monolith",
+            "--mobilegl-library", MOBILEGL, "--new-env", "UNUSED=1", "--time-budget", 0)
+    result, = Path().glob("retrace-comparison/*/*/result.json")
+    assert json.loads(result.read_text())["base"]["speed"]["no_loop_because"] == ""
+
+
 @needs_corpus
 @pytest.mark.skipif(not GL4ES, reason="RETRACE_REAL_GL4ES is not set")
 def test_gl4es_passes_its_own_traces():

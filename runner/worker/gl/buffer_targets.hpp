@@ -52,6 +52,8 @@ struct BufferRange {
   GLuint buffer = 0;
   GLint64 offset = 0;
   GLint64 size = 0;  ///< 0 for the whole buffer.
+
+  bool operator==(const BufferRange&) const = default;
 };
 
 BufferRange range_bound_to(const IndexedTarget& target, GLint index);

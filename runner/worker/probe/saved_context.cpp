@@ -13,43 +13,49 @@ namespace {
 using Integers = std::array<GLint, 4>;
 using Floats = std::array<GLfloat, 16>;
 
+/// What a query writes through its last parameter.
+template <class Values, class Query, class... Arguments>
+Values filled(Query query, Arguments... arguments) {
+  Values values{};
+  query(arguments..., values.data());
+  return values;
+}
+
 /// Collects the steps. State that the context lacks makes its query fail, and gets none.
 class ContextSaver {
  public:
-  template <class Values, class Get, class Set>
+  /// Only what has changed is set again. A layer may answer for state, or for binding points, that it cannot set.
+  template <class Get, class Set>
   void keep(Get get, Set set) {
-    Values values{};
     take_gl_errors();
-    get(values.data());
-    if (!take_gl_errors()) steps.emplace_back([set, values] { set(values); });
+    const auto values = get();
+    if (take_gl_errors()) return;
+    steps.emplace_back([get, set, values] {
+      if (get() != values) set(values);
+    });
   }
   void integer(GLenum query, const std::function<void(GLint)>& set) {
-    keep<Integers>([&](GLint* to) { glGetIntegerv(query, to); }, [set](const Integers& v) { set(v[0]); });
+    keep([query] { return filled<Integers>(glGetIntegerv, query)[0]; }, set);
   }
   void floats(GLenum query, const std::function<void(const Floats&)>& set) {
-    keep<Floats>([&](GLfloat* to) { glGetFloatv(query, to); }, set);
+    keep([query] { return filled<Floats>(glGetFloatv, query); }, set);
   }
 
   std::vector<PutBack> steps;
 };
 
-GLint indexed(GLenum query, GLint index) {
-  Integers values{};
-  glGetIntegeri_v(query, index, values.data());
-  return values[0];
-}
+GLint indexed(GLenum query, GLint index) { return filled<Integers>(glGetIntegeri_v, query, index)[0]; }
 
 void save_matrix(ContextSaver& saver, GLenum mode, GLenum query, GLenum depth_query) {
   const GLint depth = get_integer(depth_query);
-  saver.floats(query, [=](const Floats& matrix) {
+  if (depth == 0) return;  // The context has no such matrix.
+  saver.steps.emplace_back([=, matrix = filled<Floats>(glGetFloatv, query)] {
     glMatrixMode(mode);
     for (GLint now = get_integer(depth_query); now != depth; now += now < depth ? 1 : -1) {
       now < depth ? glPushMatrix() : glPopMatrix();
     }
     // Drivers remember how a matrix came about and round by that, so an equal one is left alone.
-    Floats now{};
-    glGetFloatv(query, now.data());
-    if (now != matrix) glLoadMatrixf(matrix.data());
+    if (filled<Floats>(glGetFloatv, query) != matrix) glLoadMatrixf(matrix.data());
   });
 }
 
@@ -83,11 +89,14 @@ void save_settings(ContextSaver& saver, const Features& features) {
     if (auto values = group.read()) saver.steps.emplace_back([&group, values] { group.apply(values->data()); });
   }
   for (GLint buffer = 1; features.since(40, 32) && buffer < get_integer(GL_MAX_DRAW_BUFFERS); ++buffer) {
-    const Integers factors{indexed(GL_BLEND_SRC_RGB, buffer), indexed(GL_BLEND_DST_RGB, buffer),
-                           indexed(GL_BLEND_SRC_ALPHA, buffer), indexed(GL_BLEND_DST_ALPHA, buffer)};
-    saver.steps.emplace_back([=] { glBlendFuncSeparatei(buffer, factors[0], factors[1], factors[2], factors[3]); });
-    saver.keep<Integers>([&](GLint* to) { glGetIntegeri_v(GL_COLOR_WRITEMASK, buffer, to); },
-                         [=](const Integers& v) { glColorMaski(buffer, v[0], v[1], v[2], v[3]); });
+    saver.keep(
+        [buffer] {
+          return Integers{indexed(GL_BLEND_SRC_RGB, buffer), indexed(GL_BLEND_DST_RGB, buffer),
+                          indexed(GL_BLEND_SRC_ALPHA, buffer), indexed(GL_BLEND_DST_ALPHA, buffer)};
+        },
+        [buffer](const Integers& v) { glBlendFuncSeparatei(buffer, v[0], v[1], v[2], v[3]); });
+    saver.keep([buffer] { return filled<Integers>(glGetIntegeri_v, GL_COLOR_WRITEMASK, buffer); },
+               [=](const Integers& v) { glColorMaski(buffer, v[0], v[1], v[2], v[3]); });
   }
   saver.floats(GL_COLOR_CLEAR_VALUE, [](const Floats& v) { glClearColor(v[0], v[1], v[2], v[3]); });
   saver.floats(GL_DEPTH_CLEAR_VALUE, [](const Floats& v) { glClearDepthf(v[0]); });
@@ -100,8 +109,8 @@ void save_settings(ContextSaver& saver, const Features& features) {
   if (!features.profile.es) {
     saver.integer(GL_PROVOKING_VERTEX, glProvokingVertex);
     saver.integer(GL_PRIMITIVE_RESTART_INDEX, glPrimitiveRestartIndex);
-    const GLint depth_mode = get_integer(GL_CLIP_DEPTH_MODE);
-    saver.integer(GL_CLIP_ORIGIN, [=](GLint origin) { glClipControl(origin, depth_mode); });
+    saver.integer(GL_CLIP_ORIGIN, [](GLint origin) { glClipControl(origin, get_integer(GL_CLIP_DEPTH_MODE)); });
+    saver.integer(GL_CLIP_DEPTH_MODE, [](GLint mode) { glClipControl(get_integer(GL_CLIP_ORIGIN), mode); });
   }
   if (features.profile.core) saver.integer(GL_POLYGON_MODE, [](GLint mode) { glPolygonMode(GL_FRONT_AND_BACK, mode); });
   for (const GLenum name : {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,
@@ -112,8 +121,8 @@ void save_settings(ContextSaver& saver, const Features& features) {
   // In a compatibility context, attribute 0 is the vertex itself.
   const GLint attributes = features.since(20, 20) ? get_integer(GL_MAX_VERTEX_ATTRIBS) : 0;
   for (GLint index = features.is_compatibility() ? 1 : 0; index < attributes; ++index) {
-    saver.keep<Floats>([&](GLfloat* to) { glGetVertexAttribfv(index, GL_CURRENT_VERTEX_ATTRIB, to); },
-                       [index](const Floats& v) { glVertexAttrib4fv(index, v.data()); });
+    saver.keep([index] { return filled<Floats>(glGetVertexAttribfv, index, GL_CURRENT_VERTEX_ATTRIB); },
+               [index](const Floats& v) { glVertexAttrib4fv(index, v.data()); });
   }
 }
 
@@ -131,12 +140,13 @@ void save_texture_units(ContextSaver& saver) {
   glActiveTexture(active);
   saver.steps.emplace_back([active] { glActiveTexture(active); });
   for (GLint unit = 0; unit < get_integer(GL_MAX_IMAGE_UNITS); ++unit) {
-    saver.steps.emplace_back(
-        [unit, texture = indexed(GL_IMAGE_BINDING_NAME, unit), level = indexed(GL_IMAGE_BINDING_LEVEL, unit),
-         layered = indexed(GL_IMAGE_BINDING_LAYERED, unit), layer = indexed(GL_IMAGE_BINDING_LAYER, unit),
-         access = indexed(GL_IMAGE_BINDING_ACCESS, unit), format = indexed(GL_IMAGE_BINDING_FORMAT, unit)] {
-          glBindImageTexture(unit, texture, level, layered, layer, access, format);
-        });
+    saver.keep(
+        [unit] {
+          return std::array{indexed(GL_IMAGE_BINDING_NAME, unit),    indexed(GL_IMAGE_BINDING_LEVEL, unit),
+                            indexed(GL_IMAGE_BINDING_LAYERED, unit), indexed(GL_IMAGE_BINDING_LAYER, unit),
+                            indexed(GL_IMAGE_BINDING_ACCESS, unit),  indexed(GL_IMAGE_BINDING_FORMAT, unit)};
+        },
+        [unit](const auto& v) { glBindImageTexture(unit, v[0], v[1], v[2], v[3], v[4], v[5]); });
   }
 }
 
@@ -146,11 +156,11 @@ void save_bindings(ContextSaver& saver, const Features& features) {
   saver.integer(GL_VERTEX_ARRAY_BINDING, glBindVertexArray);
   for (const IndexedTarget& kind : kIndexedTargets) {
     for (GLint index = 0; index < get_integer(kind.count); ++index) {
-      const BufferRange range = range_bound_to(kind, index);
-      saver.steps.emplace_back([target = kind.target, index, range] {
-        range.size > 0 ? glBindBufferRange(target, index, range.buffer, range.offset, range.size)
-                       : glBindBufferBase(target, index, range.buffer);
-      });
+      saver.keep([&kind, index] { return range_bound_to(kind, index); },
+                 [target = kind.target, index](const BufferRange& range) {
+                   range.size > 0 ? glBindBufferRange(target, index, range.buffer, range.offset, range.size)
+                                  : glBindBufferBase(target, index, range.buffer);
+                 });
     }
   }
   for (const auto& [kind, binding] : kBufferTargets) {
