@@ -88,6 +88,13 @@ def test_the_target_frame_is_looped_and_earlier_ones_are_not(tmp_path):
     assert calls.count("glDrawArrays") - calls.count("glSampleCoverage") <= 6  # Two earlier frames in three processes.
 
 
+def test_taking_a_frame_back_sets_no_state_that_the_frame_left_alone():
+    write_stripes(api="core", frames=2)
+    compare("stripes.trace", "", "calls:calls.txt", *ONE_ROUND)
+    assert speed()["no_loop_because"] == ""
+    assert not re.search("glBindBufferBase|glMinSampleShading|glBindImageTexture", Path("calls.txt").read_text())
+
+
 def test_a_trace_of_one_frame_is_looped_from_its_first_render():
     gl = GlScript()
     gl.program()
@@ -117,6 +124,14 @@ def test_a_crash_in_the_loop_fails_the_case():
     assert only_result()["status"] == "crash" and "on the new side, while its frame" in only_result()["message"]
 
 
+@pytest.mark.parametrize("draw", [5, 8, 11, 14])
+def test_a_loop_that_crashes_both_sides_gives_way_to_single_runs(draw):
+    write_stripes(frames=1)
+    compare("stripes.trace", f"{gpu(1000)},crash:{draw}", f"{gpu(2000)},crash:{draw}", status=1)
+    assert (speed()["verdict"], only_result()["status"]) == ("slower", "fail")
+    assert speed()["no_loop_because"] == "the base side's driver was lost when it ran again"
+
+
 @pytest.mark.parametrize("api", ["core", "es3"])
 def test_the_drivers_own_timer_can_be_asked_for(api):
     write_stripes(api=api, frames=2, size=(512, 512))
@@ -143,6 +158,18 @@ def test_compiling_and_memory_stand_apart_and_fail_nothing():
     assert speed()["compile_seconds"][1] > 0.3 > max(speed()["frame_seconds"])
     assert 90 < (speed()["peak_bytes"][0] - speed()["peak_bytes"][1]) / 2 ** 20 < 110
     assert "MESA_SHADER_CACHE_DISABLE is set" in next(Path().glob("*/*/*/base-log.txt")).read_text()
+
+
+def test_memory_is_of_the_same_calls_where_one_side_cannot_fast_forward():
+    gl = GlScript()
+    gl.glDeleteTextures(1, [gl.texture(4096, 4096, bytes(2 ** 26))])
+    gl.clear()
+    gl.swap()
+    gl.glClear(GL.COLOR_BUFFER_BIT)
+    gl.swap()
+    gl.swap()
+    compare(gl.save("a.trace"), "", "refuse_clear", *ONE_ROUND, status=None)
+    assert abs(speed()["peak_bytes"][0] - speed()["peak_bytes"][1]) < 2 ** 24
 
 
 def test_what_cannot_be_timed_is_named():

@@ -18,6 +18,7 @@ class TimedSide {
   /// Only tells the worker, so that both sides load at once.
   void start(Timing timing) {
     timing_ = timing;
+    was_lost_ = false;
     const FrameTask frame{.choice = {.call = job_.task.spec.target_call}};
     worker_->start({.task = Start::Task::timing, .replay = job_.task, .frame = frame, .timing = timing});
   }
@@ -38,6 +39,12 @@ class TimedSide {
     return named([&] { return worker_->expect<FrameTime>(Deadline(job_.timeout)).seconds; });
   }
 
+  /// A side whose driver spoils the plan runs every call, and so compiles and holds more. Tells whether that is new to
+  /// this side.
+  bool run_in_full_like(const TimedSide& other) {
+    return !other.job_.task.fast_forward && std::exchange(job_.task.fast_forward, false);
+  }
+  bool was_lost() const { return was_lost_; }
   bool is_software() const { return runs_on_cpu(worker_->driver().renderer); }
 
  private:
@@ -49,6 +56,7 @@ class TimedSide {
     try {
       return work();
     } catch (const DriverLost& lost) {
+      was_lost_ = true;
       throw DriverLost(lost.outcome(), {}, text(lost.what()));
     } catch (const TryAgain&) {
       fail("{}", text("the driver crashed in taking the frame back"));
@@ -62,6 +70,7 @@ class TimedSide {
   DriverRun run_;
   std::unique_ptr<Worker> worker_;
   Timing timing_ = Timing::loop;
+  bool was_lost_ = false;
 };
 
 class FrameRace {
@@ -72,6 +81,27 @@ class FrameRace {
 
   /// Adds a ratio to the rounds, unless it only finds out that the frame must be timed in another way.
   void run_round() {
+    const bool tries_loop = speed_.no_loop_because.empty();
+    try {
+      time_round();
+    } catch (const DriverLost&) {
+      // Taking a frame back makes calls that the application never made. They count against the new side only if the
+      // base side bears them.
+      if (!tries_loop || (speed_.no_loop_because.empty() && base_bears_another_run())) throw;
+      if (speed_.no_loop_because.empty()) speed_.no_loop_because = "the base side's driver was lost when it ran again";
+      start_over();
+    }
+  }
+
+ private:
+  bool base_bears_another_run() try {
+    if (!sides_[0].was_lost()) sides_[0].time(order_);
+    return !sides_[0].was_lost();
+  } catch (const DriverLost&) {
+    return false;
+  }
+
+  void time_round() {
     const Deadline round{Seconds::zero()};
     // Which side starts and runs first swaps from round to round.
     const std::size_t first = speed_.rounds.size() % 2;
@@ -102,7 +132,6 @@ class FrameRace {
     speed_.clock = order_.on_gpu ? "gpu" : "processor";
   }
 
- private:
   /// False where the frame turns out not to loop.
   bool start_both(std::size_t first) {
     const bool loops = speed_.no_loop_because.empty();
@@ -176,15 +205,18 @@ void measure_cold_starts(const ReplayJob& base, const ReplayJob& changed, Second
   const Deadline deadline(budget);
   std::array<TimedSide, 2> sides{TimedSide("base", without_shader_cache(base)),
                                  TimedSide("new", without_shader_cache(changed))};
-  speed.compile_seconds.fill(HUGE_VAL);
-  speed.peak_bytes.fill(UINT64_MAX);
-  for (int count = 0; count == 0 || (count < kMostStarts && !deadline.passed()); ++count) {
+  for (int count = 0; count == 0 || (count < kMostStarts && !deadline.passed());) {
+    if (count == 0) {
+      speed.compile_seconds.fill(HUGE_VAL);
+      speed.peak_bytes.fill(UINT64_MAX);
+    }
     for (const std::size_t side : {count % 2, 1 - count % 2}) {
       sides[side].start(Timing::cold);
       const auto cold = sides[side].await_first<ColdStart>();
       speed.compile_seconds[side] = std::min(speed.compile_seconds[side], cold.compile_seconds);
       speed.peak_bytes[side] = std::min(speed.peak_bytes[side], cold.peak_bytes);
     }
+    count = sides[0].run_in_full_like(sides[1]) || sides[1].run_in_full_like(sides[0]) ? 0 : count + 1;
   }
 }
 
