@@ -160,16 +160,17 @@ def test_compiling_and_memory_stand_apart_and_fail_nothing():
     assert "MESA_SHADER_CACHE_DISABLE is set" in next(Path().glob("*/*/*/base-log.txt")).read_text()
 
 
-def test_memory_is_of_the_same_calls_where_one_side_cannot_fast_forward():
+def test_cold_starts_run_the_same_calls_where_one_side_cannot_fast_forward():
     gl = GlScript()
-    gl.glDeleteTextures(1, [gl.texture(4096, 4096, bytes(2 ** 26))])
     gl.clear()
+    gl.colored_quad([0, 0, 0, 0])
     gl.swap()
     gl.glClear(GL.COLOR_BUFFER_BIT)
     gl.swap()
     gl.swap()
-    compare(gl.save("a.trace"), "", "refuse_clear", *ONE_ROUND, status=None)
-    assert abs(speed()["peak_bytes"][0] - speed()["peak_bytes"][1]) < 2 ** 24
+    compare(gl.save("a.trace"), "calls:calls.txt", "refuse_clear", *ONE_ROUND, status=None)
+    # The base side's last process made the draw, which a fast-forward leaves out.
+    assert Path("calls.txt").read_text().split("glDrawArrays")[-1].count("glLinkProgram") == 0
 
 
 def test_what_cannot_be_timed_is_named():
