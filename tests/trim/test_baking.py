@@ -60,6 +60,15 @@ def test_history_is_kept_on_request_and_where_it_is_short():
         assert "It is 128x128 GL_RGBA8." in trimmed.text and "overwriting it: blending is on." in trimmed.text
 
 
+def test_the_explanation_tells_of_what_is_then_baked_and_the_upload_is_no_part_of_the_frame():
+    gl = GlScript(SIDE, SIDE)
+    accumulate(gl, gl.texture(SIDE, SIDE))
+    trimmed = trim(gl.save("game.trace"), "--explain")
+    assert trimmed.lines("Baked") and "overwriting it: blending is on." in trimmed.text
+    *_, loading, frame, _ = "\n".join(trimmed.calls).split("SwapBuffers")
+    assert "TexSubImage" in loading and "TexSubImage" not in frame
+
+
 def test_one_long_pass_is_baked_and_the_case_says_so():
     gl = GlScript(SIDE, SIDE)
     texture = gl.texture(SIDE, SIDE)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from support.fault_layer import FAULT_LAYER, write_stripes
-from support.programs import retrace, run
+from support.programs import needs, retrace, run
+from support.project import pixels
 from support.trace_writer import GL, TEXTURE_FRAGMENT, Double, Enum, GlScript, Pointer, Struct
 from support.trimming import needs_apitrace, trim, trim_exactly
 
@@ -31,9 +32,27 @@ def test_the_target_ends_the_last_frame_and_the_same_input_gives_the_same_bytes(
     before = trace.read_bytes()
     trimmed = trim_exactly(trace, "--call", swaps[6])
     assert trimmed.calls[-1].startswith(f"{trimmed.targets[swaps[6]]} @0 eglSwapBuffers")
-    assert trimmed.counts["glDrawArrays"] == trimmed.counts["eglSwapBuffers"] == 1
+    *_, frame, _ = "\n".join(trimmed.calls).split("SwapBuffers")
+    assert trimmed.counts["glDrawArrays"] == frame.count("glDrawArrays") == 1 and "glLinkProgram" not in frame
     assert trim(trace, "--frame", 6, output="again.trace").path.read_bytes() == trimmed.path.read_bytes()
     assert trace.read_bytes() == before
+
+
+@needs("eglretrace", "xvfb-run", "xauth")
+@pytest.mark.parametrize("leaves_trails", [False, True])
+def test_a_window_on_a_display_has_its_size_in_time(leaves_trails):
+    gl = GlScript(200, 100, "compat")
+    for frame in range(6):
+        if frame <= 2 or not leaves_trails:
+            gl.clear(0, 0, 1)
+        gl.colored_quad((1, 0, 0, 1), frame / 3 - 1, 0, frame / 3 - 0.8, 1)
+        gl.swap()
+    trimmed = trim_exactly(gl.save("game.trace"))
+    for old, new in trimmed.targets.items():
+        for trace, call in ("game.trace", old), (trimmed.path, new):
+            run("xvfb-run", "-a", "eglretrace", "-S", call, "-s", f"{trace}.", trace)
+        whole, small = (pixels(next(Path().glob(f"{name}.trace.*.png"))) for name in ("game", "out"))
+        assert whole == small
 
 
 def test_several_targets_on_two_backends():
@@ -69,9 +88,9 @@ def test_frames_after_a_target_within_a_primitive_are_trimmed_too():
 
 def test_a_trace_that_is_trimmed_to_a_draw_still_lists_its_frame():
     trace, swaps = fading(3)
-    trimmed = trim(trace, "--call", swaps[1] - 1)
+    trimmed = trim(trace, "--call", swaps[0] - 1)
     listed, = json.loads(retrace("frames", trimmed.path, "--json").stdout)["frames"]
-    assert (listed["draws"], listed["last_call"]) == (1, trimmed.targets[swaps[1] - 1])
+    assert (listed["draws"], listed["last_call"]) == (1, trimmed.targets[swaps[0] - 1])
 
 
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])

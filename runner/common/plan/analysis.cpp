@@ -62,6 +62,7 @@ void Analysis::follow(const Call& call, bool ends_frame) {
     }
     if (pictures_.empty()) frame_start_of_picture_ = frame_start_;
     keeps_everything_ |= !tracker_.has_context();
+    if (frame_start_.position > 0) ends_before_pictures_.push_back(frame_start_.position - 1);
     pictures_.push_back(tracker_.picture(request_.spec.snapshot_window));
   } catch (const Untrackable& untrackable) {
     keep_everything(fmt::format("Every call from {} ({}) runs: {}.", call.number, call.name(), untrackable.reason));
@@ -91,6 +92,8 @@ Flow::Solution Analysis::solve(std::span<const Flow::Root> cuts, CallNumber forc
   for (Position position = 0; position < position_ && number_at(position) < forced_until; ++position)
     forced[position] = true;
   for (const Flow::Root& picture : pictures_) forced[picture.mark.position - 1] = !tracker_.is_cautious();
+  // A trimmed trace keeps its loading apart from the target's frame, which is timed and served.
+  for (const Position end : ends_before_pictures_) forced[end] = forced[end] || !tracker_.is_cautious();
   return tracker_.flow.solve(roots, frame_start_of_picture_.position, std::move(forced));
 }
 

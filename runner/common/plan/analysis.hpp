@@ -24,7 +24,8 @@ class Analysis {
 
   /// Whether every call from some place on runs, which only a cautious analysis allows for.
   bool keeps_everything() const { return keeps_everything_; }
-  /// `cuts` are further roots. The calls before `forced_until` run, and unless the analysis is cautious, the targets.
+  /// `cuts` are further roots. The calls before `forced_until` run, and unless the analysis is cautious, the
+  /// targets and the ends of the frames before them.
   Flow::Solution solve(std::span<const Flow::Root> cuts = {}, CallNumber forced_until = 0);
   Plan plan_of(const Flow::Solution& solution) const;
 
@@ -56,7 +57,8 @@ class Analysis {
   Flow::Mark frame_start_;
   Flow::Mark frame_start_of_picture_;  ///< Of the first one.
   std::vector<Flow::Root> pictures_;
-  std::optional<Flow::Root> everything_;  ///< From here on, every call runs.
+  std::vector<Position> ends_before_pictures_;  ///< The calls that end the frames before theirs.
+  std::optional<Flow::Root> everything_;        ///< From here on, every call runs.
   std::string why_everything_;
   bool keeps_everything_ = false;
 };

@@ -96,6 +96,7 @@ struct Drawable {
   Ref<Texture> back, front, depth_and_stencil;
   bool was_current = false;
   Extent largest_viewport;
+  bool has_grown = false;  ///< Since the last swap.
 };
 
 struct Shader {

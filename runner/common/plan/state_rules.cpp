@@ -141,7 +141,9 @@ void set_viewport(Tracker& tracker, const GlCall& call) {
   if (!context.draw_framebuffer->is_window || !context.drawable) return;
   Extent& largest = context.drawable->largest_viewport;
   const Extent grown{std::max(largest.width, area.x + area.width), std::max(largest.height, area.y + area.height)};
-  if (std::exchange(largest, grown) != grown) tracker.flow.must_run();
+  if (std::exchange(largest, grown) == grown) return;
+  tracker.flow.must_run();
+  context.drawable->has_grown = true;
 }
 
 void set_viewports(Tracker& tracker, const GlCall&) {

@@ -152,6 +152,9 @@ TrimPlan plan_once(const TrimRequest& request, bool skips_refused) {
   TrimPlan trim;
   const Flow::Solution solution = BakeChoice(*analysis, request).choose(std::move(objects), trim);
   trim.plan = analysis->plan_of(solution);
+  // The objects that were baked are those that it has most to say about.
+  if (!trim.bakes.empty())
+    trim.plan.explanation = analysis->plan_of(analysis->solve({}, request.whole_until)).explanation;
   trim.dead_bytes = find_dead_bytes(*analysis, solution);
   return trim;
 }

@@ -77,6 +77,8 @@ void Tracker::swap_buffers(const window::Swap& swap) {
   const bool is_known = named != drawables_.end() && named->second->was_current;
   const Ref<Drawable> drawable = is_known ? named->second : context_ != nullptr ? context_->drawable : nullptr;
   if (!drawable) return;
+  // On a real display, a window that eglretrace has made larger gets its new buffers only at a swap.
+  if (std::exchange(drawable->has_grown, false)) flow.must_run();
   const Cell back = pixels_of(flow, {drawable->back}).cell;
   const Cell front = pixels_of(flow, {drawable->front}).cell;
   if (context_ == nullptr || drawable != context_->drawable || !swap.parts.empty()) shown_ = {back};

@@ -51,6 +51,15 @@ WrittenTrace write_trimmed(const PlanRequest& request, const TrimPlan& plan, con
     ++written.calls_read;
     renders.follow(*call);
     const bool is_target = targets.erase(call->number) > 0;
+    // Uploads are loading, and so go before the swap. The window's colour would not outlast that.
+    const auto write_bakes = [&](bool all) {
+      for (; bakes_done < baked.size(); ++bakes_done) {
+        const Contents& first = plan.bakes[bakes_done].pieces.front();
+        if (first.call != call->number || (!all && first.kind == Contents::Kind::window)) break;
+        uploads.write(plan.bakes[bakes_done], baked[bakes_done]);
+      }
+    };
+    if (!is_target) write_bakes(false);
     if (is_target) {
       written.targets[call->number] = writer.calls_written();
       thread_of_target = call->thread;
@@ -64,8 +73,7 @@ WrittenTrace write_trimmed(const PlanRequest& request, const TrimPlan& plan, con
       dead != plan.dead_bytes.end() ? write_without(writer, *call, dead->second) : void(writer.write(*call));
       if (!asks_for_errors) threads_with_new_calls.insert(call->thread);
     }
-    for (; bakes_done < baked.size() && plan.bakes[bakes_done].pieces.front().call == call->number; ++bakes_done)
-      uploads.write(plan.bakes[bakes_done], baked[bakes_done]);
+    write_bakes(true);
   }
   writer.commit();
   written.calls_written = writer.calls_written();
