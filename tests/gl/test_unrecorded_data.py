@@ -112,6 +112,18 @@ def test_other_reads_of_such_a_map(use):
     assert len(shoot_both_ways(gl).spoilers) == 1
 
 
+@pytest.mark.parametrize("is_indirect", [False, True])
+def test_only_an_indirect_draw_reads_the_buffer_of_its_arguments(is_indirect):
+    gl = scene()
+    vertices_in_buffer(gl)
+    mapped_buffer(gl, GL.DRAW_INDIRECT_BUFFER, PERSISTENT)
+    if is_indirect:
+        gl.glDrawArraysIndirect(GL.TRIANGLES, 0)
+    gl.glDrawArrays(GL.TRIANGLES, 0, 3)
+    gl.swap()
+    assert len(shoot_both_ways(gl).spoilers) == is_indirect
+
+
 @pytest.mark.parametrize("source", ["flush", "storage", "upload", "earlier map", "another buffer"])
 def test_a_map_whose_bytes_the_trace_has_or_does_not_need(source):
     gl = scene()

@@ -48,14 +48,22 @@ bool copies_from(const Invocation& call, std::string_view named_as, GLuint buffe
          (unpacks && call.context.features.pixel_buffers && buffer_bound_to(GL_PIXEL_UNPACK_BUFFER) == buffer);
 }
 
-bool is_bound_for_shaders(const Context& context, GLuint buffer) {
+/// Only a call with "Indirect" in its name reads those bindings.
+bool takes_arguments_from(const Invocation& call, GLuint buffer) {
+  if (!contains(call.function.name, "Indirect")) return false;
+  const bool is_dispatch = call.function.render == Render::dispatch;
+  return buffer_bound_to(is_dispatch ? GL_DISPATCH_INDIRECT_BUFFER : GL_DRAW_INDIRECT_BUFFER) == buffer;
+}
+
+bool holds_vertices(const Context& context, GLuint buffer) {
+  const auto is_from_it = [&](const VertexInput& input) { return input.enabled && input.buffer == buffer; };
+  return std::ranges::any_of(vertex_inputs(context.features), is_from_it) ||
+         buffer_bound_to(GL_ELEMENT_ARRAY_BUFFER) == buffer;
+}
+
+bool is_bound_for_shaders(const Context& context, GLuint buffer, bool is_dispatch) {
   const OwnCalls own(context);
-  for (const VertexInput& input : vertex_inputs(context.features)) {
-    if (input.enabled && input.buffer == buffer) return true;
-  }
-  for (const GLenum target : {GL_ELEMENT_ARRAY_BUFFER, GL_DRAW_INDIRECT_BUFFER, GL_DISPATCH_INDIRECT_BUFFER}) {
-    if (buffer_bound_to(target) == buffer) return true;
-  }
+  if (!is_dispatch && holds_vertices(context, buffer)) return true;
   for (const IndexedTarget& target : std::span(kIndexedTargets).first(2)) {
     for (GLint index = get_integer(target.count); index-- > 0;) {
       if (range_bound_to(target, index).buffer == buffer) return true;
@@ -99,9 +107,11 @@ void UnrecordedMaps::check(Invocation& call) {
     if (!named_as.empty() || points_at_it) map.is_drawn_from.clear();
     bool is_read = copies_from(call, named_as, buffer);
     if (runs_shaders(call.function)) {
-      const auto [known, is_new] = map.is_drawn_from.try_emplace({context.number, context.client_arrays.vertex_array});
-      if (is_new) known->second = of_textures_.contains(buffer) || is_bound_for_shaders(context, buffer);
-      is_read |= known->second;
+      const bool is_dispatch = call.function.render == Render::dispatch;
+      const auto [known, is_new] =
+          map.is_drawn_from.try_emplace({context.number, context.client_arrays.vertex_array, is_dispatch});
+      if (is_new) known->second = of_textures_.contains(buffer) || is_bound_for_shaders(context, buffer, is_dispatch);
+      is_read |= known->second || takes_arguments_from(call, buffer);
     }
     if (is_read) {
       call.warn_of_failure(

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "gl/features.hpp"
 #include "trace/call.hpp"
@@ -33,8 +34,9 @@ class UnrecordedMaps {
     CallNumber call = 0;
     /// The recorder would have seen a proper write, so there may have been none. Any other source of bytes clears it.
     bool is_watched = false;
-    /// Whether a draw reads it, by context and vertex array. It holds until a call names the buffer again.
-    std::map<std::pair<int, std::uint64_t>, bool> is_drawn_from;
+    /// Whether a render reads it, by context, vertex array and whether it is a dispatch. It holds until a call names
+    /// the buffer again.
+    std::map<std::tuple<int, std::uint64_t, bool>, bool> is_drawn_from;
   };
 
   std::map<GLuint, Map> maps_;
