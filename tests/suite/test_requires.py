@@ -50,11 +50,13 @@ def test_add_names_the_extension_of_a_newer_function_and_the_version_of_a_shader
     gl.glClipControl(GL.LOWER_LEFT, GL.NEGATIVE_ONE_TO_ONE)
     gl.glPushDebugGroup(GL.DEBUG_SOURCE_APPLICATION, 0, -1, "a label, which no picture needs")
     gl.glCreateShader(GL.VERTEX_SHADER, result=9)
-    gl.glShaderSource(9, 1, ["#version 120\nvoid main() {}"], None)
+    gl.glShaderSource(9, 1, ["#version 120\n#extension GL_ARB_draw_instanced: require\n"
+                             "#extension GL_ARB_gpu_shader5 : enable\n#ifdef GL_ARB_texture_gather\n"
+                             "#extension GL_ARB_texture_gather : require\n#endif\nvoid main() {}"], None)
     gl.swap()
     retrace("add", "cases.yaml", gl.save(Path("old.trace")), "--no-trim", "--backend", GLES)
     assert yaml.safe_load(Path("cases.yaml").read_text())["cases"][0]["requires"] == {
-        "gl": "2.0", "gles": "2.0", "extensions": ["GL_ARB_clip_control"]}
+        "gl": "2.0", "gles": "2.0", "extensions": ["GL_ARB_clip_control", "GL_ARB_draw_instanced"]}
 
 
 def test_a_run_of_nothing_but_skips_fails_and_writes_no_golden(project):
@@ -93,6 +95,13 @@ def test_what_the_first_context_lacks_another_kind_may_have(project):
     project.add("square", requires={"gl": 3, "gles": 3.0, "extensions": "GL_ARB_sync"})
     project.run()
     assert project.result("square")["ssim"] == 1
+
+
+@pytest.mark.parametrize("version, status", [("3.0", "pass"), ("3.1", "skip")])
+def test_a_layer_that_answers_every_request_with_desktop_gl_has_the_es_that_matches_it(project, version, status):
+    project.add("square", requires={"gles": version})
+    project.run("--library", FAULT_LAYER, env={"RETRACE_FAULT": "mobilegl"}, status=None)
+    assert project.result("square")["status"] == status
 
 
 def test_requirements_that_are_met_cost_no_further_context(project):

@@ -17,6 +17,9 @@ std::vector<ContextRequest> contexts_for(const Requirements& needs) {
   return contexts;
 }
 
+/// The ES whose features this version of desktop GL has.
+int es_within(int gl) { return gl >= 45 ? 32 : gl >= 43 ? 31 : gl >= 33 ? 30 : gl >= 20 ? 20 : 11; }
+
 std::string reason_to_skip(const Requirements& lacking, const DriverOffer& offer) {
   Strings has;
   const auto compare = [&](const char* api, int wanted, int offered) {
@@ -62,6 +65,8 @@ DriverOffer ask_for_offer(const Driver& driver, const Requirements& needs, Secon
       worker->start({.task = Start::Task::identify, .context = context});
       worker->expect<Done>(deadline);
       worker->await_shutdown(deadline);
+      // MobileGL and gl4es answer every request with desktop GL, and replay ES traces on that.
+      if (context.es && !contains(offer.driver.api, " ES ")) offer.gles = std::max(offer.gles, es_within(offer.gl));
       if (offer.lacking(needs).empty()) break;
     } catch (const TaskFailed&) {
       // It has no context of this kind.

@@ -9,6 +9,7 @@
 #include "model/function.hpp"
 #include "model/per_function.hpp"
 #include "model/window_system.hpp"
+#include "plan/glsl_source.hpp"
 #include "trace/reader.hpp"
 
 namespace retrace {
@@ -30,6 +31,19 @@ int version_for_shader(std::string_view source, bool es) {
                                          {410, 41}, {420, 42}, {430, 43}, {440, 44}, {450, 45}, {460, 46}};
   const std::map<int, int>& versions = es ? of_es : of_desktop;
   return versions.contains(glsl) ? versions.at(glsl) : 0;
+}
+
+/// Adds those of "#extension NAME : require". One inside an #if may have a way around it.
+void add_required_extensions(std::string_view source, std::set<std::string>& extensions) {
+  const plan::Words words = plan::words_of(source);
+  int conditions = 0;
+  for (std::size_t index = 0; index + 1 < words.size(); ++index) {
+    if (words[index] != "#") continue;
+    const std::string_view directive = words[index + 1];
+    conditions += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
+    if (directive == "extension" && conditions == 0 && index + 4 < words.size() && words[index + 4] == "require")
+      extensions.emplace(words[index + 2]);
+  }
 }
 
 /// Of a function under any of its names.
@@ -82,6 +96,7 @@ Requirements needs_of_trace(const fs::path& trace) {
   Usage embedded;
   std::map<Handle, Usage*> of_context;
   std::map<std::uint32_t, Usage*> of_thread;
+  std::set<std::string> extensions;
   WindowDecoder windows;
   PerFunction<std::pair<const Function*, bool>> kinds;
   TraceReader reader(trace);
@@ -100,11 +115,13 @@ Requirements needs_of_trace(const fs::path& trace) {
         of_thread[call->thread] = of_context[current->context];
     } else if (Usage* usage = of_thread[call->thread]; usage != nullptr && function != nullptr && !call->fake) {
       if (function->treatment == Treatment::replay) usage->functions.insert(function);
-      if (call->name() != "glShaderSource" || (*call)[2].items().empty()) continue;
-      usage->version = std::max(usage->version, version_for_shader((*call)[2].items()[0].bytes(), usage == &embedded));
+      if (!call->name().starts_with("glShaderSource")) continue;
+      std::string source;
+      for (const Value& piece : (*call)[2].items()) source += piece.bytes();
+      usage->version = std::max(usage->version, version_for_shader(source, usage == &embedded));
+      add_required_extensions(source, extensions);
     }
   }
-  std::set<std::string> extensions;
   Requirements needs{settle(desktop, false, extensions), settle(embedded, true, extensions)};
   needs.extensions.assign(extensions.begin(), extensions.end());
   return needs;

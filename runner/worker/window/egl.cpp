@@ -64,7 +64,8 @@ PixelFormat Egl::choose_format(const Profile& profile, const Visual& visual) con
   EGLint count = 0;
   if (eglChooseConfig(display_, wanted, configs.data(), static_cast<EGLint>(configs.size()), &count) != EGL_TRUE ||
       count <= 0) {
-    fail("the driver has no pbuffer with the colour, depth and stencil that the window needs in {}", name_of(profile));
+    fail("the driver lacks {}, or has no pbuffer for it with the colour, depth and stencil that the window needs",
+         name_of(profile));
   }
   std::vector<PixelFormat> formats;
   for (EGLConfig config : std::span(configs).first(count)) {
