@@ -76,14 +76,12 @@ def test_one_wrong_picture_is_a_verdict_and_one_row_that_passes_is_none(tmp_path
     project.run("--git-bisect", status=1)
 
 
-def test_a_commit_on_which_a_row_is_skipped_is_not_good(tmp_path):
+def test_a_commit_has_no_verdict_only_if_all_its_rows_are_skipped(tmp_path):
     project = Project(tmp_path)
-    project.add("sound")
     project.add("lacking", requires={"extensions": ["GL_NONE_such_thing"]})
-    project.run()
     project.run("--git-bisect", status=125)
-    project.add("wrong", picture=BLUE)
-    project.run("--git-bisect", status=1)
+    project.add("sound")
+    project.run("--git-bisect")
 
 
 @pytest.mark.parametrize("words", [["gone.yaml"], ["cases.yaml", "--no-such-option"], ["cases.yaml", "--mesa", ""],

@@ -35,9 +35,8 @@ LoadOptions load_options_for(const RunRequest& request, const RunOptions& option
 }
 
 /// A commit is bad only if a driver that had started did wrong. One such row is enough, whatever became of the others.
-/// It is good only if every row ran, since a skipped one may be the row that the search is about.
 int status_for_git_bisect(const std::vector<Result>& results) {
-  if (is_green(results) && std::ranges::count(results, Status::skip, &Result::status) == 0) return kExitPassed;
+  if (is_green(results)) return kExitPassed;
   const auto is_verdict = [](const Result& result) {
     const bool is_lost = result.status == Status::crash || result.status == Status::timeout;
     return result.status == Status::fail || result.status == Status::unexpected_pass ||
