@@ -101,6 +101,20 @@ TEST_F(LiveProgressTest, ARowGoesByTheEarlierOnesUntilItShowsThatItIsSlower) {
   EXPECT_THAT(printed(), HasSubstr("about 2 min 10 s left"));
 }
 
+TEST_F(LiveProgressTest, WithoutHintsOneRowSaysNothingOfTheNext) {
+  rows_[0].cost = 1;
+  LiveProgress progress = start({.columns = 200});
+  progress.row_started(rows_[0]);
+  progress.row_done(rows_[0], result_of(0, Status::pass));
+  progress.row_started(rows_[1]);
+  EXPECT_THAT(printed(), Not(HasSubstr("left")));
+  for (const double share : {0.1, 0.2}) {
+    now_ += 10;
+    progress.call_reached(rows_[1], 1, share);
+  }
+  EXPECT_THAT(printed(), HasSubstr("at least 1 min 20 s left"));
+}
+
 /// Work that goes at an even pace from each of the points, {seconds, share}, to the next. Gives the time from which it
 /// has an estimate to the end, and expects each one after `unforeseeable` to lie within a factor of 2.
 double follow(const std::vector<std::pair<double, double>>& points, double unforeseeable = 0) {

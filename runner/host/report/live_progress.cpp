@@ -26,7 +26,10 @@ LiveProgress::LiveProgress(const std::vector<Row>& rows, std::FILE* stream)
 
 LiveProgress::LiveProgress(const std::vector<Row>& rows, std::FILE* stream, Screen screen, Clock clock)
     : stream_(stream), screen_(screen), clock_(std::move(clock)), last_printed_(clock_()), rows_(rows.size()) {
-  for (const Row& row : rows) cost_waiting_ += cost_of(row);
+  for (const Row& row : rows) {
+    cost_waiting_ += cost_of(row);
+    has_hints_ |= row.cost != rows.front().cost;
+  }
 }
 
 LiveProgress::~LiveProgress() { print(""); }
@@ -62,6 +65,12 @@ std::string LiveProgress::counter() const {
   return fmt::format("[{:>{}}/{}]", done_, std::to_string(rows_).size(), rows_);
 }
 
+/// One game may take twenty times as long as the next, so a few rows without hints say little of the others.
+bool LiveProgress::can_go_by_other_rows() const {
+  constexpr std::size_t kFewestRows = 5;
+  return has_hints_ || done_ >= kFewestRows;
+}
+
 /// A running row goes by its own pace. For the others, costs give the proportions and the rows so far the scale.
 /// No estimate is better than a wild one, so there is none while a row has no pace and does not go like the others.
 std::optional<double> LiveProgress::seconds_left() const {
@@ -74,7 +83,7 @@ std::optional<double> LiveProgress::seconds_left() const {
     const double elapsed = now - running.started;
     std::optional<double> left = running.pace.seconds_left(now);
     if (!left) {
-      const double usual = cost_done_ > 0 ? running.cost * seconds_done_ / cost_done_ : 0;
+      const double usual = cost_done_ > 0 && can_go_by_other_rows() ? running.cost * seconds_done_ / cost_done_ : 0;
       if (elapsed >= usual || (running.share > 0 && elapsed > 2 * usual * running.share)) return std::nullopt;
       left = usual - elapsed;
     }
@@ -83,7 +92,7 @@ std::optional<double> LiveProgress::seconds_left() const {
     sum += *left;
     longest = std::max(longest, *left);
   }
-  sum += std::max(cost_waiting_, 0.0) * known_seconds / known_cost;
+  if (can_go_by_other_rows()) sum += std::max(cost_waiting_, 0.0) * known_seconds / known_cost;
   return std::max(longest, sum / static_cast<double>(running_.size()));
 }
 
@@ -91,7 +100,9 @@ std::string LiveProgress::standing() const {
   // The name comes last, as that is where a narrow terminal cuts the line.
   Strings parts;
   if (failed_ > 0) parts.push_back(fmt::format("{} failed", failed_));
-  if (const auto left = seconds_left()) parts.push_back(fmt::format("about {} left", duration_text(*left)));
+  const bool counts_all_rows = can_go_by_other_rows() || done_ + running_.size() == rows_;
+  if (const auto left = seconds_left())
+    parts.push_back(fmt::format("{} {} left", counts_all_rows ? "about" : "at least", duration_text(*left)));
   if (running_.size() > 1) parts.push_back(fmt::format("{} running", running_.size()));
   const Running& oldest = running_.front();
   const std::string share = oldest.share > 0 ? fmt::format(" ({:.0f}%)", std::floor(oldest.share * 100)) : "";

@@ -45,6 +45,7 @@ class LiveProgress : public RunObserver {
   };
 
   std::string counter() const;
+  bool can_go_by_other_rows() const;
   std::optional<double> seconds_left() const;
   std::string standing() const;
   void show_standing();
@@ -58,6 +59,7 @@ class LiveProgress : public RunObserver {
   std::size_t rows_;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
+  bool has_hints_ = false;  ///< Without duration hints, all rows have one cost.
   double cost_waiting_ = 0;
   double cost_done_ = 0;
   double seconds_done_ = 0;       ///< Of the rows that are done, added up.
