@@ -135,3 +135,8 @@ def test_a_program_that_draws_nothing_gives_advice_and_no_backtrace(launcher):
     output = add("--seconds", 300, "--api", "egl", "--", launcher, 0, status=2)
     assert "caught signal" in Path("retrace-results/game.sh.log").read_text()
     assert "Try " in output and ".so" not in output and "apitrace: " not in output
+
+
+def test_a_program_that_fails_after_some_frames_is_said_to():
+    failing = write_program("failing", GAME + "sys.exit(3)\n")
+    assert "Recorded 3 frames before the program exited with status 3" in add("--", failing, 3, "ends")

@@ -96,8 +96,11 @@ int add_recording(NewCase& new_case, const AddOptions& options, Recording record
   const fs::path trace = file_for_recording(options);
   steps.say(printable(fmt::format("Recording {} into {}\n", shell_line(recording.command), trace)));
   const Recorded recorded = record_trace(recording, trace);
+  const bool has_failed = recorded.status && !recorded.status->succeeded();
   steps.say(fmt::format("Recorded {} before the program {}.\n", count_of(recorded.frames, "frame"),
-                        recorded.was_stopped ? "was stopped" : "ended"));
+                        has_failed             ? recorded.status->describe()
+                        : recorded.was_stopped ? "was stopped"
+                                               : "ended"));
   if (targets.empty()) targets.frames = {recorded.frames - 1};
 
   // A recording may be hard to make again, so it stays unless all of it is safe in the archive.

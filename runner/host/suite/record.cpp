@@ -27,7 +27,6 @@ Strings likely_apis(const fs::path& program) {
 }
 
 struct RecordingAttempt {
-  std::optional<ExitStatus> status;  ///< Nothing if we stopped the program.
   double seconds = 0;
   Recorded recorded;
   bool has_context = false;
@@ -68,7 +67,7 @@ RecordingAttempt try_recording(const Recording& recording, const Launch& launch,
   RecordingAttempt made{.seconds = limit.elapsed().count()};
   // What a program draws once it is asked to end, such as "Shutting down", is not what the user came for.
   made.recorded.was_stopped = !program.is_all_gone(Seconds(0.1));
-  made.status = program.wait(Seconds(made.recorded.was_stopped ? 0 : 10));
+  made.recorded.status = program.wait(Seconds(made.recorded.was_stopped ? 0 : 10));
   if (made.recorded.was_stopped && !has_its_frames) program.flush_before_stop();
   TraceSoFar found = read_so_far(trace);
   program.stop();
@@ -111,14 +110,14 @@ std::string last_words(const fs::path& log, std::size_t start) {
 
 std::string advice_on(const RecordingAttempt& failed, const Recording& recording, bool is_attended) {
   const std::string alone = (is_attended ? "" : "xvfb-run ") + shell_line(recording.command);
-  if (failed.status && (failed.has_context || !failed.status->succeeded())) {
+  if (failed.recorded.status && (failed.has_context || !failed.recorded.status->succeeded())) {
     return fmt::format("Try whether `{}` draws without retrace; it may need other arguments, or files.", alone);
   }
   if (failed.has_context) return "Try a larger --seconds, or --frames, which waits while a program loads.";
   return fmt::format(
       "It made no OpenGL context that apitrace saw. Try {}{}the program itself in place of a launcher, a Flatpak or "
       "a Snap, and its option for OpenGL if it prefers Vulkan.",
-      recording.api.empty() ? "" : "without --api, ", failed.status ? "" : "a larger --seconds, ");
+      recording.api.empty() ? "" : "without --api, ", failed.recorded.status ? "" : "a larger --seconds, ");
 }
 
 }  // namespace
@@ -148,7 +147,8 @@ Recorded record_trace(const Recording& recording, const fs::path& trace) {
     fs::remove(trace);
     if (furthest && !made.has_context) continue;
     furthest = made;
-    account = (made.status ? made.status->describe() : fmt::format("was stopped after {:.0f} s", made.seconds)) +
+    account = (made.recorded.status ? made.recorded.status->describe()
+                                    : fmt::format("was stopped after {:.0f} s", made.seconds)) +
               last_words(launch.log, log_start);
     if (made.has_context) break;  // This was the right wrapper.
   }

@@ -19,6 +19,7 @@ struct Recording {
 struct Recorded {
   std::uint64_t frames = 0;  ///< Those that the program drew before it was asked to end.
   bool was_stopped = false;
+  std::optional<ExitStatus> status;  ///< Nothing if we stopped the program.
 };
 
 /// Records a program with apitrace, on a private display if there is no other. What it prints goes beside the trace,
