@@ -61,11 +61,15 @@ def test_a_case_keeps_its_crop_and_each_of_its_targets(tmp_path):
     assert (first["status"], second["status"], "bisect" in second["commands"]) == ("fail", "pass", False)
     assert f"differs is call {draws[1]} " in run_printed(first["commands"]["bisect"], status=1).stdout
     assert not list(tmp_path.glob("*.png"))
+    compare(project.manifest, "", "tint_from:1", "--no-speed", status=1)
+    assert only_result()["message"].count("the base side's picture") == 2
 
 
 def test_a_folder_gives_each_trace_and_archive_below_it():
-    Path("traces/deep").mkdir(parents=True)
-    Path("traces/.git").mkdir()
+    Path("traces/.git").mkdir(parents=True)
+    Path("elsewhere").mkdir()
+    Path("traces/deep").symlink_to("../elsewhere")
+    Path("elsewhere/circle").symlink_to("../traces")
     draws, _ = write_stripes("traces/deep/a b.trace")
     square_trace().save("square.trace")
     with tarfile.open("traces/square.tgz", "w:gz") as archive:
@@ -142,3 +146,12 @@ def test_what_cannot_be_used(words, complaint):
     Path("nothing").mkdir()
     assert complaint in retrace("compare", *words, status=2).stderr
     assert not OUTPUT.exists()
+
+
+def test_failed_calls_are_told_where_the_pictures_are_alike():
+    write_stripes()
+    text = compare("stripes.trace", "edit:main=mian", "edit:main=mian", "--no-speed").stdout
+    assert "both sides failed at a call that can reach the picture" in text and "Doubts: 1 row" in text
+    assert "only the new side" in compare("stripes.trace", "", "error:2", "--no-speed").stdout
+    assert "only the new side" in Path("retrace-comparison/summary.md").read_text()
+    assert "Doubts" not in compare("stripes.trace", "error:2", "", "--no-speed").stdout

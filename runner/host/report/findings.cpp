@@ -72,6 +72,13 @@ void add_speed_findings(const std::vector<Result>& results, std::vector<Findings
   all.insert(all.end(), {frames, costs, remarks});
 }
 
+Findings doubts_in(const std::vector<Result>& results) {
+  Findings doubts{"Doubts about pictures that are alike", "", {"Case", "Doubt"}};
+  for (const Result& result : results)
+    if (result.base && !result.base->doubt.empty()) doubts.lines.push_back({row_label(result), result.base->doubt});
+  return doubts;
+}
+
 void add_change_findings(const Changes& changes, std::vector<Findings>& all) {
   for (const ChangeGroup& group : changes.groups) {
     Findings& table = all.emplace_back(Findings{group.title, "", {"Row", "Before", "Now", "Detail"}});
@@ -90,6 +97,7 @@ void add_change_findings(const Changes& changes, std::vector<Findings>& all) {
 std::vector<Findings> findings_of(const Report& report) {
   std::vector<Findings> all;
   if (report.changes) add_change_findings(*report.changes, all);
+  all.push_back(doubts_in(report.results));
   add_speed_findings(report.results, all);
   std::erase_if(all, [](const Findings& findings) { return findings.lines.empty(); });
   return all;
@@ -107,6 +115,9 @@ Strings summary_of_findings(const Report& report) {
     lines.push_back(fmt::format("Since {}, {}", report.changes->baseline, join(parts, "; ")));
     lines.insert(lines.end(), report.changes->drivers.begin(), report.changes->drivers.end());
   }
+  if (const std::size_t doubts = doubts_in(report.results).lines.size(); doubts > 0)
+    lines.push_back(
+        fmt::format("Doubts: {} with failed calls, although the pictures are alike", count_of(doubts, "row")));
   std::map<std::string, int> counts;
   for (const Result& result : report.results) {
     if (const Speed* speed = speed_of(result)) ++counts[speed->verdict];

@@ -62,6 +62,21 @@ void speak_of_base(std::string& message, const fs::path& golden) {
   }
 }
 
+/// An error that is new, or else a failure that may have emptied both pictures.
+std::string doubt_about(const Result& result, const Result& base) {
+  const auto base_has = [&](const DriverMessage& message) {
+    return std::ranges::any_of(
+        base.messages, [&](const DriverMessage& old) { return old.kind == message.kind && old.call == message.call; });
+  };
+  for (const DriverMessage& message : result.messages) {
+    if ((message.kind == "gl_error" || message.spoils_picture) && !base_has(message))
+      return fmt::format("only the new side failed at a call: {}", message_line(message));
+  }
+  const auto shared = std::ranges::find_if(result.messages, &DriverMessage::spoils_picture);
+  if (shared == result.messages.end()) return {};
+  return fmt::format("both sides failed at a call that can reach the picture: {}", message_line(*shared));
+}
+
 bool was_lost(const Result& result) {
   return (result.status == Status::crash || result.status == Status::timeout) && !result.driver.renderer.empty();
 }
@@ -95,6 +110,7 @@ class PairComparer {
     }
     add_commands(result, pair);
     if (rules && has_both_pictures_) add_speed(result, pair, *rules);
+    if (!result.base->doubt.empty()) result.message += "; " + result.base->doubt;
     if (rules && !has_both_pictures_) result.base->not_timed_because = "a side gave no picture";
     result.approvable = false;
     result.seconds = clock.elapsed().count();
@@ -139,7 +155,10 @@ class PairComparer {
     } else if (result.status == Status::fail) {
       make_strict(pair.base);
       doubt_if_unsteady(result, base_suite.run_row(pair.base, silent_));
+    } else {
+      result.base->doubt = doubt_about(result, base);
     }
+    for (const TargetResult& target : result.targets) speak_of_base(result.message, target.golden);
     const auto rename = [&](auto& outcome, const fs::path& folder) {
       speak_of_base(outcome.message, outcome.golden);
       outcome.golden = fs::exists(folder / kGoldenFile) ? folder / kGoldenFile : "";

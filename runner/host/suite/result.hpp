@@ -81,7 +81,8 @@ struct AgainstBase {
   DriverFacts driver;
   std::optional<Speed> speed;
   std::string not_timed_because;  ///< Empty with --no-speed.
-  RETRACE_FIELDS(driver, speed, not_timed_because)
+  std::string doubt;              ///< A failed call that the pictures' likeness does not show.
+  RETRACE_FIELDS(driver, speed, not_timed_because, doubt)
 };
 
 /// What came of one row. Its folder holds result.json and log.txt; actual.png if there was a picture; golden.png, a

@@ -12,11 +12,21 @@ namespace {
 
 bool is_trace_or_archive(const fs::path& file) { return is_trace_name(file) || is_archive_name(file); }
 
+/// Whether it is a link to one of the folders that the search came through, of which `depth` lie below the first.
+bool leads_in_a_circle(const fs::directory_entry& entry, int depth) {
+  std::error_code broken;
+  for (fs::path above = entry.path().parent_path(); depth-- >= 0 && entry.is_directory(broken);
+       above = above.parent_path())
+    if (fs::equivalent(above, entry, broken)) return true;
+  return false;
+}
+
 std::vector<fs::path> traces_at(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
   std::vector<fs::path> files;
-  for (auto entry = fs::recursive_directory_iterator(path); entry != fs::end(entry); ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
+  for (auto entry = fs::recursive_directory_iterator(path, fs::directory_options::follow_directory_symlink);
+       entry != fs::end(entry); ++entry) {
+    if (entry->path().filename().string().starts_with('.') || leads_in_a_circle(*entry, entry.depth())) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory() && is_trace_or_archive(*entry)) {
       files.push_back(*entry);

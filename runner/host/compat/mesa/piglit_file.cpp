@@ -136,7 +136,9 @@ std::vector<const PiglitTrace*> PiglitFile::traces_for(const std::string& device
 
 std::vector<const PiglitTrace*> PiglitFile::traces_to_run(const std::string& device) const {
   std::vector<const PiglitTrace*> chosen = traces_for(device);
-  if (chosen.empty()) fail_at({*document_.path}, "labels drop every trace of the device {}", device);
+  if (chosen.empty())
+    fail_at({*document_.path}, "{} every trace of the device {}", document_.is_toml() ? "`skip` drops" : "labels drop",
+            device);
   return chosen;
 }
 
