@@ -8,7 +8,7 @@ from PIL import Image
 from support.fault_layer import FAULT_LAYER, write_stripes
 from support.help import all_help, options
 from support.programs import retrace
-from support.project import BLUE, GREEN, RED, Project, pixels, square_picture
+from support.project import BLUE, GREEN, RED, Project, pixels, square_picture, square_trace
 
 TRACE = "project/game.trace"
 
@@ -60,6 +60,14 @@ def test_a_crash_leaves_the_frames_before_it_on_the_sheet(calls):
     (["profile", TRACE, "--frame", 1, "--call", 1], "exclude each other")])
 def test_what_cannot_be_meant_is_refused(calls, arguments, cause):
     assert cause in retrace(*arguments, status=2).stderr
+
+
+def test_a_file_that_is_cut_short_lists_its_whole_frames_and_says_so():
+    square_trace(frames=40).save("cut.trace", chunk_size=512)
+    assert retrace("frames", "cut.trace", "--no-sheet").stderr == ""
+    Path("cut.trace").write_bytes(Path("cut.trace").read_bytes()[:-700])
+    done = retrace("frames", "cut.trace", "--no-sheet")
+    assert "is cut short" in done.stderr and 10 < done.stdout.count("\n") < 40
 
 
 def test_a_frame_stands_for_the_call_that_ends_it(calls):

@@ -103,7 +103,10 @@ int list_frames(const FramesOptions& options) {
   job.task.trace = trace.path;
   job.task.fast_forward = !options.full_replay;
   job.task.plan_cache = plan_folder();
-  const std::vector<FrameSummary> frames = summarize_frames(trace.path);
+  const auto [frames, is_cut_short] = summarize_frames(trace.path);
+  if (is_cut_short)
+    fmt::print(stderr, "retrace: {}: is cut short, so its later frames are missing\n",
+               printable(options.trace.native()));
   if (options.from >= frames.size()) fail_without_frame(options.trace, frames.size(), options.from);
   const std::size_t last = std::min(options.to.value_or(frames.size()), frames.size() - 1);
   print_frames(frames, options.from, last, options.json);

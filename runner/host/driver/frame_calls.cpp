@@ -46,20 +46,21 @@ std::optional<CallNumber> chosen_call(std::optional<CallNumber> call, std::optio
   return TargetChoice{std::vector(call ? 1 : 0, call.value_or(0)), {*frame}}.calls_in(trace, shown).front();
 }
 
-std::vector<FrameSummary> summarize_frames(const fs::path& trace) {
+FrameList summarize_frames(const fs::path& trace) {
   const std::vector<CallNumber> ends = frame_ends_in(trace);
   std::vector<FrameSummary> frames;
   TraceReader reader(trace);
   RenderTracker renders;
   FrameSummary frame;
-  while (const Call* call = frames.size() < ends.size() ? reader.next() : nullptr) {
+  while (const Call* call = reader.next()) {
+    if (frames.size() == ends.size()) continue;
     if (frame.calls++ == 0) frame.first_call = call->number;
     frame.last_call = call->number;
     const RenderPart render = renders.follow(*call);
     if (render.kind == Render::draw && render.starts) ++frame.draws;
     if (call->number == ends[frames.size()]) frames.push_back(std::exchange(frame, {}));
   }
-  return frames;
+  return {frames, is_cut_short(reader)};
 }
 
 }  // namespace retrace

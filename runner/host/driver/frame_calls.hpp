@@ -33,7 +33,12 @@ struct FrameSummary {
   std::uint64_t draws = 0;
 };
 
-/// The whole frames of an apitrace GL trace.
-std::vector<FrameSummary> summarize_frames(const fs::path& trace);
+struct FrameList {
+  std::vector<FrameSummary> frames;  ///< The whole ones.
+  bool is_cut_short = false;
+};
+
+/// Of an apitrace GL trace.
+FrameList summarize_frames(const fs::path& trace);
 
 }  // namespace retrace
