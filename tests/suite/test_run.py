@@ -2,6 +2,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 from support.programs import CORPUS, needs_corpus, retrace
 from support.project import BLUE, GLES, GREEN, RED, VULKAN, Project, pixels, run_printed, square_picture, square_trace
@@ -27,6 +28,19 @@ def test_a_passing_row_on_each_backend(tmp_path):
         folder = project.row_folder("square", backend)
         assert files_in(folder) == ["actual.png", "golden.png", "log.txt", "result.json"]
         assert pixels(folder / "actual.png") == pixels(square_picture())
+
+
+def test_only_an_equal_golden_of_our_own_making_is_copied_as_the_picture(tmp_path):
+    project = Project(tmp_path)
+    project.add("square")
+    golden, actual = project.golden("square"), project.row_folder("square") / "actual.png"
+    square_picture().quantize().save(golden)
+    project.run()
+    assert Image.open(actual).mode == "RGB"
+    golden.unlink()
+    project.run("--update-goldens")
+    project.run()
+    assert actual.read_bytes() == golden.read_bytes()
 
 
 def test_each_fault_is_its_rows_alone_and_names_its_cause(tmp_path):

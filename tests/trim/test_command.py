@@ -63,6 +63,15 @@ def test_several_targets_on_two_backends():
     assert "with the same pixels on DirectGLES and DirectVulkan" in trimmed.text
 
 
+def test_a_target_that_returns_before_an_earlier_call_is_not_past_the_end():
+    gl = GlScript(32, 32)
+    waiting = gl.enter("eglGetError", thread=1)
+    gl.clear(0, 1, 0)
+    target = gl.last_call
+    gl.leave(waiting, result=0x3000)
+    assert target in trim_exactly(gl.save("game.trace"), "--call", target).targets
+
+
 def test_a_target_within_a_primitive():
     gl = GlScript(32, 32, "compat")
     gl.clear()

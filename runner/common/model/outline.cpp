@@ -36,6 +36,7 @@ Outline read_outline(TraceReader& reader, const ReplaySpec& spec, const std::vec
       throw Error({reader.path(), 0, error.place().call, error.place().function}, error.cause());
     if (!is_past_targets()) throw;
   }
+  if (!missing.empty()) outline.missing_target = *missing.begin();
   outline.frame_ends = ends.calls();
   outline.windows = survey.history();
   if (!whole) outline.windows.drop_sizes_after(std::ranges::max(targets));

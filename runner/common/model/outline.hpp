@@ -15,7 +15,8 @@ struct Outline {
   std::vector<CallNumber> frame_ends;  ///< In the order of replay, at least up to the last target.
   /// How many frames end before the first target. Nothing if that call is not in the trace.
   std::optional<std::size_t> frame_of_target;
-  std::optional<CallNumber> last_call;  ///< Of those that were read.
+  std::optional<CallNumber> last_call;       ///< Of those that were read.
+  std::optional<CallNumber> missing_target;  ///< The first that is not in the trace.
   WindowHistory windows;
 };
 

@@ -189,9 +189,8 @@ Trimmed trim_trace(const TrimJob& job) {
 
   PlanRequest request{job.trace, job.spec, outline_to_targets(job.trace, job.spec, job.targets)};
   request.targets = request.outline.targets;
-  if (const CallNumber last = std::ranges::max(request.targets); last > request.outline.last_call.value_or(0))
-    fail_at({job.trace}, "the target call {} is past the end of the trace, whose last call is {}", last,
-            request.outline.last_call.value_or(0));
+  if (const auto missing = request.outline.missing_target)
+    fail_at({job.trace}, "the target call {} is past the end of the trace", *missing);
   return Trimmer(job, request).run();
 }
 
