@@ -58,7 +58,7 @@ def trim_exactly(trace, *options, keeps_more=False):
 
 
 def eglretrace_picture(trace, call):
-    run("eglretrace", "--headless", "-b", "--singlethread", "-S", call, "-s", f"{Path(trace).stem}.", trace,
+    run("eglretrace", "--headless", "-b", "-S", call, "-s", f"{Path(trace).stem}.", trace,
         env={"WAFFLE_PLATFORM": "surfaceless_egl"})
     with Image.open(f"{Path(trace).stem}.{call:010}.png") as picture:
         return picture.size, picture.convert("RGB").tobytes()
