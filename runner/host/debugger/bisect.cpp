@@ -4,6 +4,7 @@
 #include <map>
 
 #include "debugger/bisect_side.hpp"
+#include "driver/replay.hpp"
 
 namespace retrace {
 namespace {
@@ -264,10 +265,7 @@ class Bisector {
   RenderFacts describe() {
     const std::vector<DriverMessage> usual = good_.describe().messages;
     RenderFacts render = bad_.describe();
-    std::erase_if(render.messages, [&](const DriverMessage& message) {
-      return std::ranges::any_of(
-          usual, [&](const DriverMessage& other) { return other.kind == message.kind && other.call == message.call; });
-    });
+    render.messages = unusual_messages(std::move(render.messages), usual);
     return render;
   }
 

@@ -113,6 +113,15 @@ std::string outcome_name(Replay::Outcome outcome) {
   return kNames[static_cast<int>(outcome)];
 }
 
+std::vector<DriverMessage> unusual_messages(std::vector<DriverMessage> messages,
+                                            const std::vector<DriverMessage>& usual) {
+  std::erase_if(messages, [&](const DriverMessage& message) {
+    return std::ranges::any_of(
+        usual, [&](const DriverMessage& other) { return other.kind == message.kind && other.call == message.call; });
+  });
+  return messages;
+}
+
 std::string message_line(const DriverMessage& message) {
   const std::map<std::string, std::string> titles = {{"gl_error", "GL error"},
                                                      {"compile_log", "shader compile log"},

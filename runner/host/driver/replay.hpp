@@ -57,6 +57,10 @@ std::string outcome_name(Replay::Outcome outcome);
 /// "call 7 (glClear): GL error (3 times): ...".
 std::string message_line(const DriverMessage& message);
 
+/// Those for which another driver's `usual` ones have none of that kind at that call.
+std::vector<DriverMessage> unusual_messages(std::vector<DriverMessage> messages,
+                                            const std::vector<DriverMessage>& usual);
+
 /// Replays a trace of any known format under supervision. Whatever goes wrong is in the outcome.
 Replay replay(const ReplayJob& job);
 Replay replay(const ReplayJob& job, const Replayers& replayers);

@@ -64,12 +64,8 @@ void speak_of_base(std::string& message, const fs::path& golden) {
 
 /// An error that is new, or else a failure that may have emptied both pictures.
 std::string doubt_about(const Result& result, const Result& base) {
-  const auto base_has = [&](const DriverMessage& message) {
-    return std::ranges::any_of(
-        base.messages, [&](const DriverMessage& old) { return old.kind == message.kind && old.call == message.call; });
-  };
-  for (const DriverMessage& message : result.messages) {
-    if ((message.kind == "gl_error" || message.spoils_picture) && !base_has(message))
+  for (const DriverMessage& message : unusual_messages(result.messages, base.messages)) {
+    if (message.kind == "gl_error" || message.spoils_picture)
       return fmt::format("only the new side failed at a call: {}", message_line(message));
   }
   const auto shared = std::ranges::find_if(result.messages, &DriverMessage::spoils_picture);
