@@ -31,8 +31,7 @@ class BakeChoice {
   BakeChoice(Analysis& analysis, const TrimRequest& request) : analysis_(analysis), request_(request) {}
 
   /// Returns the solution that goes with `trim.bakes`.
-  Flow::Solution choose(std::vector<Bakeable> objects, TrimPlan& trim) {
-    Flow::Solution with_history = solve({});
+  Flow::Solution choose(std::vector<Bakeable> objects, const Flow::Solution& with_history, TrimPlan& trim) {
     std::erase_if(objects, [&](const Bakeable& object) {
       return request_.unbaked.contains(object.bake.object) || bytes_of(object) > kMostBakedBytes;
     });
@@ -150,11 +149,11 @@ TrimPlan plan_once(const TrimRequest& request, bool skips_refused) {
   if (analysis->keeps_everything() && request.caution != Caution::full) analyse(Caution::full, skips_refused);
 
   TrimPlan trim;
-  const Flow::Solution solution = BakeChoice(*analysis, request).choose(std::move(objects), trim);
+  const Flow::Solution with_history = analysis->solve({}, request.whole_until);
+  const Flow::Solution solution = BakeChoice(*analysis, request).choose(std::move(objects), with_history, trim);
   trim.plan = analysis->plan_of(solution);
   // The objects that were baked are those that it has most to say about.
-  if (!trim.bakes.empty())
-    trim.plan.explanation = analysis->plan_of(analysis->solve({}, request.whole_until)).explanation;
+  if (!trim.bakes.empty()) trim.plan.explanation = analysis->plan_of(with_history).explanation;
   trim.dead_bytes = find_dead_bytes(*analysis, solution);
   return trim;
 }

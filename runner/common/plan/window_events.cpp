@@ -24,7 +24,7 @@ void show(Framebuffer& window, const Drawable* drawable) {
 void Tracker::follow_window_system(const Call& call) {
   const WindowEvent event = window_decoder_.decode(call);
   if (const auto* swap = std::get_if<window::Swap>(&event)) return swap_buffers(*swap);
-  if (call.name().find("GetProcAddress") != std::string_view::npos) return runs_if_cautious();
+  if (contains(call.name(), "GetProcAddress")) return runs_if_cautious();
   flow.must_run();
   if (const auto* made = std::get_if<window::CreateContext>(&event)) {
     contexts_[made->context] = new_context(made->share_with != 0 ? context_of(made->share_with)->shared : nullptr);

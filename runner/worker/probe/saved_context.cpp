@@ -35,7 +35,7 @@ class ContextSaver {
     });
   }
   void integer(GLenum query, const std::function<void(GLint)>& set) {
-    keep([query] { return filled<Integers>(glGetIntegerv, query)[0]; }, set);
+    keep([query] { return get_integer(query); }, set);
   }
   void floats(GLenum query, const std::function<void(const Floats&)>& set) {
     keep([query] { return filled<Floats>(glGetFloatv, query); }, set);
