@@ -68,7 +68,8 @@ def test_a_case_keeps_its_crop_and_each_of_its_targets(tmp_path):
 def test_a_folder_gives_each_trace_and_archive_below_it():
     Path("traces/.git").mkdir(parents=True)
     Path("elsewhere").mkdir()
-    Path("traces/deep").symlink_to("../elsewhere")
+    Path("traces/linked").symlink_to("../elsewhere")
+    square_trace().save("elsewhere/far.trace")
     Path("elsewhere/circle").symlink_to("../traces")
     draws, _ = write_stripes("traces/deep/a b.trace")
     square_trace().save("square.trace")
@@ -80,7 +81,7 @@ def test_a_folder_gives_each_trace_and_archive_below_it():
     compare("traces", "", "drop:2", "--no-speed", status=1)
     found = {result["case"]: result for result in results().values()}
     assert {name: result["status"] for name, result in found.items()} == {
-        "deep/a b.trace": "fail", "empty.trace": "error", "square.tgz": "pass"}
+        "deep/a b.trace": "fail", "empty.trace": "error", "linked/far.trace": "pass", "square.tgz": "pass"}
     assert "on both sides" in found["empty.trace"]["message"] and "is empty" in found["empty.trace"]["message"]
     assert f"is call {draws[1]} " in run_printed(found["deep/a b.trace"]["commands"]["bisect"], status=1).stdout
 

@@ -34,6 +34,7 @@ def test_the_target_ends_the_last_frame_and_the_same_input_gives_the_same_bytes(
     assert trimmed.calls[-1].startswith(f"{trimmed.targets[swaps[6]]} @0 eglSwapBuffers")
     *_, frame, _ = "\n".join(trimmed.calls).split("SwapBuffers")
     assert trimmed.counts["glDrawArrays"] == frame.count("glDrawArrays") == 1 and "glLinkProgram" not in frame
+    assert trimmed.counts["eglSwapBuffers"] == 3  # One sizes the window, and one ends the loading.
     assert trim(trace, "--frame", 6, output="again.trace").path.read_bytes() == trimmed.path.read_bytes()
     assert trace.read_bytes() == before
 
