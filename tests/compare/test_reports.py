@@ -42,7 +42,8 @@ def test_a_comparison_shows_its_pictures_and_its_speed(browser):
 def test_the_plot_places_each_interval_and_leads_to_its_row(browser):
     for name, verdict, ratio in [("same", "alike", (1, 0.98, 1.02)), (TRICKY, "slower", (1.2, 1.15, 1.25)),
                                  ("noisy", "undecided", (1.04, 0.3, 3.6)), ("hasty", "undecided", None)]:
-        speed = {"verdict": verdict, "limit": 1.05, "ratio": ratio and dict(zip(["value", "low", "high"], ratio))}
+        speed = {"verdict": verdict, "limit": 1.05, "ratio": ratio and dict(zip(["value", "low", "high"], ratio)),
+                 "scheduler_share": -0.03 if name == TRICKY else 0}
         write_row(Path("out"), name, folder=verdict + name[:2], base={"speed": speed})
     assert "Speed: 1 slower, 2 undecided, 1 alike" in retrace("report", "out").stdout
     browser.open(Path("out/report.html").resolve().as_uri())
@@ -55,7 +56,7 @@ def test_the_plot_places_each_interval_and_leads_to_its_row(browser):
     assert noisy[".interval"]["width"] == pytest.approx(noisy["track"]["width"])
     assert len(browser.texts(".interval.open")) == 1
     browser.find(".plot .bad").click()
-    assert TRICKY in browser.texts("h2 span") and browser.errors() == []
+    assert TRICKY in browser.texts("h2 span") and "by 3%" in browser.texts(".scores dd") and browser.errors() == []
 
 
 def write_run(folder, day, **rows):

@@ -6,7 +6,7 @@ import pytest
 
 from support.comparison import compare, gpu, only_result, results
 from support.fault_layer import write_stripes
-from support.programs import retrace
+from support.programs import BUILD, retrace
 from support.project import GLES, RED, Project, square_trace
 from support.trace_writer import GL, GlScript
 
@@ -34,6 +34,21 @@ def test_a_side_that_is_slower_in_every_round_is_not_saved_by_the_time_budget():
     assert speed()["verdict"] == "slower"
     done = compare("stripes.trace", gpu(1000), gpu(1000), "--time-budget", 0.001)
     assert len(speed()["rounds"]) == 1 and "a larger --time-budget" in done.stdout
+
+
+def test_the_interval_allows_for_preemptions_only_where_the_sides_are_started_in_different_ways():
+    write_stripes(frames=2)
+    remote = f"setsid -w {BUILD}/bin/retrace-worker"
+    text = compare("stripes.trace", "", "yield:200", "--new-remote", remote, "--time-budget", 0.001, status=None).stdout
+    ratio, share = speed()["ratio"], speed()["scheduler_share"]
+    assert share > 0 and "the scheduler interrupted the new side more often" in text
+    assert ratio["value"] / ratio["low"] == pytest.approx(ratio["high"] / ratio["value"] * (1 + share))
+
+    text = compare("stripes.trace", "yield:200", "", "--new-remote", remote, *ONE_ROUND).stdout
+    assert speed()["scheduler_share"] < 0 and "the scheduler interrupted the base side more often" in text
+    for both_alike in [], ["--remote", remote]:
+        text = compare("stripes.trace", "", "yield:200", *both_alike, *ONE_ROUND).stdout
+        assert speed()["scheduler_share"] == 0 and "scheduler" not in text
 
 
 def test_the_clock_waits_for_a_pixel_since_a_layers_finish_may_not_wait():

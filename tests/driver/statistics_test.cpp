@@ -82,6 +82,27 @@ TEST_F(Races, EqualBuildsAreAlikeAndNoiseIsUndecided) {
   EXPECT_EQ(race(0.8, kRisk, normal(0.02)), SpeedVerdict::faster);
 }
 
+// Equal drivers, of which the one behind ssh was preempted three times more in a frame of 70 µs.
+TEST(AllowingForBias, WhatTheSchedulerMayHaveDoneIsNotCalledSlower) {
+  const Ratio measured{1.1, 1.068, 1.133};
+  EXPECT_EQ(judge_speed(allowing_for_bias(measured, 0), kLimit), SpeedVerdict::slower);
+  EXPECT_EQ(judge_speed(allowing_for_bias(measured, 0.21), kLimit), SpeedVerdict::undecided);
+  EXPECT_EQ(judge_speed(allowing_for_bias({2, 1.9, 2.1}, 0.21), kLimit), SpeedVerdict::slower);
+}
+
+TEST(AllowingForBias, ABaseSideThatWasHeldBackHidesNoSlowdown) {
+  EXPECT_EQ(judge_speed(allowing_for_bias({1, 0.98, 1.02}, -0.21), kLimit), SpeedVerdict::undecided);
+  EXPECT_EQ(judge_speed(allowing_for_bias({1.1, 1.068, 1.133}, -0.21), kLimit), SpeedVerdict::slower);
+}
+
+TEST(AllowingForBias, RoundsGoOnOnlyWhileTheyCanDecide) {
+  const Ratio measured{1.1, 1.075, 1.126};
+  EXPECT_TRUE(is_settled(measured, kLimit, 0));
+  EXPECT_FALSE(is_settled(measured, kLimit, 0.03));
+  EXPECT_TRUE(is_settled(measured, kLimit, 0.21));
+  EXPECT_FALSE(is_settled(Ratio{1.1, 0.9, 1.34}, kLimit, 0.21));
+}
+
 TEST(RunningRatio, TwoRoundsBoundNothingHoweverWellTheyAgree) {
   EXPECT_FALSE(running_ratio(std::vector{2.0}, kRisk));
   EXPECT_FALSE(running_ratio(std::vector{2.0, 2.0}, kRisk));

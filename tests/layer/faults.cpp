@@ -25,7 +25,7 @@ Faults read_faults() {
   const std::string known =
       " drop tint error crash exit hang renumber strict_flush once unset mute_debug renderer flood calls ignore_modes "
       "fatal swallow tint_texture stale edit junk lack crash_in mobilegl backend no_server_log log tint_from show "
-      "stub slow slow_link ballast timer refuse_clear ";
+      "stub slow yield slow_link ballast timer refuse_clear ";
   Faults faults;
   std::istringstream list(variable("RETRACE_FAULT"));
   for (std::string item; std::getline(list, item, ',');) {

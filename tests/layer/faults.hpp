@@ -28,6 +28,7 @@
 //   stub:NAME        that function does nothing, and returns 1
 //   crash_in:NAME    crashes in that GL or EGL function, or with `exit`, when the process ends
 //   slow:PERCENT     glFinish works on, for this share of the processor time since the last one
+//   yield:N          in glFinish, two threads offer each other the core this many times
 //   slow_link:MS     each link takes this much more processor time
 //   ballast:MIB      the first link takes this much more memory
 //   timer:US         each timestamp that is read lies this much after the last

@@ -2,6 +2,7 @@
 #include <ctime>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "layer/faults.hpp"
@@ -28,6 +29,15 @@ void slow_finish() {
   last = work_until(now + (now - last) * amount_of("slow") / 100);
 }
 
+void yielding_finish() {
+  const auto yield = [count = static_cast<int>(amount_of("yield"))] {
+    for (int done = 0; done < count; ++done) std::this_thread::yield();
+  };
+  const std::jthread other(yield);
+  yield();
+  call_system("glFinish");
+}
+
 void slow_link(GLuint program) {
   call_system("glLinkProgram", program);
   work_until(processor_seconds() + amount_of("slow_link") / 1000);
@@ -47,6 +57,7 @@ void timer_result(GLuint, GLenum, GLuint64* result) {
 
 void* timing_hook_for(std::string_view name) {
   if (name == "glFinish" && fault("slow")) return reinterpret_cast<void*>(slow_finish);
+  if (name == "glFinish" && fault("yield")) return reinterpret_cast<void*>(yielding_finish);
   if (name == "glLinkProgram" && fault("slow_link")) return reinterpret_cast<void*>(slow_link);
   if (name == "glLinkProgram" && fault("ballast")) return reinterpret_cast<void*>(hungry_link);
   if (name.starts_with("glGetQueryObjectui64v") && fault("timer")) return reinterpret_cast<void*>(timer_result);

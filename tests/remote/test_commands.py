@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.comparison import gpu, only_result
 from support.fault_layer import FAULT_LAYER, STRIPES, replay, stripes_of, with_fault, write_stripes
 from support.frame_server import FrameServer
 from support.programs import BUILD, SOURCE, retrace, run
@@ -113,10 +114,14 @@ def test_frames(board):
 
 def test_compare_holds_this_machine_against_a_remote(board):
     Project(".").add("square", square_trace(frames=3))
-    options = ["compare", "cases.yaml", "--library", FAULT_LAYER, "--new-remote", board.remote]
-    retrace(*options)
+    options = ["compare", "cases.yaml", "--library", FAULT_LAYER, "--base-env", f"RETRACE_FAULT={gpu(1000)}",
+               "--new-remote", board.remote]
+    for faults, status, verdict in (gpu(1000), 0, "alike"), (gpu(1100), 1, "slower"):
+        board.prepare(f"export RETRACE_FAULT='{faults}'")
+        retrace(*options, status=status)
+        assert (only_result()["ssim"], only_result()["base"]["speed"]["verdict"]) == (1, verdict)
     board.prepare("export RETRACE_FAULT=tint_from:1")
-    assert "square" in retrace(*options, status=1).stdout
+    assert "retrace bisect" in retrace(*options, "--no-speed", status=1).stdout
 
 
 def test_bisect_holds_this_machine_against_a_remote(board, stripes):

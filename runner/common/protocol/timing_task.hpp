@@ -34,9 +34,10 @@ struct TimeFrame {
 };
 
 struct FrameTime {
-  double seconds = 0;  ///< The mean of the runs; 0 where the GPU's timer gave no time.
+  double seconds = 0;      ///< The mean of the runs; 0 where the GPU's timer gave no time.
+  double preemptions = 0;  ///< How often in a run the scheduler took the core from a thread, for processor time.
 
-  RETRACE_FIELDS(seconds)
+  RETRACE_FIELDS(seconds, preemptions)
 };
 
 struct ColdStart {

@@ -34,9 +34,9 @@ class TimedSide {
     });
   }
 
-  double time(const TimeFrame& order) {
+  FrameTime time(const TimeFrame& order) {
     worker_->send(order);
-    return named([&] { return worker_->expect<FrameTime>(Deadline(job_.timeout)).seconds; });
+    return named([&] { return worker_->expect<FrameTime>(Deadline(job_.timeout)); });
   }
 
   /// A side whose driver spoils the plan runs every call, and so compiles and holds more. Tells whether that is new to
@@ -77,7 +77,10 @@ class FrameRace {
  public:
   /// `speed` must outlive it.
   FrameRace(const ReplayJob& base, const ReplayJob& changed, FrameClock clock, Speed& speed)
-      : sides_{TimedSide("base", base), TimedSide("new", changed)}, wanted_clock_(clock), speed_(speed) {}
+      : sides_{TimedSide("base", base), TimedSide("new", changed)},
+        shares_scheduling_(base.driver.remote() == changed.driver.remote()),
+        wanted_clock_(clock),
+        speed_(speed) {}
 
   /// Adds a ratio to the rounds, unless it only finds out that the frame must be timed in another way.
   void run_round() {
@@ -117,19 +120,31 @@ class FrameRace {
 
     std::vector<double> ratios;
     for (int pair = 0; loops ? wants_pair(pair, round.elapsed() - loading, loading) : pair < 1; ++pair) {
-      std::array<double, 2> seconds{};
+      std::array<FrameTime, 2> taken{};
       for (const std::size_t turn : {0, 1}) {
         const std::size_t side = (first + pair + turn) % 2;
-        seconds[side] = sides_[side].time(order_);
+        taken[side] = sides_[side].time(order_);
       }
-      if (!(seconds[0] > 0 && seconds[1] > 0)) continue;
-      ratios.push_back(seconds[1] / seconds[0]);
-      for (const std::size_t side : {0, 1}) times_[side].push_back(seconds[side]);
+      if (!(taken[0].seconds > 0 && taken[1].seconds > 0)) continue;
+      ratios.push_back(taken[1].seconds / taken[0].seconds);
+      for (const std::size_t side : {0, 1}) times_[side].push_back(taken[side].seconds);
+      extra_preemptions_.push_back(taken[1].preemptions - taken[0].preemptions);
     }
     if (ratios.empty()) return give_up_gpu_timer();
     speed_.rounds.push_back(interquartile_mean(ratios));
     speed_.frame_seconds = {interquartile_mean(times_[0]), interquartile_mean(times_[1])};
     speed_.clock = order_.on_gpu ? "gpu" : "processor";
+    speed_.scheduler_share = scheduler_share();
+  }
+
+  /// Linux schedules each session and container as a group, and the group decides how often a driver's threads preempt
+  /// each other: on a busy machine, that made a frame of 40 µs take 14% longer behind ssh. Between sides that are
+  /// started alike, more preemptions are the driver's own doing.
+  double scheduler_share() const {
+    constexpr double kPreemptionSeconds = 5e-6;  // One took 2 µs, with the switch back.
+    if (shares_scheduling_) return 0;
+    const double extra = summarize(extra_preemptions_).mean;
+    return extra * kPreemptionSeconds / speed_.frame_seconds[extra > 0 ? 1 : 0];
   }
 
   /// False where the frame turns out not to loop.
@@ -161,7 +176,8 @@ class FrameRace {
     constexpr double kMostRuns = 16;
     if (!speed_.rounds.empty()) return;
     order_.runs = 1;
-    const double seconds = std::max({sides_[0].time(order_), sides_[1].time(order_), kTurnSeconds / kMostRuns});
+    const double seconds =
+        std::max({sides_[0].time(order_).seconds, sides_[1].time(order_).seconds, kTurnSeconds / kMostRuns});
     order_.runs = static_cast<int>(std::ceil(kTurnSeconds / seconds));
   }
 
@@ -181,15 +197,18 @@ class FrameRace {
   void start_over() {
     speed_.rounds.clear();
     times_ = {};
+    extra_preemptions_.clear();
     order_ = {};
   }
 
   std::array<TimedSide, 2> sides_;
+  bool shares_scheduling_;
   FrameClock wanted_clock_;
   Speed& speed_;
   TimeFrame order_;
   bool is_cache_warm_ = false;
   std::array<std::vector<double>, 2> times_;
+  std::vector<double> extra_preemptions_;  ///< Of the new side, in each pair.
 };
 
 ReplayJob without_shader_cache(ReplayJob job) {
@@ -245,10 +264,12 @@ Speed compare_speed(const ReplayJob& base, const ReplayJob& changed, const Speed
   {
     FrameRace race(base, changed, rules.clock, speed);
     const Deadline deadline(rules.budget);
-    while (speed.rounds.empty() ||
-           (!is_settled(speed.ratio, rules.limit) && (!deadline.passed() || looks_slower(speed, rules)))) {
+    std::optional<Ratio> ratio;
+    while (speed.rounds.empty() || (!is_settled(ratio, rules.limit, speed.scheduler_share) &&
+                                    (!deadline.passed() || looks_slower(speed, rules)))) {
       race.run_round();
-      speed.ratio = running_ratio(speed.rounds, rules.risk);
+      ratio = running_ratio(speed.rounds, rules.risk);
+      speed.ratio = ratio ? std::optional(allowing_for_bias(*ratio, speed.scheduler_share)) : std::nullopt;
     }
   }
   speed.verdict = kVerdicts[static_cast<int>(judge_speed(speed.ratio, rules.limit))];

@@ -19,12 +19,15 @@ struct Speed {
   std::size_t frame = 0;
   std::string no_loop_because;  ///< Set where each process ran the frame only once.
   std::vector<double> rounds;   ///< The ratio of each.
+  /// The share of the time by which unequal scheduling may have slowed the new side, or if it is negative, the base
+  /// side. `ratio` has been widened by it.
+  double scheduler_share = 0;
   std::array<double, 2> frame_seconds{};
   std::array<double, 2> compile_seconds{};
   std::array<std::uint64_t, 2> peak_bytes{};
 
-  RETRACE_FIELDS(verdict, ratio, limit, clock, frame, no_loop_because, rounds, frame_seconds, compile_seconds,
-                 peak_bytes)
+  RETRACE_FIELDS(verdict, ratio, limit, clock, frame, no_loop_because, rounds, scheduler_share, frame_seconds,
+                 compile_seconds, peak_bytes)
 };
 
 /// "+10.3%" for a ratio of 1.103.

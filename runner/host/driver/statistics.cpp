@@ -78,6 +78,10 @@ std::optional<Ratio> running_ratio(std::span<const double> ratios, double risk) 
   return around(logarithms, deviation * std::sqrt(weight * (1 - bound) / (bound * weight - kPrecision)));
 }
 
+Ratio allowing_for_bias(Ratio ratio, double share) {
+  return {ratio.value, ratio.low / (1 + std::max(share, 0.0)), ratio.high * (1 + std::max(-share, 0.0))};
+}
+
 SpeedVerdict judge_speed(const std::optional<Ratio>& ratio, double limit) {
   if (!ratio) return SpeedVerdict::undecided;
   if (ratio->low > limit) return SpeedVerdict::slower;
@@ -85,13 +89,17 @@ SpeedVerdict judge_speed(const std::optional<Ratio>& ratio, double limit) {
   return ratio->high < 1 / limit ? SpeedVerdict::faster : SpeedVerdict::alike;
 }
 
-bool is_settled(const std::optional<Ratio>& ratio, double limit) {
+bool is_settled(const std::optional<Ratio>& ratio, double limit, double bias) {
   constexpr double kNarrow = 0.03;
   constexpr double kNarrowest = 0.005;  // For a ratio that lies at the limit, and so would never be decided.
   constexpr double kShareOfChange = 0.25;
   if (!ratio) return false;
   const double margin = std::log(ratio->high / ratio->value);
-  if (judge_speed(ratio, limit) == SpeedVerdict::undecided) return margin <= kNarrowest;
+  const auto is_open = [&](const Ratio& found) {
+    return judge_speed(allowing_for_bias(found, bias), limit) == SpeedVerdict::undecided;
+  };
+  // Where the bias alone reaches over the limit, a narrower interval would decide nothing.
+  if (is_open(*ratio) && !is_open({ratio->value, ratio->value, ratio->value})) return margin <= kNarrowest;
   return margin <= std::max(kNarrow, kShareOfChange * std::abs(std::log(ratio->value)));
 }
 

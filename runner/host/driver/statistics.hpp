@@ -37,13 +37,17 @@ Ratio paired_ratio(std::span<const double> first, std::span<const double> second
 /// that it ever misses the true ratio is at most `risk`. Nothing while there are too few to bound it.
 std::optional<Ratio> running_ratio(std::span<const double> ratios, double risk);
 
+/// Widens the interval for a bias that no number of rounds evens out: it may have made the ratio too great by up to
+/// this share, or if that is negative, too small.
+Ratio allowing_for_bias(Ratio ratio, double share);
+
 enum class SpeedVerdict { slower, undecided, alike, faster };
 
 /// For a new time over a base time. `limit` is the greatest ratio that is allowed, such as 1.05. It is `slower` and
 /// `faster` where the whole interval lies beyond that limit or its inverse, and `undecided` where it holds the limit.
 SpeedVerdict judge_speed(const std::optional<Ratio>& ratio, double limit);
 
-/// Whether the interval is so narrow that more runs would tell nothing of use.
-bool is_settled(const std::optional<Ratio>& ratio, double limit);
+/// Whether the interval is so narrow that more runs would tell nothing of use. It is given without its `bias`.
+bool is_settled(const std::optional<Ratio>& ratio, double limit, double bias = 0);
 
 }  // namespace retrace

@@ -34,6 +34,7 @@ std::string interval_plot(const Ratio& ratio, double reach) {
 }
 
 void add_speed_findings(const std::vector<Result>& results, std::vector<Findings>& all) {
+  constexpr double kShareWorthNaming = 0.01;
   std::vector<const Result*> timed;
   Findings remarks{"Remarks on the timing", "", {"Case", "Remark"}};
   double reach = 0;
@@ -46,6 +47,12 @@ void add_speed_findings(const std::vector<Result>& results, std::vector<Findings
     reach = std::max({reach, 0.1, 1.25 * std::abs(std::log(speed->ratio.value_or(Ratio()).value))});
     if (!speed->no_loop_because.empty())
       remarks.lines.push_back({row_label(result), "not looped: " + speed->no_loop_because});
+    if (std::abs(speed->scheduler_share) >= kShareWorthNaming) {
+      remarks.lines.push_back(
+          {row_label(result),
+           fmt::format("widened by {:.0f}%: the scheduler interrupted the {} side more often",
+                       100 * std::abs(speed->scheduler_share), speed->scheduler_share > 0 ? "new" : "base")});
+    }
   }
   std::ranges::stable_sort(timed, std::greater(),
                            [](const Result* result) { return speed_of(*result)->ratio.value_or(Ratio()).value; });

@@ -9,6 +9,15 @@
 #include "probe/queries.hpp"
 
 namespace retrace {
+namespace {
+
+rusage own_usage() {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return usage;
+}
+
+}  // namespace
 
 TimedFrame::TimedFrame(HostLink& host, const Start& start)
     : timing_(start.timing),
@@ -22,9 +31,7 @@ TimedFrame::TimedFrame(HostLink& host, const Start& start)
 ColdStart TimedFrame::run_cold() {
   for (const Call& call : calls_) player_.play(call, std::array<Observer*, 1>{&compile_timer_});
   finish();
-  rusage usage{};
-  ::getrusage(RUSAGE_SELF, &usage);
-  return {compile_timer_.seconds(), static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
+  return {compile_timer_.seconds(), static_cast<std::uint64_t>(own_usage().ru_maxrss) * 1024};
 }
 
 FrameReady TimedFrame::prepare() {
@@ -76,22 +83,24 @@ void TimedFrame::finish() {
 }
 
 FrameTime TimedFrame::time(const TimeFrame& order) {
-  double sum = 0;
+  FrameTime sum;
   for (int count = 0; count < order.runs; ++count) {
     if (checkpoint_) checkpoint_->rewind();
     finish();
-    const double seconds = order.on_gpu ? on_gpu() : on_processor();
-    if (seconds <= 0) return {};
-    sum += seconds;
+    const FrameTime one = order.on_gpu ? FrameTime{on_gpu()} : on_processor();
+    if (one.seconds <= 0) return {};
+    sum.seconds += one.seconds;
+    sum.preemptions += one.preemptions;
   }
-  return {sum / order.runs};
+  return {sum.seconds / order.runs, sum.preemptions / order.runs};
 }
 
-double TimedFrame::on_processor() {
+FrameTime TimedFrame::on_processor() {
+  const long preemptions = own_usage().ru_nivcsw;
   const double start = processor_seconds();
   run(calls_);
   finish();
-  return processor_seconds() - start;
+  return {processor_seconds() - start, static_cast<double>(own_usage().ru_nivcsw - preemptions)};
 }
 
 /// By timestamps, since the application may have a query of elapsed time running.

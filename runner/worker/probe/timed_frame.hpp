@@ -28,7 +28,7 @@ class TimedFrame {
   void run(std::span<const Call> calls);
   std::optional<Image> run_for_picture();
   void finish();
-  double on_processor();
+  FrameTime on_processor();
   double on_gpu();
 
   const Timing timing_;

@@ -24,7 +24,7 @@
  * Pairs hold the base side's figure and the new side's.
  * @typedef {{
  *   verdict: "slower" | "undecided" | "alike" | "faster", ratio: {value: number, low: number, high: number} | null,
- *   limit: number, clock: string, frame: number, no_loop_because: string, rounds: number[],
+ *   limit: number, clock: string, frame: number, no_loop_because: string, rounds: number[], scheduler_share: number,
  *   frame_seconds: number[], compile_seconds: number[], peak_bytes: number[],
  * }} Speed
  * @typedef {{driver: {renderer: string, version: string}, speed: Speed | null, not_timed_because: string}} AgainstBase

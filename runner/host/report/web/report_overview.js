@@ -23,11 +23,13 @@ function speedFacts({ base }) {
   if (!speed) return [["Not timed", base?.not_timed_because]];
   const times = (/** @type {number[]} */ pair) =>
     `${pair.map((seconds) => (seconds * 1000).toFixed(seconds < 0.01 ? 3 : 1)).join(" → ")} ms`;
+  const widening = Math.round(Math.abs(speed.scheduler_share) * 100);
   return [
     ["Speed", element("span", {}, element("b", { class: SPEED_TONES[speed.verdict] }, speed.verdict),
       ` ${intervalText(speed)}`)],
     [`Frame ${speed.frame}, ${speed.clock === "gpu" ? "GPU" : "processor"} time`, times(speed.frame_seconds)],
     ["Rounds", String(speed.rounds.length)],
+    ["Widened for scheduling", widening > 0 ? `by ${widening}%` : ""],
     ["Compiling, cold", times(speed.compile_seconds)],
     ["Peak memory", `${speed.peak_bytes.map((bytes) => Math.floor(bytes / 2 ** 20)).join(" → ")} MiB`],
     ["Not looped", speed.no_loop_because],
