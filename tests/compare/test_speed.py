@@ -60,9 +60,10 @@ def test_the_clock_waits_for_a_pixel_since_a_layers_finish_may_not_wait():
 
 
 def test_each_set_of_the_fixed_functions_switches_counts_as_a_program():
-    def waits(switches):
+    def waits(switches, units=(0, 0, 0)):
         gl = GlScript(api="compat")
-        for switch in switches:
+        for switch, unit in zip(switches, units):
+            gl.glActiveTexture(GL.TEXTURE0 + unit)
             gl.glEnable(switch)
             gl.glRectf(-1, -1, 0, 0)
         gl.swap()
@@ -71,6 +72,7 @@ def test_each_set_of_the_fixed_functions_switches_counts_as_a_program():
         return "".join(Path("calls.txt").read_text().split("glRectf")[-len(switches):]).count("glFinish")
 
     assert (waits([GL.FOG, GL.LIGHTING, GL.TEXTURE_2D]), waits([GL.FOG] * 3)) == (6, 2)
+    assert (waits([GL.TEXTURE_RECTANGLE] * 3, (0, 1, 1)), waits([GL.FOG] * 3, (0, 1, 1))) == (4, 2)
 
 
 def test_more_cases_take_more_evidence(tmp_path):

@@ -2,6 +2,8 @@
 
 #include <epoxy/gl.h>
 
+#include <algorithm>
+
 #include "plan/context.hpp"
 
 namespace retrace::plan {
@@ -20,6 +22,15 @@ inline constexpr CapabilityFacts kCapabilities[] = {
     {GL_CULL_FACE, kCull, GL_POLYGON_BIT},
     {GL_COLOR_MATERIAL, kColourMaterial, GL_LIGHTING_BIT},
 };
+
+/// Whether each texture unit has a switch of its own for it.
+inline bool belongs_to_unit(std::int64_t capability) {
+  constexpr std::int64_t kOfUnit[] = {GL_TEXTURE_1D,       GL_TEXTURE_2D,         GL_TEXTURE_3D,
+                                      GL_TEXTURE_CUBE_MAP, GL_TEXTURE_RECTANGLE,  GL_TEXTURE_EXTERNAL_OES,
+                                      GL_TEXTURE_GEN_S,    GL_TEXTURE_GEN_T,      GL_TEXTURE_GEN_R,
+                                      GL_TEXTURE_GEN_Q,    GL_TEXTURE_GEN_STR_OES};
+  return std::ranges::count(kOfUnit, capability) > 0;
+}
 
 inline std::optional<std::int64_t> face_of(std::int64_t target) {
   if (target < GL_TEXTURE_CUBE_MAP_POSITIVE_X || target > GL_TEXTURE_CUBE_MAP_NEGATIVE_Z) return std::nullopt;

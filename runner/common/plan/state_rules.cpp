@@ -36,12 +36,6 @@ bool is_among(std::int64_t value, std::initializer_list<std::int64_t> list) {
   return std::ranges::count(list, value) > 0;
 }
 
-bool belongs_to_unit(std::int64_t capability) {
-  return is_among(capability, {GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP, GL_TEXTURE_RECTANGLE,
-                               GL_TEXTURE_EXTERNAL_OES, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T, GL_TEXTURE_GEN_R,
-                               GL_TEXTURE_GEN_Q, GL_TEXTURE_GEN_STR_OES});
-}
-
 /// Whether a triangle colours the same pixels with this switch on.
 bool keeps_fragments(std::int64_t capability) {
   return belongs_to_unit(capability) || (capability >= GL_LIGHT0 && capability <= GL_LIGHT7) ||

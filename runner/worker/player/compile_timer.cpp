@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gl/readback.hpp"
+#include "plan/gl_facts.hpp"
 
 namespace retrace {
 
@@ -34,9 +35,7 @@ void CompileTimer::follow_switches(Meaning meaning, const Call& call) {
   if (meaning == Meaning::choose_unit) unit_ = call[0].integer();
   if (meaning != Meaning::enable && meaning != Meaning::disable) return;
   const std::int64_t name = call[0].integer();
-  const bool is_of_unit = name == GL_TEXTURE_1D || name == GL_TEXTURE_2D || name == GL_TEXTURE_3D ||
-                          name == GL_TEXTURE_CUBE_MAP || (name >= GL_TEXTURE_GEN_S && name <= GL_TEXTURE_GEN_Q);
-  const Switch named{name, is_of_unit ? unit_ : 0};
+  const Switch named{name, plan::belongs_to_unit(name) ? unit_ : 0};
   meaning == Meaning::enable ? void(switches_.insert(named)) : void(switches_.erase(named));
 }
 
