@@ -1,5 +1,6 @@
 """`retrace add` with a program to record."""
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import yaml
 from PIL import Image
 
 from support.fault_layer import FAULT_LAYER
-from support.programs import needs, retrace
+from support.programs import RETRACE, needs, retrace
 from support.project import GLES, pixels
 
 pytestmark = needs("apitrace", "Xvfb")
@@ -93,6 +94,7 @@ def test_a_program_without_a_display_is_recorded_up_to_the_frame_that_is_wanted(
 def test_the_default_picture_is_from_before_the_stop_and_the_recording_stays(game):
     output = add("--seconds", 5, "--api", "egl", "--", PYTHON, game, 20)
     assert golden_colour() == (19, 0, 0) and f"a recording of `{PYTHON} ./game 20`" in last_case()["derived_from"]
+    assert "Letting it run" in output
     assert "stays in retrace-results/python3.trace" in output and frame_count("retrace-results/python3.trace") == 21
 
 
@@ -111,6 +113,15 @@ def test_frames_stops_a_program_that_writes_too_little_for_apitrace_to_flush(gam
     add("--frames", 5, "--no-trim", "--api", "egl", "--name", "game", "--", PYTHON, game, 20)
     assert golden_colour() == (4, 0, 0) and frame_count("game.tar.zst") == 5
     assert not Path("retrace-results/game.trace").exists(), "all of it is in the archive"
+
+
+def test_a_program_that_stalls_is_shown_with_how_far_it_came(game):
+    command = [RETRACE, "add", "cases.yaml", "--frames", "20", "--api", "egl", "--", PYTHON, game, "8"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as adding:
+        try:
+            assert any(line.startswith("Waiting for its frames: 40%") for line in adding.stdout)
+        finally:
+            adding.kill()
 
 
 def test_a_program_that_ends_sooner_gives_its_last_frame(game):

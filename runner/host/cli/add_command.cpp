@@ -95,6 +95,9 @@ int add_recording(NewCase& new_case, const AddOptions& options, Recording record
   const FileLock turn(options.run.output / portable_name(options.name));
   const fs::path trace = file_for_recording(options);
   steps.say(printable(fmt::format("Recording {} into {}\n", shell_line(recording.command), trace)));
+  recording.on_progress = [&](double share) {
+    steps.show(recording.frames ? "Waiting for its frames" : "Letting it run", share);
+  };
   const Recorded recorded = record_trace(recording, trace);
   const bool has_failed = recorded.status && !recorded.status->succeeded();
   steps.say(fmt::format("Recorded {} before the program {}.\n", count_of(recorded.frames, "frame"),

@@ -33,13 +33,15 @@ struct RecordingAttempt {
 };
 
 /// False if the program and all that it started are gone first, or time is up.
-bool wait_for_frames(TracedProgram& program, const fs::path& trace, std::uint64_t wanted, const Deadline& limit,
+bool wait_for_frames(TracedProgram& program, const fs::path& trace, const Recording& recording, const Deadline& limit,
                      Seconds patience) {
   constexpr Seconds kLeastPause{0.1};
+  const std::uint64_t wanted = recording.frames.value();
   std::uint64_t frames = 0;
   Deadline next_frame(patience);
   for (Seconds pause = kLeastPause;
        !program.is_all_gone(std::min(pause, limit.left())) && !limit.passed() && !next_frame.passed();) {
+    recording.on_progress(std::min(1.0, static_cast<double>(frames) / static_cast<double>(wanted)));
     if (!program.catch_up(Seconds(1))) continue;
     const Deadline reading(kForever);
     const TraceSoFar found = read_so_far(trace);
@@ -56,12 +58,16 @@ RecordingAttempt try_recording(const Recording& recording, const Launch& launch,
                                const fs::path& trace, bool is_attended) {
   TracedProgram program(launch, api, trace);
   const bool has_no_end = !is_attended && !recording.frames;
-  const Deadline limit(Seconds(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count())));
+  const Seconds allowed(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count()));
+  const Deadline limit(allowed);
   bool has_its_frames = false;
   if (recording.frames) {
-    has_its_frames = wait_for_frames(program, trace, *recording.frames, limit, is_attended ? kForever : kPatience);
+    has_its_frames = wait_for_frames(program, trace, recording, limit, is_attended ? kForever : kPatience);
   } else {
-    while (!limit.passed() && !program.wait(std::min(limit.left(), Seconds(0.1)))) program.catch_up(kForever);
+    while (!limit.passed() && !program.wait(std::min(limit.left(), Seconds(0.1)))) {
+      program.catch_up(kForever);
+      if (allowed < kForever) recording.on_progress(std::min(1.0, limit.elapsed() / allowed));
+    }
   }
 
   RecordingAttempt made{.seconds = limit.elapsed().count()};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,8 @@ struct Recording {
   /// When the program is asked to end. With neither, one on a private display, where nobody can close it, gets 5 s.
   std::optional<double> seconds;
   std::optional<std::uint64_t> frames;
+  /// Hears the share of those frames or seconds that is done, also while the program stalls.
+  std::function<void(double)> on_progress = [](double) {};
 };
 
 struct Recorded {
