@@ -14,8 +14,7 @@ from support.project import GLES, pixels
 pytestmark = needs("apitrace", "Xvfb")
 PYTHON = "/usr/bin/python3"
 
-# Frame N is cleared to a red of N. It rests outside any GL call: apitrace cannot write out its buffer when a signal
-# finds it in mid-record. Asked to end, it draws a green "Shutting down" screen.
+# Frame N is cleared to a red of N. Asked to end, it draws a green "Shutting down" screen.
 GAME = """#!/usr/bin/python3
 import ctypes, os, signal, sys, time
 os.environ["EGL_PLATFORM"] = "surfaceless"
@@ -37,13 +36,23 @@ def shut_down(*_):
         draw(0, 1)
     sys.exit()
 signal.signal(signal.SIGTERM, shut_down)
+rest = time.sleep
 for frame in range(int(sys.argv[1])):
     draw(frame, 0)
-    time.sleep(float(os.environ.get("PAUSE", 0)))
+    rest(float(os.environ.get("PAUSE", 0)))
 print("drawn", flush=True)
 if sys.argv[2:] != ["ends"]:
-    time.sleep(3600)
+    rest(3600)
 """
+
+# In place of resting, it spends most of its time with malloc's lock held, as a game that loads does now and then.
+LOADING_GAME = GAME.replace("rest = time.sleep", """
+blocks = [bytearray(20000) for _ in range(4000)][::2]
+def rest(seconds):
+    end = time.monotonic() + seconds
+    while (start := time.monotonic()) < end:
+        gl.malloc_trim(0)
+        time.sleep((time.monotonic() - start) / 4)""")
 
 
 def write_program(name, text):
@@ -106,6 +115,13 @@ def test_a_program_that_outlives_its_launcher_is_stopped_and_its_frames_are_kept
 @pytest.mark.parametrize("start", [[PYTHON], ["env"]], ids=["directly", "by a launcher"])
 def test_waiting_for_frames_does_a_slow_program_no_harm(game, start):
     add("--frames", 3, "--no-trim", "--api", "egl", "--", *start, game, 3, "ends", env={"PAUSE": 1.3})
+    assert golden_colour() == (2, 0, 0)
+
+
+@pytest.mark.parametrize("stop, pause", [(["--frames", 3], 1.3), (["--seconds", 5], 0)], ids=["frames", "seconds"])
+def test_no_signal_meets_a_program_inside_malloc_where_apitrace_would_hang(stop, pause):
+    program = write_program("loading", LOADING_GAME)
+    add(*stop, "--api", "egl", "--", PYTHON, program, 3, env={"PAUSE": pause})
     assert golden_colour() == (2, 0, 0)
 
 

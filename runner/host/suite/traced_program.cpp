@@ -9,6 +9,7 @@
 
 #include "driver/deadline.hpp"
 #include "model/frames.hpp"
+#include "suite/safe_signal.hpp"
 #include "trace/reader.hpp"
 
 namespace retrace {
@@ -81,7 +82,7 @@ std::optional<pid_t> TracedProgram::find_writer() const {
 
 void TracedProgram::flush(pid_t writer) {
   const std::uintmax_t before = trace_size();
-  ::kill(writer, SIGUSR1);
+  if (!signal_at_safe_moment(writer, writer, SIGUSR1)) return;
   for (const Deadline flushed(Seconds(1)); trace_size() == before && !flushed.passed();) {
     if (is_all_gone(Seconds(0.02))) break;
   }
@@ -93,9 +94,9 @@ void TracedProgram::flush_before_stop() {
   if (const auto writer = is_busy ? std::nullopt : find_writer()) flush(*writer);
 }
 
-/// apitrace writes a megabyte at a time, which may take a small program minutes. A busy one gets no signal: it needs
-/// none, and is the likeliest to be caught inside apitrace. Nor does what a launcher started, which would die of it:
-/// apitrace catches the signal in the launcher, and so it is no longer ignored after an exec.
+/// apitrace writes a megabyte at a time, which may take a small program minutes. A busy one needs no signal, and
+/// what a launcher started would die of it: apitrace catches the signal in the launcher, and so it is no longer ignored
+/// after an exec.
 bool TracedProgram::catch_up(Seconds lag) {
   const auto now = std::chrono::steady_clock::now();
   if (const auto writer = trace_size() == size_ && now - last_growth_ >= lag ? find_writer() : std::nullopt) {
@@ -112,7 +113,8 @@ bool TracedProgram::catch_up(Seconds lag) {
 
 /// apitrace loses its buffer to SIGKILL. The program is its child or a later descendant, so the whole group is asked.
 void TracedProgram::stop() {
-  if (group_ > 1) ::kill(-group_, SIGTERM);
+  const std::optional<pid_t> writer = find_writer();
+  if (group_ > 1 && !(writer && signal_at_safe_moment(*writer, -group_, SIGTERM))) ::kill(-group_, SIGTERM);
   is_all_gone(Seconds(30));
 }
 
