@@ -101,6 +101,14 @@ int spawn_in_group(const Launch& launch, const fs::path& program, int output, pi
 
 }  // namespace
 
+std::vector<fs::path> threads_of(const fs::path& process) {
+  std::vector<fs::path> threads;
+  std::error_code gone;
+  for (fs::directory_iterator thread(process / "task", gone), end; !gone && thread != end; thread.increment(gone))
+    threads.push_back(*thread);
+  return threads;
+}
+
 std::pair<Descriptor, Descriptor> make_pipe() {
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) != 0) fail_with_errno({}, "make a pipe");

@@ -79,6 +79,9 @@ class Process {
   std::optional<ExitStatus> status_;
 };
 
+/// The folder of each thread of the process that has this folder in /proc. None if it is gone.
+std::vector<fs::path> threads_of(const fs::path& process);
+
 /// The reading and the writing end, which are closed in a program that is started.
 std::pair<Descriptor, Descriptor> make_pipe();
 

@@ -66,7 +66,7 @@ Source::Source(const Words& words) {
     if (*word == "#") {
       const WordSpan line(word + 1, std::find(word, words.end(), "\n"));
       const std::string_view directive = line.empty() ? "" : line.front();
-      conditions += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
+      conditions += conditions_opened_by(directive);
       if (directive == "define" && line.size() > 1) {
         macros.insert(macros.end(), line.begin() + 1, line.end());
         macro_names.push_back(line[1]);

@@ -22,6 +22,11 @@ inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 inline bool has(WordSpan words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
 inline bool is_any(std::string_view word, std::initializer_list<std::string_view> list) { return has(list, word); }
 
+/// 1 for a directive that opens an #if of any kind, -1 for one that closes it, and else 0.
+inline int conditions_opened_by(std::string_view directive) {
+  return static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
+}
+
 /// Names, numbers, single signs and line ends, without comments.
 Words words_of(std::string_view text);
 

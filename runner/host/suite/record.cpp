@@ -58,15 +58,14 @@ RecordingAttempt try_recording(const Recording& recording, const Launch& launch,
                                const fs::path& trace, bool is_attended) {
   TracedProgram program(launch, api, trace);
   const bool has_no_end = !is_attended && !recording.frames;
-  const Seconds allowed(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count()));
-  const Deadline limit(allowed);
+  const Deadline limit(Seconds(recording.seconds.value_or(has_no_end ? kUnattendedSeconds : kForever.count())));
   bool has_its_frames = false;
   if (recording.frames) {
     has_its_frames = wait_for_frames(program, trace, recording, limit, is_attended ? kForever : kPatience);
   } else {
     while (!limit.passed() && !program.wait(std::min(limit.left(), Seconds(0.1)))) {
       program.catch_up(kForever);
-      if (allowed < kForever) recording.on_progress(std::min(1.0, limit.elapsed() / allowed));
+      if (limit.limit() < kForever) recording.on_progress(std::min(1.0, limit.elapsed() / limit.limit()));
     }
   }
 

@@ -4,7 +4,6 @@
 #include <fstream>
 #include <map>
 #include <thread>
-#include <vector>
 
 #include "driver/deadline.hpp"
 
@@ -21,15 +20,6 @@ struct Position {
 
 /// The stack pointers of threads.
 using Sleepers = std::map<fs::path, std::uint64_t>;
-
-std::vector<fs::path> threads_of(pid_t process) {
-  std::vector<fs::path> threads;
-  std::error_code gone;
-  for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), gone), end; !gone && thread != end;
-       thread.increment(gone))
-    threads.push_back(*thread);
-  return threads;
-}
 
 std::string first_line(const fs::path& file) {
   std::string line;
@@ -52,7 +42,7 @@ Position position_of(const fs::path& thread) {
 }
 
 /// malloc never sleeps while it has its lock.
-Sleepers sleepers_of(pid_t process) {
+Sleepers sleepers_of(const fs::path& process) {
   Sleepers sleepers;
   for (const fs::path& thread : threads_of(process)) {
     if (state_of(thread) == "S") sleepers[thread] = position_of(thread).stack;
@@ -69,7 +59,7 @@ bool is_in_libc_or_apitrace(const fs::path& thread, std::uint64_t address) {
   return false;
 }
 
-bool has_stopped_safely(pid_t process, const Sleepers& before, const Deadline& limit) {
+bool has_stopped_safely(const fs::path& process, const Sleepers& before, const Deadline& limit) {
   for (const fs::path& thread : threads_of(process)) {
     for (; !contains("TtZX", state_of(thread)); std::this_thread::sleep_for(kGlance / 10)) {
       if (limit.passed()) return false;
@@ -84,10 +74,11 @@ bool has_stopped_safely(pid_t process, const Sleepers& before, const Deadline& l
 }  // namespace
 
 bool signal_at_safe_moment(pid_t traced, pid_t target, int signal) {
+  const fs::path process = fmt::format("/proc/{}", traced);
   for (const Deadline limit(Seconds(3)); !limit.passed(); std::this_thread::sleep_for(kGlance)) {
-    const Sleepers sleepers = sleepers_of(traced);
+    const Sleepers sleepers = sleepers_of(process);
     if (::kill(traced, SIGSTOP) != 0) break;
-    const bool is_safe = has_stopped_safely(traced, sleepers, limit);
+    const bool is_safe = has_stopped_safely(process, sleepers, limit);
     if (is_safe) ::kill(target, signal);
     ::kill(traced, SIGCONT);
     if (is_safe) return true;

@@ -40,7 +40,7 @@ void add_required_extensions(std::string_view source, std::set<std::string>& ext
   for (std::size_t index = 0; index + 1 < words.size(); ++index) {
     if (words[index] != "#") continue;
     const std::string_view directive = words[index + 1];
-    conditions += static_cast<int>(directive.starts_with("if")) - static_cast<int>(directive == "endif");
+    conditions += plan::conditions_opened_by(directive);
     if (directive == "extension" && conditions == 0 && index + 4 < words.size() && words[index + 4] == "require")
       extensions.emplace(words[index + 2]);
   }

@@ -5,14 +5,15 @@
 #include <fstream>
 #include <utility>
 
+#include "base/process.hpp"
+
 namespace retrace {
 namespace {
 
 ProcessFacts this_process() {
   ProcessFacts facts;
-  std::error_code ignored;
-  for (const fs::directory_entry& thread : fs::directory_iterator("/proc/self/task", ignored)) {
-    if (std::string name; std::getline(std::ifstream(thread.path() / "comm"), name)) facts.threads.push_back(name);
+  for (const fs::path& thread : threads_of("/proc/self")) {
+    if (std::string name; std::getline(std::ifstream(thread / "comm"), name)) facts.threads.push_back(name);
   }
   const auto add_library = [](dl_phdr_info* library, std::size_t, void* paths) {
     if (library->dlpi_name[0] != '\0') static_cast<Strings*>(paths)->emplace_back(library->dlpi_name);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/process.hpp"
 #include "probe/timed_frame.hpp"
 #include "tasks/tasks.hpp"
 
@@ -19,9 +20,8 @@ void move_all_threads_to(std::size_t core) {
   for (int number = 0; CPU_COUNT(&chosen) == 0; ++number) {
     if (CPU_ISSET(number, &allowed) && core-- == 0) CPU_SET(number, &chosen);
   }
-  std::error_code ignored;
-  for (const fs::directory_entry& thread : fs::directory_iterator("/proc/self/task", ignored))
-    ::sched_setaffinity(std::stoi(thread.path().filename()), sizeof chosen, &chosen);
+  for (const fs::path& thread : threads_of("/proc/self"))
+    ::sched_setaffinity(std::stoi(thread.filename()), sizeof chosen, &chosen);
 }
 
 }  // namespace
