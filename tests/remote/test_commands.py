@@ -121,7 +121,8 @@ def test_compare_holds_this_machine_against_a_remote(board):
         retrace(*options, status=status)
         assert (only_result()["ssim"], only_result()["base"]["speed"]["verdict"]) == (1, verdict)
     board.prepare("export RETRACE_FAULT=tint_from:1")
-    assert "retrace bisect" in retrace(*options, "--no-speed", status=1).stdout
+    text = retrace(*options, "--no-speed", status=1).stdout
+    assert "square" in text and "retrace bisect" in text
 
 
 def test_bisect_holds_this_machine_against_a_remote(board, stripes):
